@@ -1,0 +1,22 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(BLOCKS REQUIRED IMPORTED_TARGET libzstd libxxhash)
+find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
+
+# One static library for each folder; its arguments are the layers and libraries that it may use.
+function(parlens_layer folder)
+  string(REPLACE "/" "_" name "parlens_${folder}")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+parlens_layer(base PkgConfig::JANSSON)
+target_include_directories(parlens_base SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+if(PARLENS_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(parlens_base PUBLIC ${sanitizers})
+  target_link_options(parlens_base PUBLIC ${sanitizers})
+  # stb_ds shifts signed bytes in its hash function.
+  set_source_files_properties(base/containers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
+endif()

@@ -1,0 +1,45 @@
+#include "base/json_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+int json_file_save(const json_t *document, const char *path, struct error *err)
+{
+    char *draft = text_format("%s.part", path);
+    int result = 0;
+    if (json_dump_file(document, draft, JSON_INDENT(1)) < 0 || rename(draft, path) < 0) {
+        result = fail(err, "cannot write %s: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    free(draft);
+    return result;
+}
+
+json_t *json_file_load(const char *path, int known_format, struct error *err)
+{
+    if (access(path, R_OK) < 0) {
+        fail(err, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    json_error_t parse_error;
+    json_t *document = json_load_file(path, 0, &parse_error);
+    if (!document) {
+        fail(err, "%s is damaged or cut off at line %d", path, parse_error.line);
+        return NULL;
+    }
+    json_int_t format = json_integer_value(json_object_get(document, "format"));
+    if (format >= 1 && format <= known_format)
+        return document;
+    if (format > known_format)
+        fail(err, "%s: format %lld is newer than this Parlens reads (%d); upgrade Parlens", path, format,
+             known_format);
+    else
+        fail(err, "%s was not written by Parlens: it names no format", path);
+    json_decref(document);
+    return NULL;
+}

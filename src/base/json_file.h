@@ -1,0 +1,12 @@
+/* The versioned JSON files of a run directory. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+/* The file appears whole or not at all. */
+int json_file_save(const json_t *document, const char *path, struct error *err);
+
+/* Returns the document, whose "format" is at most `known_format`, or NULL. */
+json_t *json_file_load(const char *path, int known_format, struct error *err);

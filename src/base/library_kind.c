@@ -1,0 +1,62 @@
+#include "base/library_kind.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+static const struct {
+    const char *prefix;
+    enum library_kind kind;
+} KNOWN_LIBRARIES[] = {
+    {"libparlens-", LIBRARY_PARLENS},
+    {"libmpi_mpifh.", LIBRARY_MPI_BINDING},
+    {"libmpi_usempi", LIBRARY_MPI_BINDING},
+    {"libmpi_cxx.", LIBRARY_MPI_BINDING},
+    {"libmpichfort.", LIBRARY_MPI_BINDING},
+    {"libmpichcxx.", LIBRARY_MPI_BINDING},
+    {"libmpifort", LIBRARY_MPI_BINDING},
+    {"libmpicxx.", LIBRARY_MPI_BINDING},
+    {"libmpi.", LIBRARY_MPI},
+    {"libmpi_", LIBRARY_MPI},
+    {"libmpich.", LIBRARY_MPI},
+    {"libopen-", LIBRARY_MPI},
+    {"libmca_", LIBRARY_MPI},
+    {"mca_", LIBRARY_MPI},
+    {"libpmix.", LIBRARY_MPI},
+    {"libhcoll.", LIBRARY_MPI},
+    {"libfabric.", LIBRARY_MPI},
+    {"libucc.", LIBRARY_MPI},
+    {"libucm.", LIBRARY_MPI},
+    {"libucp.", LIBRARY_MPI},
+    {"libucs.", LIBRARY_MPI},
+    {"libuct", LIBRARY_MPI},
+    {"ld-linux", LIBRARY_RUNTIME},
+    {"linux-vdso", LIBRARY_RUNTIME},
+    {"[vdso", LIBRARY_RUNTIME},
+    {"libc.so", LIBRARY_RUNTIME},
+    {"libc-2.", LIBRARY_RUNTIME},
+    {"libm.so", LIBRARY_RUNTIME},
+    {"libpthread", LIBRARY_RUNTIME},
+    {"libgcc_s.", LIBRARY_RUNTIME},
+    {"libstdc++.", LIBRARY_RUNTIME},
+    {"libc++", LIBRARY_RUNTIME},
+    {"libgfortran.", LIBRARY_RUNTIME},
+    {"libgomp.", LIBRARY_RUNTIME},
+    {"libomp.", LIBRARY_RUNTIME},
+    {"libasan.", LIBRARY_RUNTIME},
+    {"libubsan.", LIBRARY_RUNTIME},
+    {"libunwind.", LIBRARY_RUNTIME},
+};
+
+enum library_kind library_kind_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    if (!strstr(name, ".so") && name[0] != '[')
+        return LIBRARY_PROGRAM;
+    for (size_t i = 0; i < COUNT_OF(KNOWN_LIBRARIES); i++) {
+        if (strncmp(name, KNOWN_LIBRARIES[i].prefix, strlen(KNOWN_LIBRARIES[i].prefix)) == 0)
+            return KNOWN_LIBRARIES[i].kind;
+    }
+    return LIBRARY_PROGRAM;
+}

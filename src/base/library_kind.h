@@ -1,0 +1,12 @@
+/* Tells the libraries that a program runs on from the program itself, by file name. Safe in a probe. */
+#pragma once
+
+enum library_kind {
+    LIBRARY_PROGRAM,     /* the executable, and any library not listed below */
+    LIBRARY_MPI,         /* an MPI library, its plug-ins and its transports */
+    LIBRARY_MPI_BINDING, /* an MPI library's Fortran or C++ layer */
+    LIBRARY_RUNTIME,     /* libc and the compilers' run-time libraries */
+    LIBRARY_PARLENS,
+};
+
+enum library_kind library_kind_of(const char *path);

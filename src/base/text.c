@@ -1,0 +1,85 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "base/memory.h"
+
+static const char REPLACEMENT_CHARACTER[] = "\xEF\xBF\xBD";
+enum { LAST_CODE_POINT = 0x10FFFF };
+
+static void append_formatted(char **text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t added = (size_t)vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    size_t length = *text ? strlen(*text) : 0;
+    *text = reallocate(*text, length + added + 1);
+    vsnprintf(*text + length, added + 1, format, arguments);
+}
+
+char *text_copy(const char *text)
+{
+    return text ? text_format("%s", text) : NULL;
+}
+
+char *text_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    append_formatted(&text, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_formatted(text, format, arguments);
+    va_end(arguments);
+}
+
+char *text_printable(const char *bytes)
+{
+    static locale_t utf8;
+    if (!bytes)
+        return NULL;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t previous = uselocale(utf8);
+    size_t left = strlen(bytes);
+    char *copy = allocate(left + 1, sizeof REPLACEMENT_CHARACTER);
+    char *out = copy;
+    while (left > 0) {
+        wchar_t character = 0;
+        size_t length = mbrtowc(&character, bytes, left, &(mbstate_t){0});
+        if (length > left) {
+            length = 1;
+            character = 0;
+        }
+        if (character == L'\t')
+            *out++ = ' ';
+        else if (iswcntrl((wint_t)character) || character > LAST_CODE_POINT)
+            out = stpcpy(out, REPLACEMENT_CHARACTER);
+        else
+            out = mempcpy(out, bytes, length);
+        bytes += length;
+        left -= length;
+    }
+    uselocale(previous);
+    return reallocate(copy, (size_t)(out - copy) + 1);
+}
+
+const char *path_leaf(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
