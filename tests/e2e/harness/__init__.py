@@ -1,0 +1,5 @@
+"""What the end-to-end tests share. conftest.py hands most of it out as fixtures."""
+
+import pytest
+
+pytest.register_assert_rewrite("harness.cases")
