@@ -1,0 +1,33 @@
+# Fish completion for parlens.
+
+# Succeeds if the subcommand is one of the arguments. Later words may be those of the user's program.
+function __parlens_in
+    set -l words (commandline -opc)
+    contains -- "$words[2]" $argv
+end
+
+complete -c parlens -s h -l help -d 'Show the help'
+complete -c parlens -n __fish_use_subcommand -l version -d 'Show the version'
+complete -c parlens -n 'not __parlens_in run' -f
+
+set -l wants_command '__fish_use_subcommand; or __parlens_in help'
+complete -c parlens -n $wants_command -a run -d 'Run an MPI program and explain its hang or crash'
+complete -c parlens -n $wants_command -a report -d 'Print the report of a recorded run'
+complete -c parlens -n $wants_command -a explain -d 'Describe a kind of finding'
+complete -c parlens -n $wants_command -a doctor -d 'Say what this build has and this machine lacks'
+complete -c parlens -n $wants_command -a help -d 'Describe a command'
+
+complete -c parlens -n '__parlens_in run' -s n -l ranks -x -d 'Start this many ranks'
+complete -c parlens -n '__parlens_in run' -s o -l output -xa '(__fish_complete_directories)' -d 'Record into this folder'
+complete -c parlens -n '__parlens_in run' -l timeout -x -d 'End the job after this many seconds'
+complete -c parlens -n '__parlens_in run' -l stall-after -x -d 'Report a stall after this many seconds without progress'
+complete -c parlens -n '__parlens_in run' -l on-deadlock -xa 'kill hold' -d 'What to do with a deadlocked job'
+complete -c parlens -n '__parlens_in run' -l mpi -xa 'openmpi mpich' -d 'Use the launcher of this MPI'
+complete -c parlens -n '__parlens_in run report' -l color -xa 'auto always never' -d 'Colour the report'
+
+complete -c parlens -n '__parlens_in report' -a '(__fish_complete_directories)'
+complete -c parlens -n '__parlens_in report' -l format -xa 'text json' -d 'The form of the report'
+complete -c parlens -n '__parlens_in report' -s o -l output -rF -d 'Write to this file'
+complete -c parlens -n '__parlens_in report' -l reanalyse -d 'Recompute the findings from the events'
+
+complete -c parlens -n '__parlens_in explain' -a 'deadlock collective-mismatch unmatched-message lifecycle crash stall'
