@@ -1,5 +1,14 @@
-cmake_minimum_required(VERSION 3.18)
-project(parlens VERSION 0.1.0 LANGUAGES C ASM)
+cmake_minimum_required(VERSION 3.19)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR)
+  message(FATAL_ERROR "A build in the source folder would overwrite its Makefile. Run `make`, or `cmake -B build`.")
+endif()
+
+project(parlens VERSION 0.1.0 DESCRIPTION "explains hangs and crashes of MPI programs" LANGUAGES C ASM)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "Parlens needs Linux on x86-64; this is ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
 
 option(PARLENS_SANITIZE "Build the command and the unit tests with ASan and UBSan" OFF)
 option(PARLENS_WERROR "Treat compiler warnings as errors" OFF)
@@ -14,5 +23,9 @@ add_compile_definitions(_GNU_SOURCE)
 include_directories(src)
 
 find_package(PkgConfig REQUIRED)
+enable_testing()
 add_subdirectory(src)
 add_subdirectory(tests)
+
+include(cmake/install_data.cmake)
+include(cmake/packages.cmake)

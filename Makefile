@@ -1,0 +1,58 @@
+# The commands that people type. CMake builds; scripts/ does the rest. CONTRIBUTING.md lists the goals.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+PACKAGE_DIR ?= $(BUILD)/package
+# Debian's Python modules belong to this interpreter, which need not be the first on PATH.
+export PYTHON ?= /usr/bin/python3
+export PARLENS_BUILD = $(BUILD)
+MAKEFLAGS += --no-print-directory
+
+UNIT_TEST_SECONDS = 120
+END_TO_END_SECONDS = 720
+# An interrupt lets pytest stop the job that it is running.
+END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
+
+.PHONY: all demo test lint format install package bench clean
+# The goals share a build folder and the package manager's lock. Compiling is parallel all the same.
+.NOTPARALLEL:
+
+all:
+	@scripts/build.sh "$(BUILD)" $(CMAKE_FLAGS)
+
+demo:
+	@scripts/packages.sh install build one-mpi
+	@$(MAKE) all
+	@scripts/demo.sh
+
+test:
+	@scripts/packages.sh install build both-mpis package test
+	@$(MAKE) all
+	@scripts/build.sh "$(BUILD)/sanitize" $(CMAKE_FLAGS) -DPARLENS_SANITIZE=ON
+	cd "$(BUILD)/sanitize" && ctest -L unit --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
+	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e $(PYTEST_FLAGS)
+
+lint:
+	@scripts/packages.sh install build both-mpis format lint
+	@$(MAKE) all
+	@scripts/lint.sh
+
+format:
+	@scripts/packages.sh install format
+	@scripts/format.sh
+
+install: all
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package:
+	@scripts/packages.sh install build both-mpis package
+	@$(MAKE) all
+	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$$(realpath -m "$(PACKAGE_DIR)")"
+
+bench:
+	@scripts/packages.sh install build one-mpi bench
+	@$(MAKE) all
+	@"$(PYTHON)" -m bench --parlens "$(BUILD)/bin/parlens" $(BENCH_FLAGS)
+
+clean:
+	rm -rf -- "$(BUILD)"

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Runs the linters over all code, tests included, and goes on after a failure. Needs a finished build.
+# usage: lint.sh [clang-format|clang-tidy|ruff|mypy|shellcheck]...
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+source scripts/code-tools.sh
+
+SECONDS_PER_FILE=180
+
+# Runs clang-tidy on each file named on standard input. The arguments follow the file's name.
+tidy_each() {
+    xargs -d '\n' -P "${JOBS:-$(nproc)}" -I '{}' \
+        timeout --foreground --verbose $SECONDS_PER_FILE clang-tidy --quiet '{}' "$@" 2>&1 |
+        sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+built_by_cmake() {
+    grep -E '^(src|tests/unit)/' "$@"
+}
+
+# The MPI programs that the demo, the tests and the benchmark compile for themselves are in no compilation
+# database. Those of one language are checked with the given options.
+tidy_programs() {
+    local ending=$1 mpi_options
+    shift
+    read -ra mpi_options < <(pkg-config --cflags-only-I ompi-c | sed -E 's/(^| )-I/ -isystem /g')
+    files_ending_in "$ending" | built_by_cmake --invert-match |
+        tidy_each -- -Wall -Wextra "${mpi_options[@]}" "$@"
+}
+
+check_clang_tidy() {
+    local status=0
+    files_ending_in c | built_by_cmake | tidy_each -p "$BUILD" || status=1
+    tidy_programs c -std=gnu11 || status=1
+    tidy_programs cpp -std=gnu++17 -DOMPI_SKIP_MPICXX || status=1
+    return $status
+}
+
+check_clang_format() {
+    c_and_cpp_files | xargs -d '\n' clang-format --dry-run --Werror
+}
+
+check_ruff() {
+    local status=0
+    run_ruff check "${CODE_FOLDERS[@]}" || status=1
+    run_ruff format --diff "${CODE_FOLDERS[@]}" || status=1
+    return $status
+}
+
+check_mypy() {
+    files_ending_in py | grep --invert-match '^tests/' | xargs -d '\n' mypy --cache-dir "$BUILD/mypy-cache"
+}
+
+check_shellcheck() {
+    files_ending_in sh bash | xargs -d '\n' shellcheck --external-sources .ci/run
+}
+
+if (($# == 0)); then
+    set -- clang-format ruff mypy shellcheck clang-tidy
+fi
+failed=()
+for linter in "$@"; do
+    echo "== $linter"
+    "check_${linter//-/_}" || failed+=("$linter")
+done
+if ((${#failed[@]} > 0)); then
+    echo "These found faults: ${failed[*]}. 'make format' mends the layout." >&2
+    exit 1
+fi
