@@ -1,8 +1,8 @@
 /* Turns code addresses into functions, files, lines and source text.
  *
- * Answers come from the saved map of a run first, and from the binaries on disk otherwise. A binary whose build id
- * differs from the recorded one is never used. Saving the map lets a report be made after the program is rebuilt,
- * or on another machine. One thread at a time. */
+ * Answers come from the saved map of a run first, and from the binaries on disk otherwise. A binary whose
+ * build id differs from the recorded one is never used. Saving the map lets a report be made after the
+ * program is rebuilt, or on another machine. One thread at a time. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,10 +13,10 @@
 
 /* Every string is printable UTF-8 (see text_printable). */
 struct source_frame {
-    char *function;        /* demangled, without a parameter list; NULL if the module has no symbol there */
-    char *file;            /* as the debug information names it, made absolute; NULL without debug information */
-    int line;              /* 0 without debug information */
-    char *text;            /* the source line without its line ending; NULL if unreadable or since changed */
+    char *function; /* demangled, without a parameter list; NULL if the module has no symbol there */
+    char *file;     /* as the debug information names it, made absolute; NULL without debug information */
+    int line;       /* 0 without debug information */
+    char *text;     /* the source line without its line ending; NULL if unreadable or since changed */
     bool in_system_header; /* inlined from or instantiated in a compiler's or an MPI's header */
 };
 
