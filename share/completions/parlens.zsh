@@ -2,7 +2,7 @@
 
 local context state state_descr line
 local -A opt_args
-local -a commands=(
+local -a subcommands=(
     'run:run an MPI program and explain its hang or crash'
     'report:print the report of a recorded run'
     'explain:describe a kind of finding'
@@ -20,7 +20,7 @@ _arguments \
     '*::argument:->argument' && return
 
 if [[ $state == command ]]; then
-    _describe command commands
+    _describe command subcommands
     return
 fi
 
@@ -49,5 +49,5 @@ report)
     ;;
 explain) _arguments '(- : *)'{-h,--help}$help "1:finding:($findings)" ;;
 doctor) _arguments '(- : *)'{-h,--help}$help ;;
-help) _describe command commands ;;
+help) _describe command subcommands ;;
 esac
