@@ -19,11 +19,11 @@ built_by_cmake() {
 }
 
 # The MPI programs that the demo, the tests and the benchmark compile for themselves are in no compilation
-# database. Those of one language are checked with the given options.
+# database. Those of one language are checked with the given options, against MPICH: it has all of MPI 4.
 tidy_programs() {
     local ending=$1 mpi_options
     shift
-    read -ra mpi_options < <(pkg-config --cflags-only-I ompi-c | sed -E 's/(^| )-I/ -isystem /g')
+    read -ra mpi_options < <(pkg-config --cflags-only-I mpich | sed -E 's/(^| )-I/ -isystem /g')
     files_ending_in "$ending" | built_by_cmake --invert-match |
         tidy_each -- -Wall -Wextra "${mpi_options[@]}" "$@"
 }
@@ -32,7 +32,7 @@ check_clang_tidy() {
     local status=0
     files_ending_in c | built_by_cmake | tidy_each -p "$BUILD" || status=1
     tidy_programs c -std=gnu11 || status=1
-    tidy_programs cpp -std=gnu++17 -DOMPI_SKIP_MPICXX || status=1
+    tidy_programs cpp -std=gnu++17 -DMPICH_SKIP_MPICXX || status=1
     return $status
 }
 
