@@ -1,12 +1,12 @@
-"""Fixtures of the end-to-end tests. $PARLENS names the command under test; the default is build/bin/parlens."""
+"""Fixtures of the end-to-end tests. The command under test is $PARLENS, or build/bin/parlens."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-
 from harness.command import Parlens
+from harness.mounts import Mounts
 from harness.mpis import MPIS, Builder, Mpi, environment
 from harness.processes import Shell, adopt_orphans, end_leftovers
 
@@ -43,6 +43,11 @@ def shell(tmp_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[
     yield test_shell
     test_shell.close()
     assert not end_leftovers(DYING_SECONDS), "processes were left behind"
+
+
+@pytest.fixture
+def mounts(shell: Shell) -> Mounts:
+    return Mounts(shell)
 
 
 @pytest.fixture(scope="session")

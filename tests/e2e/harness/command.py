@@ -58,5 +58,7 @@ class Parlens:
         return Run(result.status, result.stdout, result.stderr, self.report())
 
     def report(self, directory: Argument = RUN_DIRECTORY, *options: Argument) -> Json:
-        report: Json = json.loads(self.shell.output(self.path, "report", directory, "--format", "json", *options))
+        report: Json = json.loads(
+            self.shell.output(self.path, "report", directory, "--format", "json", *options)
+        )
         return report

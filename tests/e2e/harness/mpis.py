@@ -48,8 +48,10 @@ MPIS = (OPENMPI, MPICH)
 
 def environment(temporary_folder: Path) -> dict[str, str]:
     """The environment of every command, without the caller's preferences that would change a report."""
-    inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "PARLENS_RING_DIR")}
-    return inherited | SETTINGS | {"TMPDIR": str(temporary_folder), "TERM": "xterm", "LC_ALL": "C.UTF-8"}
+    dropped = ("NO_COLOR", "PARLENS_RING_DIR")
+    inherited = {name: value for name, value in os.environ.items() if name not in dropped}
+    fixed = {"TMPDIR": str(temporary_folder), "TERM": "xterm", "SHELL": "/bin/sh", "LC_ALL": "C.UTF-8"}
+    return inherited | SETTINGS | fixed
 
 
 class Builder:

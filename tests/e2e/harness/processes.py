@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import shlex
 import signal
 import subprocess
 import tempfile
@@ -126,6 +127,12 @@ class Process:
     def send(self, text: str) -> None:
         self._stdin.write(text.encode())
 
+    def signal(self, number: int) -> None:
+        self._child.send_signal(number)
+
+    def signal_group(self, number: int) -> None:
+        os.killpg(self.pid, number)
+
     def close_input(self) -> None:
         self._stdin.close()
 
@@ -193,3 +200,15 @@ class Shell:
     def close(self) -> None:
         for process in self._started:
             process.discard()
+
+
+def on_terminal(*command: Argument) -> list[Argument]:
+    """A command line that runs `command` on a terminal of its own, which merges its two output streams."""
+    return [
+        "script",
+        "--quiet",
+        "--return",
+        "--command",
+        f"exec {shlex.join(map(str, command))}",
+        "/dev/null",
+    ]
