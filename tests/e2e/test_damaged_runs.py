@@ -1,0 +1,131 @@
+"""A cut or damaged run directory still gives a report, which admits the gap and invents nothing."""
+
+import json
+import random
+import shutil
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from harness.cases import Case, clean, deadlock
+from harness.command import RUN_DIRECTORY, Json, Parlens, error_ids, messages
+from harness.gate import hold
+from harness.mounts import Mounts
+from harness.mpis import MPICH, OPENMPI, Builder, Mpi
+from harness.processes import Result, becomes_true, is_alive
+
+SEED = 2718
+OFFSETS = 30
+STORED: tuple[str, ...] = ()
+REANALYSED = ("--reanalyse",)
+
+# Each file, and the reports that cannot be made whole without it.
+NEEDED_BY = {
+    "run.json": (STORED, REANALYSED),
+    "events.log": (REANALYSED,),
+    "sources.json": (REANALYSED,),
+    "findings.json": (STORED,),
+}
+
+
+@dataclass(frozen=True)
+class Recording:
+    parlens: Parlens
+    folder: Path
+    error_ids: list[str]
+
+    def reports_with(self, name: str, content: bytes | None) -> Iterator[tuple[Result, Json]]:
+        """Report on a copy with one file changed or missing. Yields the reports that needed that file."""
+        copy = self.folder.with_name("copy")
+        for options in (STORED, REANALYSED):
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(self.folder, copy)
+            if content is None:
+                (copy / name).unlink()
+            else:
+                (copy / name).write_bytes(content)
+            result = self.parlens("report", copy, "--format", "json", *options)
+            assert result.status == 0
+            report = json.loads(result.stdout)
+            assert error_ids(report) in ([], self.error_ids)
+            if options in NEEDED_BY[name]:
+                yield result, report
+
+
+@pytest.fixture(
+    params=[(clean("communicators.c", ranks=3), OPENMPI), (deadlock("completion.c", "waitall"), MPICH)],
+    ids=["correct", "deadlock"],
+)
+def recording(request: pytest.FixtureRequest, parlens: Parlens, build: Builder, tmp_path: Path) -> Recording:
+    case: Case = request.param[0]
+    run = case.run(parlens, build, request.param[1])
+    case.check(run)
+    return Recording(parlens, tmp_path / RUN_DIRECTORY, error_ids(run.report))
+
+
+def offsets(size: int) -> list[int]:
+    return sorted({0, 1, size - 1, *random.Random(SEED).choices(range(size), k=OFFSETS)})
+
+
+@pytest.mark.parametrize("name", NEEDED_BY)
+def test_file_cut_at_any_byte(recording: Recording, name: str) -> None:
+    content = (recording.folder / name).read_bytes()
+    # JSON loses nothing with its last newline.
+    size = len(content.rstrip() if name.endswith(".json") else content)
+    for offset in offsets(size):
+        for _, report in recording.reports_with(name, content[:offset]):
+            assert report["gaps"], f"cut at byte {offset} of {size}"
+
+
+def test_events_with_a_changed_byte(recording: Recording) -> None:
+    content = (recording.folder / "events.log").read_bytes()
+    for offset in offsets(len(content)):
+        damaged = bytearray(content)
+        damaged[offset] ^= 0x55
+        for result, report in recording.reports_with("events.log", bytes(damaged)):
+            assert report["gaps"], f"byte {offset} of {len(content)} changed"
+            assert len(messages(result)) <= 1
+
+
+def test_files_overwritten_with_noise(recording: Recording) -> None:
+    for name in NEEDED_BY:
+        content = (recording.folder / name).read_bytes()
+        kept = len(content) // 2
+        noise = random.Random(SEED).randbytes(len(content) - kept)
+        for result, report in recording.reports_with(name, content[:kept] + noise):
+            assert report["gaps"], name
+            assert len(messages(result)) == 1, name
+
+
+def test_files_that_were_never_written(recording: Recording) -> None:
+    for name in ("sources.json", "events.log"):
+        for _, report in recording.reports_with(name, None):
+            assert report["gaps"], name
+    for _, report in recording.reports_with("findings.json", None):
+        assert error_ids(report) == recording.error_ids
+
+
+def test_parlens_killed_together_with_the_job(
+    parlens: Parlens, build: Builder, mounts: Mounts, mpi: Mpi
+) -> None:
+    # Nobody is left to tidy up, so this run gets a /dev/shm of its own.
+    mounts.tmpfs("/dev/shm")
+    job = hold(parlens, build("gate.c", mpi))
+    job.process.kill_with_descendants()
+    report = parlens.report()
+    assert (report["outcome"], error_ids(report)) == ("killed", [])
+    assert report["gaps"]
+
+
+def test_job_outlives_a_killed_parlens(parlens: Parlens, build: Builder, mounts: Mounts, mpi: Mpi) -> None:
+    mounts.tmpfs("/dev/shm")
+    job = hold(parlens, build("gate.c", mpi), "chatter")
+    job.process.signal(signal.SIGKILL)
+    job.release()
+    assert becomes_true(lambda: not any(map(is_alive, job.pids)))
+    assert becomes_true(lambda: "done" in job.process.stdout, limit=5)
+    report = parlens.report()
+    assert error_ids(report) == []
+    assert report["gaps"]
