@@ -36,11 +36,15 @@ void places_add_at(struct place **places, struct debug_info *info, Dwarf_Addr ad
     struct place place = {0};
     if (!debug_info_unit_at(info, address, &place.unit))
         return;
-    Dwarf_Line *row = dwarf_getsrc_die(&place.unit, address);
+    Dwarf_Die *functions = functions_at(info, address);
+    /* libdw mixes the rows of discarded code with the real ones, and no line is better than a wrong one. */
+    bool rows_are_mixed = unit_index_discarded_code_covers(debug_info_index_of(info, &place.unit), address);
+    Dwarf_Line *row = rows_are_mixed ? NULL : dwarf_getsrc_die(&place.unit, address);
     if (row && dwarf_lineno(row, &place.line) == 0)
         place.file = dwarf_linesrc(row, NULL, NULL);
+    else if (functions)
+        place.file = die_file(&arrlast(functions), DW_AT_decl_file);
 
-    Dwarf_Die *functions = functions_at(info, address);
     if (!functions)
         arrput(*places, place);
     for (ptrdiff_t i = arrlen(functions) - 1; i >= 0; i--) {

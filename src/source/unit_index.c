@@ -15,6 +15,7 @@ struct unit_index {
     struct scope *scopes; /* in the order of their entries */
     Dwarf_Die *functions;
     struct range_index functions_by_address;
+    Dwarf_Addr discarded_code_end;
 };
 
 static bool is_named_scope(int tag)
@@ -32,6 +33,17 @@ static bool is_named_scope(int tag)
     }
 }
 
+static void add_function(struct unit_index *index, Dwarf_Die *function)
+{
+    die_index_code(function, &index->functions_by_address, arrlenu(index->functions));
+    arrput(index->functions, *function);
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    bool is_discarded = dwarf_lowpc(function, &start) == 0 && start == 0;
+    if (is_discarded && dwarf_highpc(function, &end) == 0 && end > index->discarded_code_end)
+        index->discarded_code_end = end;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): follows a tree of limited depth
 static void index_children(struct unit_index *index, Dwarf_Die *parent, ptrdiff_t outer, int depth)
 {
@@ -39,10 +51,8 @@ static void index_children(struct unit_index *index, Dwarf_Die *parent, ptrdiff_
         return;
     for (Dwarf_Die child = {0}; die_next_child(parent, &child);) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration)) {
-            die_index_code(&child, &index->functions_by_address, arrlenu(index->functions));
-            arrput(index->functions, child);
-        }
+        if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration))
+            add_function(index, &child);
         if (is_named_scope(tag)) {
             struct scope scope = {.die = child, .outer = outer};
             arrput(index->scopes, scope);
@@ -77,6 +87,11 @@ bool unit_index_function_at(struct unit_index *index, Dwarf_Addr address, Dwarf_
         return false;
     *function = index->functions[position];
     return true;
+}
+
+bool unit_index_discarded_code_covers(const struct unit_index *index, Dwarf_Addr address)
+{
+    return address < index->discarded_code_end;
 }
 
 static int compare_die_with_scope(const void *die, const void *scope)

@@ -12,6 +12,9 @@ void unit_index_destroy(struct unit_index *index);
 /* The function whose code holds `address`, not counting inlined ones. */
 bool unit_index_function_at(struct unit_index *index, Dwarf_Addr address, Dwarf_Die *function);
 
+/* Whether a function that the linker discarded, and left at address 0, is long enough to reach `address`. */
+bool unit_index_discarded_code_covers(const struct unit_index *index, Dwarf_Addr address);
+
 /* The namespace, class, module or function around another of these. False at the top level. */
 bool unit_index_scope_around(const struct unit_index *index, const Dwarf_Die *inner, Dwarf_Die *outer);
 

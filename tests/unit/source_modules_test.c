@@ -125,6 +125,19 @@ static void falls_back_on_symbols_when_debug_information_is_damaged(void **state
     assert_library_symbol(*state, &mark);
 }
 
+static void takes_no_line_from_discarded_code(void **state)
+{
+    struct workshop *workshop = *state;
+    shell("(echo 'volatile int work; void unused(void) {'; seq -f 'work = %g;' 2000; echo '}') > app.c");
+    shell("echo 'int main(void) { mark(\"call\"); }' >> app.c");
+    shell("cc -g -include marks.h -fPIE -pie -ffunction-sections -Wl,--gc-sections app.c -o app" WITH_MARKS);
+    struct mark mark = find_own_mark(workshop, "app", "call");
+    const struct source_frame *frame = resolve_mark(workshop->map, &mark, NULL).at;
+    assert_string_equal(frame->function, "main");
+    assert_string_equal(path_leaf(frame->file), "app.c");
+    assert_int_equal(frame->line, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +149,7 @@ int main(void)
         WORKSHOP_TEST(refuses_any_other_file),
         WORKSHOP_TEST(answers_blank_where_there_is_no_code),
         WORKSHOP_TEST(falls_back_on_symbols_when_debug_information_is_damaged),
+        WORKSHOP_TEST(takes_no_line_from_discarded_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
