@@ -259,7 +259,9 @@ static char thread_state(pid_t pid, pid_t thread)
     /* The name before the state may itself hold parentheses. */
     const char *name_end = memrchr(prefix, ')', length);
     char state = 0;
-    return name_end && sscanf(name_end, ") %c", &state) == 1 ? state : 0;
+    if (name_end)
+        sscanf(name_end, ") %c", &state);
+    return state;
 }
 
 int stack_sampler_take(struct stack_sampler *sampler, pid_t thread, struct code_address *frames,

@@ -54,6 +54,7 @@ static void wait_in_handler(int signal_number)
 /* The store is the first instruction, so an address one too low falls outside the function. */
 SEPARATE void fault(volatile int *nowhere)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the fault is wanted
     *nowhere = 1; /* @fault */
 }
 
@@ -111,7 +112,7 @@ int main(int argc, char **argv)
         pthread_create(&thread, NULL, outer, NULL);
         pthread_join(thread, NULL);
     } else if (strcmp(task, "fault") == 0) {
-        signal(SIGSEGV, wait_in_handler);
+        sigaction(SIGSEGV, &(struct sigaction){.sa_handler = wait_in_handler}, NULL);
         static volatile int *volatile nowhere;
         fault(nowhere);
     } else if (strcmp(task, "uninterruptible") == 0) {
