@@ -10,8 +10,11 @@
 #include <stb_ds.h>
 
 /* Points `item` at each element of a vector, which must not grow meanwhile. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is a declarator
-#define FOR_EACH(item, vector) for (typeof(&*(vector)) item = (vector); item && item < (vector) + arrlen(vector); item++)
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator
+#define FOR_EACH(item, vector)                                                               \
+    for (typeof(&*(vector)) item = (vector), item##_end = item ? item + arrlen(item) : NULL; \
+         item != item##_end; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Empties a vector and keeps its storage. */
 #define ARRAY_CLEAR(vector) ((vector) ? (void)(stbds_header(vector)->length = 0) : (void)0)

@@ -1,7 +1,9 @@
 /* A failure is described once, where the facts are. Callers pass it up without adding to it. */
 #pragma once
 
-enum { ERROR_TEXT_SIZE = 1024 };
+enum {
+    ERROR_TEXT_SIZE = 1024
+};
 
 struct error {
     char text[ERROR_TEXT_SIZE];

@@ -22,6 +22,13 @@ int json_file_save(const json_t *document, const char *path, struct error *err)
 
 json_t *json_file_load(const char *path, int known_format, struct error *err)
 {
+    bool is_newer = false;
+    return json_file_load_versioned(path, known_format, &is_newer, err);
+}
+
+json_t *json_file_load_versioned(const char *path, int known_format, bool *is_newer, struct error *err)
+{
+    *is_newer = false;
     if (access(path, R_OK) < 0) {
         fail(err, "cannot read %s: %s", path, strerror(errno));
         return NULL;
@@ -35,7 +42,8 @@ json_t *json_file_load(const char *path, int known_format, struct error *err)
     json_int_t format = json_integer_value(json_object_get(document, "format"));
     if (format >= 1 && format <= known_format)
         return document;
-    if (format > known_format)
+    *is_newer = format > known_format;
+    if (*is_newer)
         fail(err, "%s: format %lld is newer than this Parlens reads (%d); upgrade Parlens", path, format,
              known_format);
     else

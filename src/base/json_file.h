@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 
@@ -10,3 +11,6 @@ int json_file_save(const json_t *document, const char *path, struct error *err);
 
 /* Returns the document, whose "format" is at most `known_format`, or NULL. */
 json_t *json_file_load(const char *path, int known_format, struct error *err);
+
+/* The same, for a caller that can do without a damaged file but must not pass over a newer one. */
+json_t *json_file_load_versioned(const char *path, int known_format, bool *is_newer, struct error *err);

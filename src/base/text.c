@@ -8,10 +8,12 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "base/memory.h"
+#include "base/containers.h"
 
 static const char REPLACEMENT_CHARACTER[] = "\xEF\xBF\xBD";
-enum { LAST_CODE_POINT = 0x10FFFF };
+enum {
+    LAST_CODE_POINT = 0x10FFFF
+};
 
 static void append_formatted(char **text, const char *format, va_list arguments)
 {
@@ -29,12 +31,30 @@ char *text_copy(const char *text)
     return text ? text_format("%s", text) : NULL;
 }
 
-char *text_format(const char *format, ...)
+bool text_equal(const char *first, const char *second)
+{
+    return first && second ? strcmp(first, second) == 0 : first == second;
+}
+
+void texts_free(char **texts)
+{
+    FOR_EACH (text, texts)
+        free(*text);
+    arrfree(texts);
+}
+
+char *text_format_list(const char *format, va_list arguments)
 {
     char *text = NULL;
+    append_formatted(&text, format, arguments);
+    return text;
+}
+
+char *text_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    append_formatted(&text, format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
     return text;
 }

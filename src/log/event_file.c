@@ -1,0 +1,225 @@
+#include "log/event_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <xxhash.h>
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+
+#include "base/containers.h"
+#include "base/text.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are stored as they lie in memory");
+
+#define SIGNATURE "PARLENS EVT\n"
+
+struct file_header {
+    char signature[sizeof SIGNATURE - 1];
+    uint32_t format;
+};
+
+struct block_header {
+    uint64_t checksum; /* XXH3 of the rest of this header and the packed bytes */
+    uint32_t lane;
+    uint32_t packed_size;
+    uint64_t size;
+};
+
+static const struct file_header FILE_HEADER = {SIGNATURE, LOG_FORMAT};
+
+/* Times have no repeats worth finding, so their search takes long strides and only entropy coding is left. */
+enum {
+    EVENT_LEVEL = 1,
+    TIME_LEVEL = -1000
+};
+
+struct event_writer {
+    char *path;
+    FILE *file;
+    ZSTD_CCtx *packers[LANE_COUNT];
+    uint8_t *block;
+};
+
+struct event_reader {
+    FILE *file;
+    uint64_t position;
+    bool lacks_header;
+    ZSTD_DCtx *unpacker;
+    uint8_t *block;
+    uint8_t *batch;
+};
+
+static uint64_t checksum_of(const uint8_t *block, size_t packed_size)
+{
+    const size_t skipped = offsetof(struct block_header, lane);
+    return XXH3_64bits(block + skipped, sizeof(struct block_header) - skipped + packed_size);
+}
+
+static struct event_writer *writer_open(const char *path, const char *mode, struct error *err)
+{
+    FILE *file = fopen(path, mode);
+    if (!file) {
+        fail(err, "cannot write %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    setbuf(file, NULL);
+    struct event_writer *writer = NEW(struct event_writer);
+    *writer = (struct event_writer){text_copy(path), file, {ZSTD_createCCtx(), ZSTD_createCCtx()}, NULL};
+    ZSTD_CCtx_setParameter(writer->packers[LANE_EVENTS], ZSTD_c_compressionLevel, EVENT_LEVEL);
+    ZSTD_CCtx_setParameter(writer->packers[LANE_TIMES], ZSTD_c_compressionLevel, TIME_LEVEL);
+    ZSTD_CCtx_setParameter(writer->packers[LANE_TIMES], ZSTD_c_literalCompressionMode, 1);
+    return writer;
+}
+
+static int write_bytes(struct event_writer *writer, const void *bytes, size_t size, struct error *err)
+{
+    if (fwrite(bytes, 1, size, writer->file) != size)
+        return fail(err, "cannot write %s: %s", writer->path, strerror(errno));
+    return 0;
+}
+
+struct event_writer *event_writer_create(const char *path, struct error *err)
+{
+    struct event_writer *writer = writer_open(path, "wxe", err);
+    if (writer && write_bytes(writer, &FILE_HEADER, sizeof FILE_HEADER, err) < 0) {
+        event_writer_destroy(writer);
+        unlink(path);
+        return NULL;
+    }
+    return writer;
+}
+
+struct event_writer *event_writer_resume(const char *path, struct error *err)
+{
+    struct event_reader *reader = event_reader_open(path, err);
+    if (!reader)
+        return NULL;
+    struct cursor unused;
+    enum read_result result = event_reader_next(reader, LANE_COUNT, &unused);
+    off_t end = (off_t)reader->position;
+    event_reader_destroy(reader);
+    if (result == READ_DAMAGED || end == 0) {
+        fail(err, "%s is damaged, so nothing can be added to it", path);
+        return NULL;
+    }
+    if (truncate(path, end) < 0) {
+        fail(err, "cannot write %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    return writer_open(path, "ae", err);
+}
+
+int event_writer_append(struct event_writer *writer, enum lane lane, const struct batch *batch,
+                        struct error *err)
+{
+    struct block_header header = {.lane = lane, .size = arrlenu(batch->bytes)};
+    size_t room = ZSTD_compressBound(header.size);
+    arrsetlen(writer->block, sizeof header + room);
+    size_t packed =
+        ZSTD_compress2(writer->packers[lane], writer->block + sizeof header, room, batch->bytes, header.size);
+    if (ZSTD_isError(packed))
+        return fail(err, "cannot compress a block of %s: %s", writer->path, ZSTD_getErrorName(packed));
+    header.packed_size = (uint32_t)packed;
+    memcpy(writer->block, &header, sizeof header);
+    header.checksum = checksum_of(writer->block, packed);
+    memcpy(writer->block, &header, sizeof header);
+    return write_bytes(writer, writer->block, sizeof header + packed, err);
+}
+
+void event_writer_destroy(struct event_writer *writer)
+{
+    if (!writer)
+        return;
+    fclose(writer->file);
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        ZSTD_freeCCtx(writer->packers[lane]);
+    arrfree(writer->block);
+    free(writer->path);
+    free(writer);
+}
+
+static int read_file_header(struct event_reader *reader, const char *path, struct error *err)
+{
+    /* What a short file lacks keeps its right value. */
+    struct file_header header = FILE_HEADER;
+    size_t got = fread(&header, 1, sizeof header, reader->file);
+    if (ferror(reader->file))
+        return fail(err, "cannot read %s: %s", path, strerror(errno));
+    if (memcmp(header.signature, SIGNATURE, sizeof header.signature) != 0)
+        return fail(err, "%s is damaged at its start, or was not written by Parlens", path);
+    if (header.format > LOG_FORMAT)
+        return fail(err, "%s: format %u is newer than this Parlens reads (%d); upgrade Parlens", path,
+                    header.format, LOG_FORMAT);
+    reader->lacks_header = got < sizeof header;
+    reader->position = reader->lacks_header ? 0 : got;
+    return 0;
+}
+
+struct event_reader *event_reader_open(const char *path, struct error *err)
+{
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        fail(err, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct event_reader *reader = NEW(struct event_reader);
+    reader->file = file;
+    reader->unpacker = ZSTD_createDCtx();
+    if (read_file_header(reader, path, err) < 0) {
+        event_reader_destroy(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+void event_reader_destroy(struct event_reader *reader)
+{
+    if (!reader)
+        return;
+    fclose(reader->file);
+    ZSTD_freeDCtx(reader->unpacker);
+    arrfree(reader->block);
+    arrfree(reader->batch);
+    free(reader);
+}
+
+static enum read_result read_block(struct event_reader *reader, struct block_header *header)
+{
+    size_t got = fread(header, 1, sizeof *header, reader->file);
+    if (got < sizeof *header)
+        return got > 0 || reader->lacks_header ? READ_CUT_OFF : READ_END;
+    if (header->size > MAX_BLOCK_SIZE || header->packed_size > ZSTD_compressBound(header->size))
+        return READ_DAMAGED;
+    arrsetlen(reader->block, sizeof *header + header->packed_size);
+    uint8_t *packed = mempcpy(reader->block, header, sizeof *header);
+    if (fread(packed, 1, header->packed_size, reader->file) < header->packed_size)
+        return READ_CUT_OFF;
+    if (checksum_of(reader->block, header->packed_size) != header->checksum)
+        return READ_DAMAGED;
+    reader->position += arrlenu(reader->block);
+    return READ_BLOCK;
+}
+
+enum read_result event_reader_next(struct event_reader *reader, enum lane lane, struct cursor *batch)
+{
+    struct block_header header;
+    do {
+        enum read_result result = read_block(reader, &header);
+        if (result != READ_BLOCK)
+            return result;
+    } while (header.lane != lane || header.size == 0);
+
+    arrsetlen(reader->batch, header.size);
+    size_t size = ZSTD_decompressDCtx(reader->unpacker, reader->batch, header.size,
+                                      reader->block + sizeof header, header.packed_size);
+    if (size != header.size)
+        return READ_DAMAGED;
+    *batch = (struct cursor){reader->batch, reader->batch + size};
+    return READ_BLOCK;
+}
+
+uint64_t event_reader_position(const struct event_reader *reader)
+{
+    return reader->position;
+}

@@ -1,0 +1,52 @@
+/* What a probe and its node's agent share: a folder of files in memory.
+ *
+ *   hub          numbers the rings
+ *   N            stream N's ring: this header, then each lane's bytes
+ *   N.life       a pipe that process N holds open, so that the agent learns the order in which processes die
+ *   trouble.PID  a symbolic link whose target says why that process is not recorded; it needs no free space
+ *
+ * Files outlive their writers, because launchers kill ranks without warning. A lane has one writer and one
+ * reader. The writer commits whole records by storing `head`; the reader frees space by storing `tail`. */
+#pragma once
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "log/format.h"
+
+#define RING_FOLDER_VARIABLE "PARLENS_RINGS"
+#define RING_HUB_NAME "hub"
+#define RING_LIFE_SUFFIX ".life"
+#define RING_TROUBLE_PREFIX "trouble."
+
+/* Not stored, so it changes freely. It keeps a probe from writing for an agent of another release. */
+enum {
+    RING_LAYOUT = 0x504c0001
+};
+
+enum {
+    RING_HEADER_SIZE = 4096,
+    CACHE_LINE_SIZE = 64
+};
+
+struct ring_hub {
+    uint32_t layout;
+    _Atomic uint32_t last_stream;
+    _Atomic uint32_t closed; /* nobody drains the rings any more */
+};
+
+struct ring_header {
+    _Atomic uint32_t layout; /* stored last */
+    uint32_t process;
+    int32_t pid;
+    uint32_t lane_size;     /* a power of two */
+    uint64_t pid_namespace; /* the inode of the namespace in which `pid` means this process */
+
+    alignas(CACHE_LINE_SIZE) _Atomic uint64_t head[LANE_COUNT];
+    _Atomic uint64_t repeats; /* calls that the next NOTE_REPEATS will stand for */
+    _Atomic uint64_t failed_polls;
+    _Atomic uint32_t gave_up; /* the writer found no room and writes no more */
+
+    alignas(CACHE_LINE_SIZE) _Atomic uint64_t tail[LANE_COUNT];
+};

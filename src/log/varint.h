@@ -1,0 +1,64 @@
+/* LEB128 numbers, and the bounds-checked cursor through which every stored byte is read. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    VARINT_MAX_BYTES = 10,
+    VARINT_BITS = 7,
+    VARINT_MORE = 1 << VARINT_BITS
+};
+
+static inline uint8_t *varint_put(uint8_t *out, uint64_t value)
+{
+    while (value >= VARINT_MORE) {
+        *out++ = (uint8_t)(value | VARINT_MORE);
+        value >>= VARINT_BITS;
+    }
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+/* Signed values alternate, so that small negative ones stay short. */
+static inline uint64_t varint_from_signed(int64_t value)
+{
+    return value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
+}
+
+static inline int64_t varint_to_signed(uint64_t value)
+{
+    return (int64_t)(value & 1 ? ~(value >> 1) : value >> 1);
+}
+
+struct cursor {
+    const uint8_t *at;
+    const uint8_t *end;
+};
+
+/* These return false at the end of the input or on a malformed number. */
+static inline bool cursor_varint(struct cursor *in, uint64_t *value)
+{
+    if (in->at < in->end && *in->at < VARINT_MORE) {
+        *value = *in->at++;
+        return true;
+    }
+    *value = 0;
+    for (unsigned byte = 0; byte < VARINT_MAX_BYTES && in->at < in->end; byte++) {
+        uint8_t bits = *in->at++;
+        *value |= (uint64_t)(bits & (VARINT_MORE - 1)) << (byte * VARINT_BITS);
+        if (bits < VARINT_MORE)
+            return true;
+    }
+    return false;
+}
+
+static inline bool cursor_bytes(struct cursor *in, uint64_t size, const uint8_t **bytes)
+{
+    if (size > (uint64_t)(in->end - in->at))
+        return false;
+    *bytes = in->at;
+    in->at += size;
+    return true;
+}
