@@ -1,0 +1,36 @@
+# What runs inside the user's process. It is never sanitized, and exports only what it must.
+pkg_check_modules(LIBUNWIND REQUIRED IMPORTED_TARGET libunwind)
+
+set(base ${PROJECT_SOURCE_DIR}/src/base)
+set(ring_writer ${PROJECT_SOURCE_DIR}/src/log/ring_writer.c)
+
+function(parlens_guest name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    INTERPROCEDURAL_OPTIMIZATION ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/parlens)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  install(TARGETS ${name} LIBRARY DESTINATION lib/parlens)
+endfunction()
+
+parlens_guest(parlens-loader loader/entry.S loader/loader.c ${base}/mpi_family.c ${ring_writer})
+# The entry points name the handler, which the optimiser does not see.
+set_target_properties(parlens-loader PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+
+file(GLOB mpi_probe_sources CONFIGURE_DEPENDS recorder/*.c mpi/*.c)
+
+# A probe takes its MPI's headers but does not link it, so it can never bring a second MPI into a process.
+function(parlens_mpi_probe family package)
+  pkg_check_modules(MPI_${family} ${package})
+  if(NOT MPI_${family}_FOUND)
+    message(STATUS "No probe for ${family}: pkg-config does not know ${package}")
+    return()
+  endif()
+  parlens_guest(parlens-${family} ${mpi_probe_sources} ${base}/library_kind.c ${base}/proc.c ${ring_writer})
+  target_include_directories(parlens-${family} SYSTEM PRIVATE ${MPI_${family}_INCLUDE_DIRS})
+  target_link_libraries(parlens-${family} PRIVATE PkgConfig::LIBUNWIND)
+endfunction()
+
+parlens_mpi_probe(openmpi ompi-c)
+parlens_mpi_probe(mpich mpich)

@@ -1,0 +1,116 @@
+/* One intercepted call, and the steps from which each kind's recording is made:
+ *
+ *     call_enter(call);  call_invoke(call);  call_note(call, ...);  call_leave(call);
+ *
+ * The entry is written before the library is called, so the call that hangs or crashes is on record. */
+#pragma once
+
+#include "probe/mpi/function.h"
+#include "probe/recorder/turns.h"
+
+/* Room that a call may use and that outlives it, so that a loop does not allocate. */
+struct scratch {
+    void *memory;
+    size_t size;
+};
+
+struct call {
+    const struct mpi_function *function;
+    struct call_frame *frame;
+    void *target;
+    struct recorder *recorder;
+    struct scratch *scratch;
+    struct call_result result;
+    uint64_t start_tick; /* of a poll whose entry is held back */
+    bool is_ordered;     /* it touches objects that threads share */
+    bool has_entry;
+    bool holds_tables;
+    bool holds_lock;
+};
+
+typedef void call_recorder(struct call *call);
+
+#define CALL_HANDLE(type, call, role) ((type)call_word(call, role))
+
+static inline bool call_has(const struct call *call, unsigned role)
+{
+    return call->function->word_of[role] != NO_WORD;
+}
+
+static inline bool call_is(const struct call *call, enum mpi_trait trait)
+{
+    return call->function->info.traits & trait;
+}
+
+static inline uintptr_t call_word(const struct call *call, unsigned role)
+{
+    return call->frame->words[call->function->word_of[role]];
+}
+
+static inline int call_int(const struct call *call, unsigned role)
+{
+    return (int)call_word(call, role);
+}
+
+static inline void *call_pointer(const struct call *call, unsigned role)
+{
+    return (void *)call_word(call, role);
+}
+
+static inline void call_replace(struct call *call, unsigned role, uintptr_t word)
+{
+    call->frame->words[call->function->word_of[role]] = word;
+}
+
+static inline bool call_succeeded(const struct call *call)
+{
+    return (int)call->result.word == MPI_SUCCESS;
+}
+
+/* Gives the call the use of the process's tables, until it invokes the library or ends. */
+static inline void call_hold_tables(struct call *call)
+{
+    if (!call->holds_tables) {
+        call->holds_tables = true;
+        call->holds_lock = turn_lock();
+    }
+}
+
+static inline void call_release_tables(struct call *call)
+{
+    if (call->holds_tables) {
+        call->holds_tables = false;
+        turn_unlock(call->recorder, call->holds_lock);
+    }
+}
+
+static inline void call_take_turn(struct call *call)
+{
+    if (call->is_ordered) {
+        call_hold_tables(call);
+        turn_take(call->recorder);
+    }
+}
+
+static inline void call_note(struct call *call, enum mpi_note type, const uint64_t *values, size_t count)
+{
+    call_take_turn(call);
+    ring_write_note(&call->recorder->ring, type, values, count, NULL);
+}
+
+/* Writes the entry of a call that changes something. */
+void call_enter(struct call *call);
+
+/* For a query or a poll: writes the entry, unless this thread has made the same call since it last changed
+ * anything and `is_news` is false. Then `has_entry` stays false, and call_leave() only counts the call. */
+void call_enter_idle(struct call *call, bool is_news);
+
+/* An idle call turned out to change something: writes its entry if that was held back. Returns whether it
+ * was. */
+bool call_confirm(struct call *call);
+
+void call_invoke(struct call *call);
+void call_leave(struct call *call);
+
+/* At least `size` bytes, or NULL. */
+void *call_scratch(struct call *call, size_t size);

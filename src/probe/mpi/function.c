@@ -1,0 +1,91 @@
+#include "probe/mpi/function.h"
+
+struct mpi_function mpi_functions[FUNCTION_COUNT];
+
+static size_t field_size(const struct mpi_function *function, enum mpi_field field)
+{
+    switch (field) {
+    case FIELD_COMM:
+    case FIELD_PEER_COMM:
+        return sizeof(MPI_Comm);
+    case FIELD_FILE:
+        return sizeof(MPI_File);
+    case FIELD_WINDOW:
+        return sizeof(MPI_Win);
+    case FIELD_DATATYPE:
+    case FIELD_RECEIVE_DATATYPE:
+        return sizeof(MPI_Datatype);
+    case FIELD_OPERATION:
+        return sizeof(MPI_Op);
+    case FIELD_MESSAGE:
+        return sizeof(MPI_Message);
+    case FIELD_COUNT:
+    case FIELD_RECEIVE_COUNT:
+        return function->info.traits & TRAIT_LARGE_COUNT ? sizeof(MPI_Count) : sizeof(int);
+    default:
+        return sizeof(int);
+    }
+}
+
+static void add_argument(struct mpi_function *function, unsigned role, unsigned word)
+{
+    if (role & ROLE_BY_POINTER) {
+        role &= ~(unsigned)ROLE_BY_POINTER;
+        function->handle_pointer_word = (int8_t)word;
+        function->handle_size = (uint8_t)field_size(function, role);
+        word = WORD_SPARE;
+    }
+    function->word_of[role] = (int8_t)word;
+    if (role < FIELD_LIMIT) {
+        unsigned key = function->info.key_count++;
+        function->key_fields[key] = (uint8_t)role;
+        function->info.keys[key].word = word;
+        function->info.keys[key].mask = mask_of_size(field_size(function, role));
+    }
+}
+
+void mpi_functions_prepare(void)
+{
+    for (size_t index = 0; index < FUNCTION_COUNT; index++) {
+        const struct function_row *row = &FUNCTION_ROWS[index];
+        struct mpi_function *function = &mpi_functions[index];
+        function->info = (struct function_info){.name = row->name, .kind = row->kind, .traits = row->traits};
+        function->handle_pointer_word = NO_WORD;
+        memset(function->word_of, NO_WORD, sizeof function->word_of);
+        for (unsigned position = 0; row->roles[position] != ROLE_END; position++)
+            add_argument(function, row->roles[position], word_of_argument(position));
+    }
+}
+
+static int64_t peer_value(enum mpi_field field, int peer)
+{
+    if (peer >= 0)
+        return peer;
+    if (peer == MPI_PROC_NULL)
+        return PEER_NOBODY;
+    if (peer == MPI_ANY_SOURCE && field == FIELD_SOURCE)
+        return PEER_ANY;
+    return peer == MPI_ROOT && field == FIELD_ROOT ? PEER_SELF_AS_ROOT : PEER_INVALID;
+}
+
+int64_t field_value(const struct mpi_function *function, enum mpi_field field, uint64_t bits)
+{
+    int number = (int)(uint32_t)bits;
+    switch (field) {
+    case FIELD_DESTINATION:
+    case FIELD_SOURCE:
+    case FIELD_ROOT:
+        return peer_value(field, number);
+    case FIELD_SEND_TAG:
+    case FIELD_RECEIVE_TAG:
+        if (number >= 0)
+            return number;
+        return number == MPI_ANY_TAG && field == FIELD_RECEIVE_TAG ? TAG_ANY : TAG_INVALID;
+    case FIELD_COUNT:
+    case FIELD_RECEIVE_COUNT:
+    case FIELD_ERROR_CODE:
+        return field_size(function, field) == sizeof number ? number : (int64_t)bits;
+    default:
+        return (int64_t)bits;
+    }
+}

@@ -1,0 +1,129 @@
+/* Receives every MPI call from the loader, and decides whether it is the program's and how to record it. */
+#include "probe/mpi/recorders.h"
+#include "probe/mpi/thread.h"
+
+static void record_plainly(struct call *call)
+{
+    call_enter(call);
+    call_invoke(call);
+    call_leave(call);
+}
+
+static void record_other(struct call *call)
+{
+    if (call_has(call, ROLE_NEW_ERROR_HANDLER) || call_has(call, ROLE_FOUND_ERROR_HANDLER))
+        record_error_handler_access(call);
+    else
+        record_plainly(call);
+}
+
+static void record_query(struct call *call)
+{
+    call_enter_idle(call, false);
+    call_invoke(call);
+    call_leave(call);
+}
+
+static call_recorder *const RECORDERS[KIND_COUNT] = {
+    [KIND_OTHER] = record_other,
+    [KIND_QUERY] = record_query,
+    [KIND_INIT] = record_init,
+    [KIND_FINALIZE] = record_finalize,
+    [KIND_ABORT] = record_abort,
+    [KIND_SESSION_INIT] = record_session_init,
+    [KIND_TRANSFER] = record_transfer,
+    [KIND_PROBE] = record_probe,
+    [KIND_MATCHED_RECEIVE] = record_matched_receive,
+    [KIND_START] = record_start,
+    [KIND_COMPLETION] = record_completion,
+    [KIND_CANCEL] = record_cancel,
+    [KIND_REQUEST_FREE] = record_request_free,
+    [KIND_COLLECTIVE] = record_collective,
+    [KIND_CREATE_GROUP] = record_create_group,
+    [KIND_INTERCOMM_CREATE] = record_collective,
+    [KIND_RELEASE] = record_plainly,
+    [KIND_TYPE_COMMIT] = record_type_commit,
+};
+
+/* MPI libraries call MPI too. Such a call is part of the one that the program made. */
+static bool is_library_work(const struct mpi_function *function, const struct call_frame *frame,
+                            bool by_profiling_name)
+{
+    uintptr_t caller = frame->words[WORD_RETURN_ADDRESS];
+    switch (library_kind_at(caller)) {
+    case LIBRARY_MPI:
+        /* A callback that ends in a jump to MPI seems to be the library, except that it was reached by a
+         * pointer. */
+        return by_profiling_name || returns_from_named_call(caller);
+    case LIBRARY_MPI_BINDING:
+        /* Outside MPI's lifetime it is the conversion that stops the program, before the real call is made.
+         */
+        return (function->info.traits & TRAIT_CONVERSION) && mpi_world_is_open();
+    default:
+        return false;
+    }
+}
+
+static void fetch_handle(const struct mpi_function *function, struct call_frame *frame)
+{
+    const void *variable = (const void *)frame->words[function->handle_pointer_word];
+    frame->words[WORD_SPARE] = 0;
+    if (variable)
+        memcpy(&frame->words[WORD_SPARE], variable, function->handle_size);
+}
+
+static struct call_result intercept(unsigned entry, struct call_frame *frame)
+{
+    const struct mpi_function *function = &mpi_functions[entry / 2];
+    bool by_profiling_name = entry % 2;
+    void *target = probe_host->targets[entry];
+    struct recorder *recorder = thread_recorder;
+    struct mpi_thread *thread = recorder ? recorder->model_state : NULL;
+
+    bool is_plain =
+        thread && thread->depth == 0 && !by_profiling_name && !(function->info.traits & TRAIT_CONVERSION);
+    if (!target || probe_host->leads_to_tool[entry] || (thread && thread->busy) ||
+        (!is_plain && is_library_work(function, frame, by_profiling_name)))
+        return probe_host->forward(entry, frame);
+    if (!recorder) {
+        recorder = recorder_adopt();
+        if (!recorder)
+            return call_forward(target, frame);
+        thread = recorder->model_state;
+        thread->depth = 0;
+    }
+
+    thread_set_busy(thread, true);
+    if (thread->depth > 0)
+        thread_close_abandoned_calls(recorder, thread_live_depth(thread, frame));
+    unsigned depth = thread->depth;
+    if (depth == MAX_CALL_DEPTH) {
+        ring_writer_give_up(&recorder->ring);
+        thread_set_busy(thread, false);
+        return call_forward(target, frame);
+    }
+    struct open_call *open = &thread->open[thread->depth++];
+    open->return_address = frame->words[WORD_RETURN_ADDRESS];
+    open->call = (struct call){.function = function,
+                               .frame = frame,
+                               .target = target,
+                               .recorder = recorder,
+                               .scratch = &open->scratch,
+                               .is_ordered = function->info.kind > KIND_QUERY};
+    if (function->handle_pointer_word != NO_WORD)
+        fetch_handle(function, frame);
+    RECORDERS[function->info.kind](&open->call);
+    struct call_result result = open->call.result;
+    thread->depth = depth;
+    thread_set_busy(thread, false);
+    return result;
+}
+
+__attribute__((visibility("default"))) probe_attach_function parlens_probe_attach;
+
+call_handler *parlens_probe_attach(const struct probe_host *host)
+{
+    probe_host = host;
+    mpi_functions_prepare();
+    return recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)) ? intercept : NULL;
+}

@@ -1,0 +1,114 @@
+/* MPI_Init, MPI_Finalize and MPI_Abort. */
+#include "base/proc.h"
+#include "probe/mpi/recorders.h"
+#include "probe/mpi/thread.h"
+#include "probe/recorder/fate.h"
+
+enum {
+    MAX_THREADS_BEFORE_INIT = 1024
+};
+
+static const char OWN_THREADS[] = "/proc/self/task";
+
+struct thread_census {
+    struct ring_writer *ring;
+    size_t count;
+    pid_t known[MAX_THREADS_BEFORE_INIT];
+};
+
+static void remember_thread(pid_t id, void *context)
+{
+    struct thread_census *census = context;
+    if (census->count < MAX_THREADS_BEFORE_INIT)
+        census->known[census->count++] = id;
+}
+
+static void note_if_new_thread(pid_t id, void *context)
+{
+    const struct thread_census *census = context;
+    for (size_t i = 0; i < census->count; i++) {
+        if (census->known[i] == id)
+            return;
+    }
+    if (census->count < MAX_THREADS_BEFORE_INIT)
+        ring_write_note(census->ring, NOTE_LIBRARY_THREAD, VALUES((uint64_t)id), NULL);
+}
+
+static int note_finishing(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    thread_note_from_callback(NOTE_FINISHING, NULL, 0, NULL);
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first, and their callbacks may compute
+ * and communicate. Ours is the oldest, so its turn marks the point after which the rank sends nothing more.
+ */
+static void watch_for_finishing(void)
+{
+    int key = MPI_KEYVAL_INVALID;
+    REAL(Comm_create_keyval)(MPI_COMM_NULL_COPY_FN, note_finishing, &key, NULL);
+    REAL(Comm_set_attr)(MPI_COMM_SELF, key, NULL);
+    REAL(Comm_free_keyval)(&key);
+}
+
+static void open_world(struct call *call)
+{
+    int rank = 0;
+    int size = 0;
+    int thread_level = MPI_THREAD_SINGLE;
+    REAL(Comm_rank)(MPI_COMM_WORLD, &rank);
+    REAL(Comm_size)(MPI_COMM_WORLD, &size);
+    REAL(Query_thread)(&thread_level);
+    bool is_concurrent = thread_level == MPI_THREAD_MULTIPLE;
+    if (is_concurrent)
+        turns_expect_threads();
+    watch_for_finishing();
+    error_handlers_install();
+    fate_watch_again();
+    describe_predefined_objects(&call->recorder->ring);
+    call_note(call, NOTE_WORLD,
+              VALUES((uint64_t)rank, (uint64_t)size, is_concurrent, HANDLE_BITS(MPI_COMM_WORLD),
+                     HANDLE_BITS(MPI_COMM_SELF)));
+    world_phase = PHASE_OPEN;
+}
+
+void record_init(struct call *call)
+{
+    struct thread_census census = {.ring = &call->recorder->ring};
+    proc_list(OWN_THREADS, remember_thread, &census);
+    call_enter(call);
+    call_invoke(call);
+    if (call_succeeded(call) && !mpi_world_is_open()) {
+        proc_list(OWN_THREADS, note_if_new_thread, &census);
+        open_world(call);
+    }
+    call_leave(call);
+}
+
+void record_session_init(struct call *call)
+{
+    turns_expect_threads();
+    call_enter(call);
+    call_invoke(call);
+    fate_watch_again();
+    call_leave(call);
+}
+
+void record_finalize(struct call *call)
+{
+    call_enter(call);
+    call_invoke(call);
+    world_phase = PHASE_AFTER_FINALIZE;
+    /* Queries made in its callbacks must be written again if they come after it. */
+    call_confirm(call);
+    call_leave(call);
+}
+
+void record_abort(struct call *call)
+{
+    call_enter(call);
+    call_note(call, NOTE_ABORT, VALUES(clock_nanoseconds()));
+    call_invoke(call);
+    call_leave(call);
+}

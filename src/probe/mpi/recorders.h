@@ -1,0 +1,21 @@
+/* How each kind of call is recorded. intercept.c holds the table. */
+#pragma once
+
+#include "probe/mpi/call.h"
+
+/* lifecycle.c */
+call_recorder record_init, record_session_init, record_finalize, record_abort;
+
+/* point_to_point.c */
+call_recorder record_transfer, record_probe, record_matched_receive;
+
+/* completion.c */
+call_recorder record_start, record_completion, record_cancel, record_request_free;
+
+/* objects.c */
+call_recorder record_collective, record_create_group, record_type_commit;
+void describe_predefined_objects(struct ring_writer *ring);
+
+/* error_handlers.c */
+call_recorder record_error_handler_access;
+void error_handlers_install(void);

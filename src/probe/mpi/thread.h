@@ -1,0 +1,33 @@
+/* The MPI calls that one thread is inside of. There are several when a callback calls MPI. */
+#pragma once
+
+#include "probe/mpi/call.h"
+
+struct open_call {
+    struct call call; /* kept here, not on the stack, so that it can be closed after a longjmp */
+    uintptr_t return_address;
+    struct scratch scratch;
+};
+
+struct mpi_thread {
+    volatile bool busy; /* in the probe's own code: a call from a signal handler must pass unrecorded */
+    unsigned depth;
+    struct open_call open[MAX_CALL_DEPTH];
+};
+
+static inline void thread_set_busy(struct mpi_thread *thread, bool busy)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->busy = busy;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* How many open calls are still on the stack below a new one. An error handler may have thrown past the
+ * others. */
+unsigned thread_live_depth(const struct mpi_thread *thread, const struct call_frame *new_frame);
+
+/* Ends the calls above `depth` as failed. */
+void thread_close_abandoned_calls(struct recorder *recorder, unsigned depth);
+
+/* For the probe's own callbacks: writes a note on the innermost call, if there is one. */
+void thread_note_from_callback(enum mpi_note type, const uint64_t *values, size_t count, const char *text);

@@ -1,0 +1,18 @@
+/* What a process can learn of its launcher without asking MPI. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+enum {
+    LAUNCH_KEY_SIZE = 256
+};
+
+/* Returns -1 if the launcher does not say. */
+int launch_rank(void);
+
+/* A text that the processes of one job share, and that differs for jobs that run at the same time. */
+void launch_key(char key[LAUNCH_KEY_SIZE]);
+
+bool is_ancestor(pid_t pid);

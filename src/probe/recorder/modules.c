@@ -1,0 +1,129 @@
+#include "probe/recorder/modules.h"
+
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+
+#include "probe/recorder/hash.h"
+
+enum {
+    KIND_CACHE_BITS = 12,
+    KIND_CACHE_WAYS = 4,
+    KIND_BITS = 3
+};
+
+struct loaded_module {
+    uintptr_t wanted;
+    struct module_extent extent;
+    const char *name; /* empty for the executable */
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+};
+
+static bool extent_holds(const struct module_extent *extent, uintptr_t address)
+{
+    return address >= extent->start && address < extent->end;
+}
+
+static int match_module(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct loaded_module *module = context;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        struct module_extent extent = {info->dlpi_addr, start, start + segment->p_memsz, 0};
+        if (segment->p_type != PT_LOAD || !extent_holds(&extent, module->wanted))
+            continue;
+        for (const char *letter = info->dlpi_name; *letter; letter++)
+            extent.name_hash = hash_step(extent.name_hash, (uint8_t)*letter);
+        *module = (struct loaded_module){module->wanted, extent, info->dlpi_name, info->dlpi_phdr,
+                                         info->dlpi_phnum};
+        return 1;
+    }
+    return 0;
+}
+
+static bool find_module(uintptr_t address, struct loaded_module *module)
+{
+    *module = (struct loaded_module){.wanted = address};
+    return dl_iterate_phdr(match_module, module) != 0;
+}
+
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static size_t read_build_id(const struct loaded_module *module, uint64_t *bytes)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        if (segment->p_type != PT_NOTE)
+            continue;
+        const uint8_t *notes = (const uint8_t *)(module->extent.bias + segment->p_vaddr);
+        size_t unit = segment->p_align > sizeof(ElfW(Word)) ? segment->p_align : sizeof(ElfW(Word));
+        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+            size_t payload = round_up(at + sizeof *note + note->n_namesz, unit);
+            at = round_up(payload + note->n_descsz, unit);
+            if (note->n_type != NT_GNU_BUILD_ID || note->n_descsz > MAX_BUILD_ID_BYTES ||
+                at > segment->p_memsz || strcmp((const char *)(note + 1), ELF_NOTE_GNU) != 0)
+                continue;
+            for (size_t k = 0; k < note->n_descsz; k++)
+                bytes[k] = notes[payload + k];
+            return note->n_descsz;
+        }
+    }
+    return 0;
+}
+
+static uint64_t define_module(struct module_table *table, struct ring_writer *ring,
+                              const struct loaded_module *module)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (memcmp(&table->defined[i], &module->extent, sizeof module->extent) == 0)
+            return i + 1;
+    }
+    if (table->count == MAX_MODULES - 1)
+        return UNKNOWN_MODULE;
+    table->defined[table->count++] = module->extent;
+
+    char resolved[PATH_MAX];
+    const char *path = realpath(module->name[0] ? module->name : "/proc/self/exe", resolved);
+    uint64_t values[1 + MAX_BUILD_ID_BYTES] = {table->count};
+    size_t count = 1 + read_build_id(module, values + 1);
+    ring_write_note(ring, NOTE_MODULE, values, count, path ? path : module->name);
+    return table->count;
+}
+
+void modules_locate(struct module_table *table, struct ring_writer *ring, const uintptr_t *addresses,
+                    size_t count, uint64_t *pairs)
+{
+    struct loaded_module module = {0};
+    uint64_t id = UNKNOWN_MODULE;
+    for (size_t i = 0; i < count; i++) {
+        if (!extent_holds(&module.extent, addresses[i]))
+            id = find_module(addresses[i], &module) ? define_module(table, ring, &module) : UNKNOWN_MODULE;
+        pairs[2 * i] = id;
+        pairs[2 * i + 1] = addresses[i] - module.extent.bias;
+    }
+}
+
+enum library_kind library_kind_at(uintptr_t address)
+{
+    static _Atomic uint64_t cache[(1 << KIND_CACHE_BITS) + KIND_CACHE_WAYS];
+    _Atomic uint64_t *ways = &cache[hash_index(hash_step(0, address), KIND_CACHE_BITS)];
+    size_t way = 0;
+    for (; way < KIND_CACHE_WAYS; way++) {
+        uint64_t cached = atomic_load_explicit(&ways[way], memory_order_relaxed);
+        if (cached >> KIND_BITS == address)
+            return (enum library_kind)(cached & ((1 << KIND_BITS) - 1));
+        if (!cached)
+            break;
+    }
+    struct loaded_module module;
+    enum library_kind kind = find_module(address, &module) ? library_kind_of(module.name) : LIBRARY_PROGRAM;
+    ways[way % KIND_CACHE_WAYS] = address << KIND_BITS | kind;
+    return kind;
+}

@@ -1,0 +1,27 @@
+/* The executable and libraries of this process, as a stream names them. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/library_kind.h"
+#include "log/ring_writer.h"
+
+struct module_extent {
+    uintptr_t bias; /* what the loader added to the file's addresses */
+    uintptr_t start;
+    uintptr_t end;
+    uint64_t name_hash;
+};
+
+/* The modules that one stream has defined. A module's id is its index plus one. */
+struct module_table {
+    size_t count;
+    struct module_extent defined[MAX_MODULES - 1];
+};
+
+/* Writes a stack as NOTE_SITE's (module, offset) pairs, first defining any module that the stream lacks. */
+void modules_locate(struct module_table *table, struct ring_writer *ring, const uintptr_t *addresses,
+                    size_t count, uint64_t *pairs);
+
+/* Which kind of library holds this code. Answers are cached. */
+enum library_kind library_kind_at(uintptr_t address);

@@ -1,0 +1,98 @@
+#include "probe/recorder/sites.h"
+
+#include "probe/recorder/hash.h"
+
+enum {
+    SITE_ID,
+    SITE_KIND,
+    SITE_TRAITS,
+    SITE_FIRST_PAIR
+};
+
+void site_write(struct module_table *modules, struct ring_writer *ring, uint64_t id,
+                const struct function_info *function, const struct stack *stack)
+{
+    uint64_t values[SITE_FIRST_PAIR + 2 * MAX_STACK_FRAMES] = {[SITE_ID] = id};
+    if (function) {
+        values[SITE_KIND] = function->kind;
+        values[SITE_TRAITS] = function->traits;
+    }
+    modules_locate(modules, ring, stack->addresses, stack->depth, values + SITE_FIRST_PAIR);
+    ring_write_note(ring, NOTE_SITE, values, SITE_FIRST_PAIR + 2 * stack->depth,
+                    function ? function->name : NULL);
+}
+
+static void forget_shapes(struct site_table *table)
+{
+    memset(table->shape_buckets, 0, sizeof table->shape_buckets);
+    table->shape_count = 0;
+    table->latest = NULL;
+}
+
+static void forget_sites(struct site_table *table)
+{
+    forget_shapes(table);
+    memset(table->site_buckets, 0, sizeof table->site_buckets);
+    table->site_count = 0;
+    table->check_count = 0;
+}
+
+static struct site *site_intern(struct site_table *table, struct ring_writer *ring,
+                                const struct function_info *function, const struct call_frame *frame,
+                                uint64_t hash)
+{
+    struct site **bucket = &table->site_buckets[hash_index(hash, SITE_BUCKET_BITS)];
+    for (struct site *site = *bucket; site; site = site->next_in_bucket) {
+        if (site_matches(site, function, frame))
+            return site;
+    }
+    if (table->site_count == MAX_SITES || table->check_count + MAX_STACK_FRAMES > SITE_CHECK_POOL)
+        forget_sites(table);
+
+    struct stack stack;
+    stack_of_call(&stack, frame);
+    struct slot_check *checks = &table->checks[table->check_count];
+    for (size_t i = 0; i < stack.slot_count; i++)
+        checks[i] = (struct slot_check){stack.slots[i], *stack.slots[i]};
+    table->check_count += stack.slot_count;
+    site_write(&table->modules, ring, table->site_count, function, &stack);
+
+    struct site *site = &table->sites[table->site_count++];
+    *site = (struct site){function, frame, checks, checks + stack.slot_count, *bucket};
+    *bucket = site;
+    return site;
+}
+
+struct shape *shape_intern(struct site_table *table, struct ring_writer *ring,
+                           const struct function_info *function, const struct call_frame *frame, bool *is_new)
+{
+    uint64_t site_hash = hash_step(hash_step(0, (uintptr_t)frame), frame->words[WORD_RETURN_ADDRESS]);
+    uint64_t hash = site_hash;
+    uint64_t keys[MAX_KEYS] = {0};
+    for (unsigned i = 0; i < function->key_count; i++) {
+        keys[i] = frame->words[function->keys[i].word] & function->keys[i].mask;
+        hash = hash_step(hash, keys[i]);
+    }
+    struct shape **bucket = &table->shape_buckets[hash_index(hash, SHAPE_BUCKET_BITS)];
+    struct shape *shape = *bucket;
+    while (shape && !shape_matches(shape, function, frame))
+        shape = shape->next_in_bucket;
+
+    *is_new = !shape;
+    if (!shape) {
+        const struct site *site = site_intern(table, ring, function, frame, site_hash);
+        if (table->shape_count == MAX_SHAPES)
+            forget_shapes(table);
+        shape = &table->shapes[table->shape_count];
+        *shape = (struct shape){.site = *site,
+                                .next_in_bucket = *bucket,
+                                .id = (uint32_t)table->shape_count++,
+                                .site_id = (uint32_t)(site - table->sites)};
+        memcpy(shape->keys, keys, sizeof keys);
+        *bucket = shape;
+    }
+    if (table->latest)
+        table->latest->successor = shape;
+    table->latest = shape;
+    return shape;
+}
