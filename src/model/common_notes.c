@@ -1,0 +1,265 @@
+#include "model/common_notes.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/containers.h"
+#include "base/text.h"
+
+enum {
+    SITE_ID,
+    SITE_KIND,
+    SITE_TRAITS,
+    SITE_FIRST_PAIR
+};
+enum {
+    SIGNAL_TIME,
+    SIGNAL_SITE,
+    SIGNAL_NUMBER,
+    SIGNAL_CODE,
+    SIGNAL_ADDRESS,
+    SIGNAL_SENDER,
+    SIGNAL_THREAD,
+    SIGNAL_STREAM,
+    SIGNAL_ENTRIES
+};
+
+enum {
+    SIGNAL_RACE_NS = 200 * NANOSECONDS_PER_MILLISECOND
+};
+
+static const char LARGE_COUNT_SUFFIX[] = "_c";
+
+const struct site *stream_site(const struct stream *stream, uint64_t id)
+{
+    return id < arrlenu(stream->sites) ? stream->sites[id] : NULL;
+}
+
+bool stream_is_held(const struct run *run, const struct stream *stream)
+{
+    if (!stream->awaited_position)
+        return false;
+    const struct stream *sibling = run_find_stream(run, stream->awaited_stream);
+    return !sibling || sibling->replayed < stream->awaited_position;
+}
+
+static bool define_module(struct run *run, struct stream *stream, const struct note *note)
+{
+    uint64_t id = note_value(note, 0);
+    if (id >= MAX_MODULES || note->count > 1 + MAX_BUILD_ID_BYTES || !note->text)
+        return false;
+    char build_id[2 * MAX_BUILD_ID_BYTES + 1] = "";
+    for (size_t i = 1; i < note->count; i++)
+        snprintf(build_id + 2 * (i - 1), sizeof "ff", "%02x", (uint8_t)note->values[i]);
+    while (arrlenu(stream->modules) <= id)
+        arrput(stream->modules, (struct module){0});
+    stream->modules[id] = (struct module){run_note_text(run, note), run_intern(run, build_id)};
+    return true;
+}
+
+static const char *family_of(struct run *run, const char *function)
+{
+    size_t length = strlen(function);
+    size_t suffix = strlen(LARGE_COUNT_SUFFIX);
+    if (length <= suffix || strcmp(function + length - suffix, LARGE_COUNT_SUFFIX) != 0)
+        return function;
+    char *stem = text_format("%.*s", (int)(length - suffix), function);
+    const char *family = run_intern(run, stem);
+    free(stem);
+    return family;
+}
+
+static const struct site *intern_site(struct run *run, struct site *draft)
+{
+    char *key = text_format("%p %u %u", (const void *)draft->function, draft->kind, draft->traits);
+    FOR_EACH (frame, draft->frames)
+        text_append(&key, " %p %p %lx", (const void *)frame->module, (const void *)frame->build_id,
+                    frame->offset);
+    struct site *site = shget(run->sites, key);
+    if (site) {
+        arrfree(draft->frames);
+    } else {
+        site = NEW(struct site);
+        *site = *draft;
+        site->family = site->function ? family_of(run, site->function) : NULL;
+        shput(run->sites, key, site);
+    }
+    free(key);
+    return site;
+}
+
+static bool define_site(struct run *run, struct stream *stream, const struct note *note)
+{
+    uint64_t id = note_value(note, SITE_ID);
+    if (id >= MAX_SITES)
+        return false;
+    struct site draft = {.kind = (unsigned)note_value(note, SITE_KIND),
+                         .traits = (unsigned)note_value(note, SITE_TRAITS)};
+    if (note->text) {
+        char *name = text_printable(run_note_text(run, note));
+        draft.function = run_intern(run, name);
+        free(name);
+    }
+    const struct module unknown = {run_intern(run, ""), run_intern(run, "")};
+    for (size_t i = SITE_FIRST_PAIR; i + 1 < note->count; i += 2) {
+        uint64_t module_id = note->values[i];
+        bool is_known = module_id < arrlenu(stream->modules) && stream->modules[module_id].path;
+        const struct module *module = is_known ? &stream->modules[module_id] : &unknown;
+        arrput(draft.frames, ((struct code_address){module->path, module->build_id, note->values[i + 1]}));
+    }
+    while (arrlenu(stream->sites) <= id)
+        arrput(stream->sites, NULL);
+    stream->sites[id] = intern_site(run, &draft);
+    return true;
+}
+
+static void take_signal(struct stream *stream, const struct note *note)
+{
+    struct caught_signal signal = {.number = (int)(note_value(note, SIGNAL_NUMBER) % NSIG),
+                                   .code = (int)varint_to_signed(note_value(note, SIGNAL_CODE)),
+                                   .time = note_value(note, SIGNAL_TIME),
+                                   .address = note_value(note, SIGNAL_ADDRESS),
+                                   .sender = (enum signal_sender)note_value(note, SIGNAL_SENDER),
+                                   .thread_id = (pid_t)note_value(note, SIGNAL_THREAD),
+                                   .stream = (uint32_t)note_value(note, SIGNAL_STREAM),
+                                   .entries = note_value(note, SIGNAL_ENTRIES),
+                                   .stack = stream_site(stream, note_value(note, SIGNAL_SITE))};
+    bool terminates = signal.number == SIGTERM || signal.number == SIGINT;
+    struct caught_signal *kept = terminates ? &stream->process->termination : &stream->process->fault;
+    /* A handler that aborts raises a second signal, and the first is the cause, unless the thread went on
+     * since. */
+    bool went_on = signal.stream == kept->stream && signal.entries > kept->entries;
+    if (!kept->number || signal.time == kept->time || went_on)
+        *kept = signal;
+}
+
+static enum replay_step apply_probe_note(struct run *run, struct stream *stream, const struct note *note)
+{
+    struct process *process = stream->process;
+    switch (note->type) {
+    case NOTE_PROCESS:
+        process->pid = (pid_t)note_value(note, 0);
+        process->launch_rank = (int)(note_value(note, 1) % INT32_MAX) - 1;
+        process->launch_key = note->text ? run_note_text(run, note) : process->launch_key;
+        break;
+    case NOTE_THREAD:
+        stream->thread_id = (pid_t)note_value(note, 0);
+        if (stream->model == MODEL_NONE)
+            stream->model = (enum programming_model)note_value(note, 1);
+        return STEP_PAUSE;
+    case NOTE_AFTER:
+        stream->awaited_stream = (uint32_t)note_value(note, 0);
+        stream->awaited_position = note_value(note, 1);
+        return stream_is_held(run, stream) ? STEP_PAUSE : STEP_GO_ON;
+    case NOTE_REPEATS:
+        stream->repeats += note_value(note, 0);
+        stream->seen.unwritten_repeats = 0;
+        break;
+    case NOTE_SIGNAL:
+        take_signal(stream, note);
+        break;
+    case NOTE_SURVIVED:
+        process->fault = (struct caught_signal){0};
+        break;
+    case NOTE_EXIT:
+        process->exit = (struct process_exit){.time = note_value(note, 0),
+                                              .stack = stream_site(stream, note_value(note, 1)),
+                                              .status = (uint8_t)note_value(note, 2)};
+        break;
+    default:
+        break;
+    }
+    return STEP_GO_ON;
+}
+
+static void begin_look(struct run *run, const struct note *note)
+{
+    run->has_look = true;
+    run->look_ms = note_value(note, 0);
+    run->stall_ms = note_value(note, 1);
+    FOR_EACH (process, run->processes) {
+        ARRAY_CLEAR((*process)->tasks);
+        FOR_EACH (stream, (*process)->streams)
+            (*stream)->seen = (struct stream_state){.unwritten_repeats = (*stream)->seen.unwritten_repeats};
+    }
+}
+
+static void apply_process_observation(struct process *process, const struct stream *agent,
+                                      const struct note *note)
+{
+    struct task *task = process_task(process, (pid_t)note_value(note, 1));
+    if (note->type == NOTE_ENDED) {
+        process->end = (struct process_end){.happened = true,
+                                            .time = note_value(note, 1),
+                                            .order = note_value(note, 2),
+                                            .has_status = note_value(note, 3) != 0,
+                                            .wait_status = (uint16_t)(note_value(note, 3) - 1)};
+    } else if (note->type == NOTE_UNRECORDED) {
+        process->is_unrecorded = true;
+    } else if (note->type == NOTE_TASK_STATE && !task) {
+        arrput(process->tasks,
+               ((struct task){(pid_t)note_value(note, 1), (enum task_state)note_value(note, 2), NULL}));
+    } else if (note->type == NOTE_STACK && task) {
+        task->stack = stream_site(agent, note_value(note, 2));
+    }
+}
+
+/* Ctrl-C reaches the launcher too, which may end ranks before the agent has heard of it. They stood where
+ * they died. */
+static void undo_ends_caused_by_signal(struct run *run)
+{
+    FOR_EACH (each, run->processes) {
+        struct process *process = *each;
+        if (process->end.time + SIGNAL_RACE_NS > run->stop.time && !process->fault.number)
+            process->end = (struct process_end){0};
+    }
+}
+
+static void apply_observation(struct run *run, const struct stream *agent, const struct note *note)
+{
+    struct process *process = run_find_process(run, note_value(note, 0));
+    struct stream *stream = run_find_stream(run, note_value(note, 0));
+    switch (note->type) {
+    case NOTE_TROUBLE:
+        if (note->text)
+            run_add_trouble(run, run_note_text(run, note));
+        break;
+    case NOTE_LOOK:
+        begin_look(run, note);
+        break;
+    case NOTE_STREAM_STATE:
+        if (stream)
+            stream->seen =
+                (struct stream_state){note_value(note, 1), note_value(note, 2), note_value(note, 3)};
+        break;
+    case NOTE_STOP:
+        run->stop = (struct run_stop){.time = note_value(note, 0),
+                                      .reason = (enum stop_reason)note_value(note, 1),
+                                      .signal = (int)(note_value(note, 2) % NSIG)};
+        if (run->stop.reason == STOP_SIGNAL)
+            undo_ends_caused_by_signal(run);
+        break;
+    case NOTE_COMMAND_END:
+        run->command_end = (struct process_end){.happened = true,
+                                                .has_status = true,
+                                                .time = note_value(note, 0),
+                                                .wait_status = (uint16_t)note_value(note, 1)};
+        break;
+    default:
+        if (process)
+            apply_process_observation(process, agent, note);
+    }
+}
+
+enum replay_step common_note_apply(struct run *run, struct stream *stream, const struct note *note)
+{
+    if (note->type == NOTE_MODULE)
+        return define_module(run, stream, note) ? STEP_GO_ON : STEP_MALFORMED;
+    if (note->type == NOTE_SITE)
+        return define_site(run, stream, note) ? STEP_GO_ON : STEP_MALFORMED;
+    if (stream->process)
+        return apply_probe_note(run, stream, note);
+    apply_observation(run, stream, note);
+    return STEP_GO_ON;
+}

@@ -1,0 +1,18 @@
+/* Replays the notes that every programming model shares, and the agent's. */
+#pragma once
+
+#include "model/run.h"
+
+enum replay_step {
+    STEP_GO_ON,
+    STEP_PAUSE, /* the rest of the stream waits for a sibling, or is another model's */
+    STEP_MALFORMED,
+};
+
+enum replay_step common_note_apply(struct run *run, struct stream *stream, const struct note *note);
+
+/* NULL if the stream has defined no such site. */
+const struct site *stream_site(const struct stream *stream, uint64_t id);
+
+/* Whether the stream's next record must wait for a sibling. */
+bool stream_is_held(const struct run *run, const struct stream *stream);

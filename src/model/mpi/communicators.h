@@ -1,0 +1,52 @@
+/* Gives each process's handles the communicators that the job shares.
+ *
+ * A communicator is identified by its parent, the ordinal of the collective that made it, and its members. An
+ * intercommunicator has two parents, so its groups and the number of earlier ones between them serve instead.
+ */
+#pragma once
+
+#include "base/containers.h"
+#include "model/mpi/world.h"
+
+struct communicator *communicator_make_world(struct job *job);
+void communicator_destroy(struct communicator *comm);
+
+void bind_predefined_comms(struct mpi_process *process, uint64_t world_handle, uint64_t self_handle);
+
+/* Binds the handle that a call has made, whose members are the thread's listed ranks, or else the parent's.
+ */
+void bind_new_handle(struct mpi_thread *thread, const struct operation *maker, enum mpi_field field,
+                     uint64_t handle);
+void release_handle(struct mpi_process *process, enum mpi_field field, uint64_t handle);
+
+/* `comm` is NULL for a handle that the model does not follow. */
+struct binding binding_of(struct mpi_process *process, enum mpi_field field, uint64_t handle);
+
+/* Where the thread's listed ranks meet in MPI_Comm_create_group. */
+struct binding binding_of_group(struct mpi_thread *thread, const struct operation *call);
+
+void communicator_doubt(struct communicator *comm);
+
+static inline int communicator_size(const struct communicator *comm)
+{
+    return (int)arrlen(comm->ranks);
+}
+
+static inline bool communicator_is_inter(const struct communicator *comm)
+{
+    return comm->first_group_size < communicator_size(comm);
+}
+
+/* The members that one member's ranks refer to: the remote group, in an intercommunicator. */
+struct peers {
+    int first;
+    int count;
+};
+
+struct peers communicator_peers(const struct communicator *comm, int member);
+
+/* NULL if it was not recorded. */
+static inline struct mpi_process *member_process(const struct communicator *comm, int member)
+{
+    return comm->job->processes[comm->ranks[member]];
+}

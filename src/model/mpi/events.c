@@ -1,0 +1,214 @@
+/* The entries and returns of calls. This is the analysis's hot path. */
+#include "model/mpi/events.h"
+
+#include "model/mpi/collectives.h"
+#include "model/mpi/notes.h"
+#include "model/mpi/requests.h"
+#include "model/mpi/shapes.h"
+#include "model/mpi/sweep.h"
+
+/* A report lists a few; a program that polls with ever new tags must not fill the memory. */
+enum {
+    MAX_POLLS = 4096
+};
+
+static void forget_listed_ranks(struct mpi_thread *thread)
+{
+    for (size_t group = 0; group < COUNT_OF(thread->listed_ranks); group++)
+        ARRAY_CLEAR(thread->listed_ranks[group]);
+}
+
+static void notice_intercomm_race(struct mpi_thread *thread)
+{
+    FOR_EACH (other, thread->process->threads) {
+        const struct open_call *call = mpi_thread_call(*other);
+        if (*other != thread && call && call->operation.site->kind == KIND_INTERCOMM_CREATE)
+            thread->process->intercomms_raced = true;
+    }
+}
+
+static void take_held_message(struct mpi_process *process, uint64_t handle)
+{
+    FOR_EACH (message, process->held) {
+        if (message->handle == handle) {
+            arrdelswap(process->held, message - process->held);
+            return;
+        }
+    }
+}
+
+/* A communicator keeps its handle until the call returns, as callbacks may still use it. By then another
+ * thread may have been given the same handle, so the call remembers which communicator it means. */
+static void release_subject(struct mpi_thread *thread, struct open_call *call, const struct mpi_shape *shape)
+{
+    struct mpi_process *process = thread->process;
+    call->handle_field = shape_subject(shape);
+    call->handle = (uint64_t)shape->fields[call->handle_field];
+    call->released = binding_of(process, call->handle_field, call->handle).comm;
+    if (call->handle_field == FIELD_DATATYPE) {
+        (void)hmdel(process->datatypes, call->handle);
+        process->epoch++;
+    }
+}
+
+static void enter_collective(struct mpi_thread *thread, struct open_call *call, const struct mpi_shape *shape)
+{
+    if (call->operation.comm)
+        collective_enter(&call->operation);
+    if (operation_is(&call->operation, TRAIT_FREES))
+        release_subject(thread, call, shape);
+}
+
+static void enter_rare(struct mpi_thread *thread, struct open_call *call, const struct mpi_shape *shape)
+{
+    struct mpi_process *process = thread->process;
+    struct operation *operation = &call->operation;
+    switch (shape->site->kind) {
+    case KIND_INIT:
+        if (process->job && !process->untimely.site && !process->finalize)
+            process->untimely = (struct untimely_call){shape->site, PHASE_OPEN};
+        process->init = process->init ? process->init : shape->site;
+        break;
+    case KIND_SESSION_INIT:
+        process->uses_sessions = true;
+        break;
+    case KIND_FINALIZE:
+        process->finalize = process->finalize ? process->finalize : shape->site;
+        break;
+    case KIND_ABORT:
+        process->abort.code = (int)shape->fields[FIELD_ERROR_CODE];
+        break;
+    case KIND_MATCHED_RECEIVE:
+        take_held_message(process, (uint64_t)shape->fields[FIELD_MESSAGE]);
+        break;
+    case KIND_CREATE_GROUP: {
+        struct binding group = operation->comm ? binding_of_group(thread, operation) : (struct binding){0};
+        operation->comm = group.comm;
+        operation->member = group.member;
+        forget_listed_ranks(thread);
+        enter_collective(thread, call, shape);
+        break;
+    }
+    case KIND_INTERCOMM_CREATE:
+        notice_intercomm_race(thread);
+        enter_collective(thread, call, shape);
+        break;
+    case KIND_RELEASE:
+        release_subject(thread, call, shape);
+        break;
+    default:
+        break;
+    }
+}
+
+static inline bool enter(struct mpi_thread *thread, uint64_t shape_id)
+{
+    if (shape_id >= arrlenu(thread->shapes) || thread->depth == MAX_CALL_DEPTH)
+        return false;
+    struct mpi_shape *shape = &thread->shapes[shape_id];
+    if (shape->epoch != thread->process->epoch) {
+        if (thread->process->job)
+            job_sweep_if_due(thread->process->job);
+        shape_plan(thread->process, shape);
+    }
+    struct open_call *call = &thread->calls[thread->depth++];
+    call->operation = shape->plan;
+    call->released = NULL;
+    call->has_failed = false;
+    call->has_succeeded = false;
+    ARRAY_CLEAR(call->requests);
+    thread->stream->entries++;
+
+    enum mpi_kind kind = shape->site->kind;
+    if (kind == KIND_QUERY)
+        return true;
+    thread->last_call = shape->site;
+    thread->communicates |= kind != KIND_OTHER;
+    if (kind == KIND_TRANSFER && !(shape->site->traits & TRAIT_PERSISTENT))
+        transfer_start(thread->process, &call->operation);
+    else if (kind == KIND_COLLECTIVE)
+        enter_collective(thread, call, shape);
+    else if (kind != KIND_COMPLETION)
+        enter_rare(thread, call, shape);
+    return true;
+}
+
+static void remember_poll(struct mpi_thread *thread, const struct open_call *call)
+{
+    if (arrlen(thread->polls) > MAX_POLLS)
+        return;
+    if (call->operation.site->kind == KIND_PROBE)
+        arrput(thread->polls, ((struct poll){call->operation, NO_REQUEST}));
+    FOR_EACH (request, call->requests)
+        arrput(thread->polls, ((struct poll){call->operation, *request}));
+}
+
+static void leave_rare(struct mpi_thread *thread, const struct open_call *call)
+{
+    struct mpi_process *process = thread->process;
+    if (call->released && !call->has_failed &&
+        binding_of(process, call->handle_field, call->handle).comm == call->released)
+        release_handle(process, call->handle_field, call->handle);
+    if (call->operation.site->kind == KIND_FINALIZE)
+        process->is_finishing = true;
+}
+
+static inline bool leave(struct mpi_thread *thread)
+{
+    if (thread->depth == 0)
+        return false;
+    const struct open_call *call = &thread->calls[--thread->depth];
+    const struct site *site = call->operation.site;
+    if (thread->process->unfinished_untimely.site == site)
+        thread->process->unfinished_untimely.site = NULL;
+    if (site->kind == KIND_QUERY)
+        return true;
+    if ((site->traits & TRAIT_POLL) && !call->has_succeeded) {
+        remember_poll(thread, call);
+        return true;
+    }
+    ARRAY_CLEAR(thread->polls);
+    if (site->kind != KIND_TRANSFER)
+        leave_rare(thread, call);
+    else if (!(site->traits & (TRAIT_NONBLOCKING | TRAIT_PERSISTENT)))
+        transfer_complete(&call->operation);
+    return true;
+}
+
+static enum replay_step take_note(struct mpi_model *model, struct mpi_thread *thread, const struct note *note)
+{
+    if (note->type == NOTE_SHAPE)
+        return shape_define(thread, note) ? STEP_GO_ON : STEP_MALFORMED;
+    if (note->type < NOTE_FIRST_OF_MODEL)
+        return common_note_apply(model->run, thread->stream, note);
+    bool is_sound = mpi_note_apply(model, thread, note);
+    if (note->type == NOTE_NEW_HANDLE)
+        forget_listed_ranks(thread);
+    return is_sound ? STEP_GO_ON : STEP_MALFORMED;
+}
+
+enum replay_step mpi_replay(struct mpi_model *model, struct stream *stream, struct cursor *in)
+{
+    struct mpi_thread *thread = mpi_thread_of(model, stream);
+    struct cursor rest = *in;
+    struct note note;
+    enum replay_step step = STEP_GO_ON;
+    while (step == STEP_GO_ON && rest.at < rest.end) {
+        uint64_t lead = 0;
+        if (!cursor_varint(&rest, &lead))
+            step = STEP_MALFORMED;
+        else if (lead >= RECORD_FIRST_ENTRY)
+            step = enter(thread, lead - RECORD_FIRST_ENTRY) ? STEP_GO_ON : STEP_MALFORMED;
+        else if (lead == RECORD_RETURN)
+            step = leave(thread) ? STEP_GO_ON : STEP_MALFORMED;
+        else
+            step =
+                note_decode(&rest, (unsigned)lead, &note) ? take_note(model, thread, &note) : STEP_MALFORMED;
+    }
+    if (stream->thread_id == 0) {
+        thread->depth = 0;
+        ARRAY_CLEAR(thread->polls);
+    }
+    *in = rest;
+    return step;
+}

@@ -1,0 +1,196 @@
+#include "model/mpi/notes.h"
+
+#include "model/mpi/requests.h"
+
+enum {
+    WORLD_RANK,
+    WORLD_SIZE,
+    WORLD_IS_CONCURRENT,
+    WORLD_HANDLE,
+    WORLD_SELF_HANDLE
+};
+
+static bool open_world(struct mpi_model *model, struct mpi_process *process, const struct note *note)
+{
+    if (!mpi_process_join(model, process, note_value(note, WORLD_RANK), note_value(note, WORLD_SIZE)))
+        return false;
+    process->allows_concurrent_calls = note_value(note, WORLD_IS_CONCURRENT);
+    bind_predefined_comms(process, note_value(note, WORLD_HANDLE), note_value(note, WORLD_SELF_HANDLE));
+    return true;
+}
+
+static bool list_members(struct mpi_thread *thread, const struct note *note)
+{
+    int **ranks = &thread->listed_ranks[note_value(note, 0) != 0];
+    for (size_t i = 1; i + 1 < note->count; i += 2) {
+        uint64_t first = note->values[i] < MAX_RANKS ? note->values[i] : MAX_RANKS;
+        uint64_t length = note->values[i + 1];
+        if (length > MAX_RANKS - arrlenu(*ranks))
+            return false;
+        for (uint64_t k = 0; k < length; k++)
+            arrput(*ranks, (int)(first + k));
+    }
+    return true;
+}
+
+static void list_requests(struct mpi_process *process, struct open_call *call, const struct note *note)
+{
+    enum mpi_kind kind = call->operation.site->kind;
+    uint32_t *listed = arraddnptr(call->requests, note->count);
+    for (size_t i = 0; i < note->count; i++) {
+        struct request *request = request_numbered(process, note->values[i]);
+        listed[i] = request ? (uint32_t)note->values[i] : NO_REQUEST;
+        if (request && kind != KIND_COMPLETION)
+            request_act(process, kind, request);
+    }
+}
+
+static void complete(struct mpi_process *process, struct open_call *call, uint64_t number)
+{
+    struct request *request = request_numbered(process, number);
+    if (request)
+        request_complete(request);
+    call->has_succeeded = true;
+}
+
+static void take_status(struct mpi_process *process, struct open_call *call, const struct note *note)
+{
+    struct request *request = request_numbered(process, note_value(note, 0));
+    if (request || note_value(note, 0) == NO_REQUEST)
+        transfer_match(request ? &request->operation : &call->operation, note_value(note, 1),
+                       note_value(note, 2));
+}
+
+static void take_new_handle(struct mpi_thread *thread, struct operation *operation, const struct note *note)
+{
+    uint64_t field = note_value(note, 0);
+    if (field != FIELD_MESSAGE) {
+        bind_new_handle(thread, operation, (enum mpi_field)(field % FIELD_LIMIT), note_value(note, 1));
+        return;
+    }
+    if (operation->in) {
+        struct held_message message = {note_value(note, 1), operation->in, operation->in->received,
+                                       operation->site};
+        arrput(thread->process->held, message);
+    }
+    transfer_complete(operation);
+}
+
+static void take_failure(struct mpi_process *process, struct open_call *call, enum mpi_failure failure)
+{
+    struct operation *operation = &call->operation;
+    enum mpi_kind kind = operation->site->kind;
+    call->has_failed = true;
+    call->has_succeeded = true;
+    if (failure == FAILURE_TRUNCATED)
+        return;
+    if (kind == KIND_TRANSFER && failure == FAILURE_REJECTED && !operation_is(operation, TRAIT_PERSISTENT))
+        transfer_retract(operation);
+    else if (kind == KIND_TRANSFER ? !operation_is(operation, TRAIT_PERSISTENT)
+                                   : kind != KIND_PROBE && failure == FAILURE_REJECTED)
+        communicator_doubt(operation->comm);
+    FOR_EACH (number, call->requests) {
+        const struct request *request = request_numbered(process, *number);
+        if (request)
+            communicator_doubt(request->operation.comm);
+    }
+}
+
+static void take_untimely(struct mpi_thread *thread, const struct site *site, enum mpi_phase phase)
+{
+    struct mpi_process *process = thread->process;
+    bool is_first_init = site->kind == KIND_INIT && phase == PHASE_BEFORE_INIT;
+    if (is_first_init || thread->depth > 1 || process->untimely.site)
+        return;
+    if (site->traits & TRAIT_ANYTIME)
+        process->unfinished_untimely = (struct untimely_call){site, phase};
+    else
+        process->untimely = (struct untimely_call){site, phase};
+}
+
+static void take_abort(struct run *run, struct mpi_thread *thread, const struct site *site,
+                       const struct note *note)
+{
+    struct mpi_abort *abort = &thread->process->abort;
+    if (!abort->site)
+        *abort = (struct mpi_abort){site, run_note_text(run, note), thread->stream, abort->code,
+                                    note_value(note, 0)};
+}
+
+static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call,
+                          const struct note *note)
+{
+    struct mpi_process *process = thread->process;
+    switch (note->type) {
+    case NOTE_NEW_REQUEST:
+        return request_add(process, note_value(note, 0), &call->operation);
+    case NOTE_REQUESTS:
+        list_requests(process, call, note);
+        break;
+    case NOTE_COMPLETED:
+        for (size_t i = 0; i < note->count; i++)
+            complete(process, call, note->values[i]);
+        break;
+    case NOTE_COMPLETED_ALL:
+        FOR_EACH (number, call->requests)
+            complete(process, call, *number);
+        break;
+    case NOTE_STATUS:
+        take_status(process, call, note);
+        break;
+    case NOTE_CANCELLED:
+        if (request_numbered(process, note_value(note, 0)))
+            process->requests[note->values[0]].was_cancelled = true;
+        break;
+    case NOTE_FOUND:
+        call->has_succeeded = true;
+        break;
+    case NOTE_NEW_HANDLE:
+        take_new_handle(thread, &call->operation, note);
+        break;
+    case NOTE_FAILED:
+        take_failure(process, call, (enum mpi_failure)note_value(note, 0));
+        break;
+    case NOTE_ABORT:
+        take_abort(model->run, thread, call->operation.site, note);
+        break;
+    case NOTE_OUTSIDE:
+        take_untimely(thread, call->operation.site,
+                      note_value(note, 0) ? PHASE_AFTER_FINALIZE : PHASE_BEFORE_INIT);
+        break;
+    case NOTE_FINISHING:
+        process->is_finishing = process->finalize != NULL;
+        break;
+    case NOTE_WORLD:
+        return process->init && open_world(model, process, note);
+    default:
+        break;
+    }
+    return true;
+}
+
+bool mpi_note_apply(struct mpi_model *model, struct mpi_thread *thread, const struct note *note)
+{
+    struct mpi_process *process = thread->process;
+    switch (note->type) {
+    case NOTE_MEMBERS:
+        return list_members(thread, note);
+    case NOTE_LIBRARY_THREAD:
+        arrput(process->library_threads, (pid_t)note_value(note, 0));
+        return true;
+    case NOTE_DATATYPE:
+        hmput(process->datatypes, note_value(note, 0),
+              mpi_datatype_intern(model, run_note_text(model->run, note), note_value(note, 1)));
+        process->epoch++;
+        return true;
+    case NOTE_OPERATION:
+        hmput(process->reductions, note_value(note, 0), run_note_text(model->run, note));
+        return true;
+    case NOTE_REQUESTS_LOST:
+        run_add_trouble(model->run, "a process had more requests open at once than the probe follows");
+        process->process->is_unrecorded = true;
+        return true;
+    default:
+        return thread->depth > 0 && apply_to_call(model, thread, mpi_thread_call(thread), note);
+    }
+}

@@ -1,0 +1,80 @@
+#include "model/mpi/requests.h"
+
+void transfer_retract(struct operation *operation)
+{
+    if (operation->out)
+        channel_retract(operation->out, operation->ordinal);
+    operation->out = NULL;
+    operation->in = NULL;
+    operation->source = PEER_NOBODY;
+}
+
+void transfer_match(struct operation *operation, uint64_t source, uint64_t tag)
+{
+    if (!operation_receives(operation))
+        return;
+    struct peers peers = communicator_peers(operation->comm, operation->member);
+    /* MPICH leaves the status of MPI_Isendrecv empty, which would pass for rank 0 and tag 0. */
+    bool status_is_filled = !operation->out || !operation_is(operation, TRAIT_NONBLOCKING);
+    if (status_is_filled && source < (uint64_t)peers.count && tag <= INT32_MAX)
+        operation->in = channel_for(operation->comm, peers.first + (int)source, operation->member, (int)tag);
+}
+
+bool request_add(struct mpi_process *process, uint64_t number, const struct operation *operation)
+{
+    if (number == NO_REQUEST || number >= MAX_REQUESTS)
+        return false;
+    while (arrlenu(process->requests) <= number)
+        arrput(process->requests, (struct request){0});
+    struct request *request = &process->requests[number];
+    request->operation = *operation;
+    request->exists = true;
+    request->is_active = !operation_is(operation, TRAIT_PERSISTENT);
+    request->was_cancelled = false;
+    return true;
+}
+
+static void request_free(struct mpi_process *process, struct request *request)
+{
+    const struct operation *operation = &request->operation;
+    request->exists = false;
+    if (!request->is_active)
+        return;
+    /* Nobody will learn whether a cancelled send was delivered. A receive stays posted, and may take a
+     * message. */
+    if (operation->out && operation->is_cancelled)
+        communicator_doubt(operation->comm);
+    else if (operation_receives(operation))
+        arrput(process->abandoned, *operation);
+}
+
+void request_act(struct mpi_process *process, enum mpi_kind kind, struct request *request)
+{
+    if (kind == KIND_START && !request->is_active) {
+        request->is_active = true;
+        transfer_start(process, &request->operation);
+    } else if (kind == KIND_CANCEL) {
+        request->operation.is_cancelled = request->is_active;
+    } else if (kind == KIND_REQUEST_FREE) {
+        request_free(process, request);
+    }
+}
+
+void request_complete(struct request *request)
+{
+    struct operation *operation = &request->operation;
+    if (!request->is_active)
+        return;
+    if (!request->was_cancelled)
+        transfer_complete(operation);
+    else if (operation->out)
+        channel_retract(operation->out, operation->ordinal);
+    request->is_active = false;
+    request->exists = operation_is(operation, TRAIT_PERSISTENT);
+    if (request->exists) {
+        request->was_cancelled = false;
+        operation->is_cancelled = false;
+        if (operation->source == PEER_ANY || operation->tag == TAG_ANY)
+            operation->in = NULL;
+    }
+}

@@ -1,0 +1,48 @@
+/* The life of a send or a receive: started by a call or through a request, then completed, cancelled or given
+ * up. */
+#pragma once
+
+#include "model/mpi/channels.h"
+#include "model/mpi/communicators.h"
+
+static inline bool operation_receives(const struct operation *operation)
+{
+    return operation->source != PEER_NOBODY;
+}
+
+static inline void transfer_start(struct mpi_process *process, struct operation *operation)
+{
+    if (operation->out)
+        operation->ordinal = channel_send(operation->out, operation->site, operation->sent);
+    operation->posted = ++process->receives_posted;
+}
+
+static inline void transfer_complete(const struct operation *operation)
+{
+    if (operation->in)
+        operation->in->received++;
+    else if (operation_receives(operation))
+        communicator_doubt(operation->comm);
+}
+
+/* The transfer had no effect. */
+void transfer_retract(struct operation *operation);
+
+/* Tells a wildcard what it matched. `source` is a rank of its communicator. */
+void transfer_match(struct operation *operation, uint64_t source, uint64_t tag);
+
+/* NULL unless the request exists. */
+static inline struct request *request_numbered(const struct mpi_process *process, uint64_t number)
+{
+    return number < arrlenu(process->requests) && process->requests[number].exists
+               ? &process->requests[number]
+               : NULL;
+}
+
+/* Returns false for an impossible number. */
+bool request_add(struct mpi_process *process, uint64_t number, const struct operation *operation);
+
+/* What a call does to each request that it lists, by its kind: start, cancel or free. */
+void request_act(struct mpi_process *process, enum mpi_kind kind, struct request *request);
+
+void request_complete(struct request *request);

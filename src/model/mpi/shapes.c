@@ -1,0 +1,138 @@
+#include "model/mpi/shapes.h"
+
+#include "model/common_notes.h"
+#include "model/mpi/channels.h"
+#include "model/mpi/communicators.h"
+
+enum {
+    SHAPE_ID,
+    SHAPE_SITE,
+    SHAPE_FIRST_PAIR
+};
+
+static const char USER_REDUCTION[] = "a user-defined operation";
+
+bool shape_define(struct mpi_thread *thread, const struct note *note)
+{
+    uint64_t id = note_value(note, SHAPE_ID);
+    struct mpi_shape shape = {.site = stream_site(thread->stream, note_value(note, SHAPE_SITE))};
+    if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !shape.site || !shape.site->function)
+        return false;
+    for (size_t i = SHAPE_FIRST_PAIR; i + 1 < note->count; i += 2) {
+        if (note->values[i] < FIELD_LIMIT) {
+            shape.present |= 1U << note->values[i];
+            shape.fields[note->values[i]] = varint_to_signed(note->values[i + 1]);
+        }
+    }
+    if (id == arrlenu(thread->shapes))
+        arrput(thread->shapes, shape);
+    else
+        thread->shapes[id] = shape;
+    return true;
+}
+
+enum mpi_field shape_subject(const struct mpi_shape *shape)
+{
+    static const enum mpi_field SUBJECTS[] = {FIELD_COMM, FIELD_FILE, FIELD_WINDOW, FIELD_MESSAGE};
+    for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
+        if (shape_has(shape, SUBJECTS[i]))
+            return SUBJECTS[i];
+    }
+    return FIELD_DATATYPE;
+}
+
+static struct payload payload_of(struct mpi_process *process, const struct mpi_shape *shape,
+                                 enum mpi_field count, enum mpi_field datatype)
+{
+    return (struct payload){shape->fields[count],
+                            hmget(process->datatypes, (uint64_t)shape->fields[datatype])};
+}
+
+/* Returns a member, or one of the PEER_ values. */
+static int member_for(struct binding binding, int64_t rank)
+{
+    struct peers peers = communicator_peers(binding.comm, binding.member);
+    if (rank >= peers.count || rank < PEER_INVALID)
+        return PEER_INVALID;
+    return rank < 0 ? (int)rank : peers.first + (int)rank;
+}
+
+/* These return false for arguments that MPI must reject. */
+static bool plan_send(struct mpi_shape *shape, struct binding binding)
+{
+    int destination = member_for(binding, shape->fields[FIELD_DESTINATION]);
+    int64_t tag = shape->fields[FIELD_SEND_TAG];
+    if (destination >= 0 && tag >= 0)
+        shape->plan.out = channel_for(binding.comm, binding.member, destination, (int)tag);
+    return shape->plan.out || destination == PEER_NOBODY;
+}
+
+static bool plan_receive(struct mpi_shape *shape, struct binding binding)
+{
+    struct operation *plan = &shape->plan;
+    plan->source = member_for(binding, shape->fields[FIELD_SOURCE]);
+    plan->tag = (int)shape->fields[FIELD_RECEIVE_TAG];
+    if (plan->source >= 0 && plan->tag >= 0)
+        plan->in = channel_for(binding.comm, plan->source, binding.member, plan->tag);
+    return plan->source >= PEER_NOBODY && plan->tag >= TAG_ANY;
+}
+
+static void plan_collective(struct mpi_process *process, struct mpi_shape *shape, struct binding binding)
+{
+    struct operation *plan = &shape->plan;
+    plan->tag = (int)shape->fields[FIELD_SEND_TAG];
+    if (shape_has(shape, FIELD_OPERATION)) {
+        const char *name = hmget(process->reductions, (uint64_t)shape->fields[FIELD_OPERATION]);
+        plan->reduction = name ? name : USER_REDUCTION;
+    }
+    if (shape_has(shape, FIELD_ROOT)) {
+        int root = member_for(binding, shape->fields[FIELD_ROOT]);
+        bool is_inter = communicator_is_inter(binding.comm);
+        plan->root = is_inter && root == PEER_SELF_AS_ROOT ? binding.member : root;
+        if (plan->root < 0 && !(is_inter && root == PEER_NOBODY)) {
+            plan->root = PEER_NOBODY;
+            communicator_doubt(binding.comm);
+        }
+    }
+    if (shape->site->kind == KIND_INTERCOMM_CREATE && plan->root == binding.member) {
+        struct binding bridge = binding_of(process, FIELD_COMM, (uint64_t)shape->fields[FIELD_PEER_COMM]);
+        int leader = bridge.comm ? member_for(bridge, shape->fields[FIELD_DESTINATION]) : PEER_NOBODY;
+        plan->remote_leader = leader >= 0 ? bridge.comm->ranks[leader] : PEER_NOBODY;
+    }
+}
+
+static bool needs_communicator(enum mpi_kind kind)
+{
+    return kind == KIND_TRANSFER || kind == KIND_PROBE || kind == KIND_COLLECTIVE ||
+           kind == KIND_CREATE_GROUP || kind == KIND_INTERCOMM_CREATE;
+}
+
+void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
+{
+    const struct operation unfollowed = {
+        .site = shape->site, .source = PEER_NOBODY, .root = PEER_NOBODY, .remote_leader = PEER_NOBODY};
+    struct operation *plan = &shape->plan;
+    enum mpi_kind kind = shape->site->kind;
+    *plan = unfollowed;
+    shape->epoch = process->epoch;
+    if (!needs_communicator(kind) || !process->job)
+        return;
+    enum mpi_field subject = shape_subject(shape);
+    struct binding binding = binding_of(process, subject, (uint64_t)shape->fields[subject]);
+    if (!binding.comm) {
+        process->job->has_unknown_objects = true;
+        return;
+    }
+    plan->comm = binding.comm;
+    plan->member = binding.member;
+    plan->has_count = shape_has(shape, FIELD_COUNT) || shape_has(shape, FIELD_RECEIVE_COUNT);
+    plan->sent = payload_of(process, shape, FIELD_COUNT, FIELD_DATATYPE);
+    plan->received = shape_has(shape, FIELD_RECEIVE_COUNT)
+                         ? payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE)
+                         : plan->sent;
+    if (kind != KIND_TRANSFER && kind != KIND_PROBE)
+        plan_collective(process, shape, binding);
+    else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(shape, binding)) ||
+             (shape_has(shape, FIELD_SOURCE) && !plan_receive(shape, binding)))
+        *plan = unfollowed;
+}

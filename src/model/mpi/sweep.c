@@ -1,0 +1,84 @@
+#include "model/mpi/sweep.h"
+
+#include "model/mpi/channels.h"
+#include "model/mpi/collectives.h"
+#include "model/mpi/communicators.h"
+
+enum {
+    OBJECTS_BETWEEN_SWEEPS = 16 * 1024
+};
+
+static void mark_operation(const struct operation *operation)
+{
+    if (operation->comm)
+        operation->comm->is_marked = true;
+    if (operation->out)
+        operation->out->is_marked = true;
+    if (operation->in)
+        operation->in->is_marked = true;
+}
+
+static void mark_process(struct mpi_process *process)
+{
+    process->epoch++;
+    FOR_EACH (request, process->requests) {
+        if (request->exists)
+            mark_operation(&request->operation);
+    }
+    FOR_EACH (receive, process->abandoned)
+        mark_operation(receive);
+    FOR_EACH (message, process->held)
+        message->channel->is_marked = true;
+    for (ptrdiff_t i = 0; i < hmlen(process->bindings); i++) {
+        if (process->bindings[i].value.comm)
+            process->bindings[i].value.comm->is_marked = true;
+    }
+    FOR_EACH (thread, process->threads) {
+        for (unsigned depth = 0; depth < (*thread)->depth; depth++)
+            mark_operation(&(*thread)->calls[depth].operation);
+        FOR_EACH (poll, (*thread)->polls)
+            mark_operation(&poll->operation);
+    }
+}
+
+static void sweep_channels(struct job *job)
+{
+    for (ptrdiff_t i = hmlen(job->channels) - 1; i >= 0; i--) {
+        struct channel *channel = job->channels[i].value;
+        if (channel->is_marked || channel->sent != channel->received) {
+            channel->is_marked = false;
+            channel->envelope.comm->is_marked = true;
+        } else {
+            (void)hmdel(job->channels, channel->envelope);
+            channel_destroy(channel);
+        }
+    }
+}
+
+static void sweep_communicators(struct job *job)
+{
+    for (ptrdiff_t i = hmlen(job->comms) - 1; i >= 0; i--) {
+        struct communicator *comm = job->comms[i].value;
+        if (comm->is_marked || comm == job->world || comm->releases < communicator_size(comm) ||
+            comm->mismatch || !collectives_are_even(comm)) {
+            comm->is_marked = false;
+        } else {
+            struct identity identity = job->comms[i].key;
+            (void)hmdel(job->comms, identity);
+            communicator_destroy(comm);
+        }
+    }
+}
+
+void job_sweep_if_due(struct job *job)
+{
+    if (hmlenu(job->channels) + hmlenu(job->comms) < job->objects_before_sweep + OBJECTS_BETWEEN_SWEEPS)
+        return;
+    for (int rank = 0; rank < job->size; rank++) {
+        if (job->processes[rank])
+            mark_process(job->processes[rank]);
+    }
+    sweep_channels(job);
+    sweep_communicators(job);
+    job->objects_before_sweep = 2 * (hmlenu(job->channels) + hmlenu(job->comms));
+}

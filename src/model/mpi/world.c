@@ -1,0 +1,174 @@
+#include "model/mpi/world.h"
+
+#include "base/containers.h"
+#include "model/mpi/channels.h"
+#include "model/mpi/communicators.h"
+
+struct mpi_model *mpi_model_create(struct run *run)
+{
+    struct mpi_model *model = NEW(struct mpi_model);
+    model->run = run;
+    return model;
+}
+
+static void thread_destroy(struct mpi_thread *thread)
+{
+    for (size_t depth = 0; depth < MAX_CALL_DEPTH; depth++)
+        arrfree(thread->calls[depth].requests);
+    for (size_t group = 0; group < COUNT_OF(thread->listed_ranks); group++)
+        arrfree(thread->listed_ranks[group]);
+    arrfree(thread->shapes);
+    arrfree(thread->polls);
+    free(thread);
+}
+
+static void process_destroy(struct mpi_process *process)
+{
+    FOR_EACH (thread, process->threads)
+        thread_destroy(*thread);
+    arrfree(process->threads);
+    arrfree(process->library_threads);
+    arrfree(process->requests);
+    arrfree(process->abandoned);
+    arrfree(process->held);
+    hmfree(process->bindings);
+    hmfree(process->datatypes);
+    hmfree(process->reductions);
+    hmfree(process->intercomms_made);
+    free(process);
+}
+
+static void job_destroy(struct job *job)
+{
+    for (ptrdiff_t i = 0; i < hmlen(job->channels); i++)
+        channel_destroy(job->channels[i].value);
+    for (ptrdiff_t i = 0; i < hmlen(job->comms); i++)
+        communicator_destroy(job->comms[i].value);
+    hmfree(job->channels);
+    hmfree(job->comms);
+    free(job->processes);
+    free(job);
+}
+
+void mpi_model_destroy(struct mpi_model *model)
+{
+    if (!model)
+        return;
+    FOR_EACH (job, model->jobs)
+        job_destroy(*job);
+    FOR_EACH (process, model->processes)
+        process_destroy(*process);
+    for (ptrdiff_t i = 0; i < hmlen(model->datatypes); i++)
+        free(model->datatypes[i].value);
+    hmfree(model->datatypes);
+    arrfree(model->jobs);
+    arrfree(model->processes);
+    free(model);
+}
+
+struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)
+{
+    if (stream->model_state)
+        return stream->model_state;
+    struct mpi_process *process = stream->process->model_state;
+    if (!process) {
+        process = NEW(struct mpi_process);
+        *process = (struct mpi_process){
+            .process = stream->process, .rank = stream->process->launch_rank, .epoch = 1};
+        stream->process->model_state = process;
+        arrput(model->processes, process);
+    }
+    struct mpi_thread *thread = NEW(struct mpi_thread);
+    thread->stream = stream;
+    thread->process = process;
+    stream->model_state = thread;
+    arrput(process->threads, thread);
+    return thread;
+}
+
+/* A launcher's key can recur, and a rank's script can run several programs in turn: a taken rank means a new
+ * job. */
+static struct job *find_job(const struct mpi_model *model, const char *launch_key, int rank, int size)
+{
+    struct job *oldest = NULL;
+    for (ptrdiff_t i = arrlen(model->jobs) - 1; i >= 0; i--) {
+        struct job *job = model->jobs[i];
+        if (job->launch_key != launch_key || job->size != size)
+            continue;
+        if (job->processes[rank])
+            break;
+        oldest = job;
+    }
+    return oldest;
+}
+
+bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint64_t rank, uint64_t size)
+{
+    if (process->job || size > MAX_RANKS || rank >= size)
+        return false;
+    struct job *job = find_job(model, process->process->launch_key, (int)rank, (int)size);
+    if (!job) {
+        job = NEW(struct job);
+        job->launch_key = process->process->launch_key;
+        job->size = (int)size;
+        job->processes = allocate(size, sizeof(struct mpi_process *));
+        job->world = communicator_make_world(job);
+        arrput(model->jobs, job);
+    }
+    job->processes[rank] = process;
+    process->job = job;
+    process->rank = (int)rank;
+    return true;
+}
+
+const struct datatype *mpi_datatype_intern(struct mpi_model *model, const char *name, uint64_t size)
+{
+    struct datatype key = {name, size};
+    struct datatype *datatype = hmget(model->datatypes, key);
+    if (!datatype) {
+        datatype = NEW(struct datatype);
+        *datatype = key;
+        hmput(model->datatypes, key, datatype);
+    }
+    return datatype;
+}
+
+bool mpi_process_is_known(const struct mpi_process *process)
+{
+    if (!process || process->process->is_unrecorded)
+        return false;
+    FOR_EACH (stream, process->process->streams) {
+        if (arrlen((*stream)->backlog) > 0)
+            return false;
+    }
+    return true;
+}
+
+bool job_is_over(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        const struct mpi_process *process = job->processes[rank];
+        if (process && !(process->is_finishing && process->process->end.happened))
+            return false;
+    }
+    return true;
+}
+
+const struct mpi_process *job_lost_process(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        const struct mpi_process *process = job->processes[rank];
+        if (mpi_process_is_known(process) && process->process->end.happened && !process->is_finishing)
+            return process;
+    }
+    return NULL;
+}
+
+uint64_t payload_bytes(struct payload payload, uint64_t unknown_size)
+{
+    uint64_t bytes = 0;
+    uint64_t size = payload.datatype ? payload.datatype->size : unknown_size;
+    if (payload.count <= 0)
+        return 0;
+    return __builtin_mul_overflow((uint64_t)payload.count, size, &bytes) ? UINT64_MAX : bytes;
+}
