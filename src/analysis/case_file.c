@@ -1,0 +1,79 @@
+#include "analysis/case_file.h"
+
+#include "base/containers.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+struct case_file case_file_open(const struct replay *replay, struct source_map *sources)
+{
+    return (struct case_file){
+        .run = replay->run, .mpi = replay->mpi, .sources = sources, .diagnosis = diagnosis_create()};
+}
+
+/* A finding's ranks are those of its locations, in their order. */
+static void list_ranks(struct finding *finding)
+{
+    int *listed = NULL;
+    FOR_EACH (location, finding->locations) {
+        FOR_EACH (rank, location->ranks) {
+            if (!rank_set_has(listed, *rank))
+                arrput(finding->ranks, *rank);
+            rank_set_add(&listed, *rank);
+        }
+    }
+    arrfree(listed);
+}
+
+struct diagnosis *case_file_close(struct case_file *file)
+{
+    FOR_EACH (finding, file->diagnosis->findings)
+        list_ranks(finding);
+    for (ptrdiff_t i = 0; i < hmlen(file->places); i++) {
+        location_free(file->places[i].value);
+        free(file->places[i].value);
+    }
+    hmfree(file->places);
+    arrfree(file->explained);
+    texts_free(file->phrases);
+    return file->diagnosis;
+}
+
+void case_explain(struct case_file *file, const struct job *job)
+{
+    if (job && !case_is_explained(file, job))
+        arrput(file->explained, job);
+}
+
+bool case_is_explained(const struct case_file *file, const struct job *job)
+{
+    FOR_EACH (explained, file->explained) {
+        if (*explained == job)
+            return true;
+    }
+    return false;
+}
+
+const char *phrase(struct case_file *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_list(format, arguments);
+    va_end(arguments);
+    return phrase_keep(file, text);
+}
+
+const char *phrase_keep(struct case_file *file, char *owned)
+{
+    arrput(file->phrases, owned);
+    return owned;
+}
+
+const char *phrase_ranks(struct case_file *file, const int *ranks)
+{
+    return arrlen(ranks) ? phrase_keep(file, rank_set_describe(ranks)) : "a process";
+}
+
+const char *for_ranks(const int *ranks, const char *one, const char *several)
+{
+    return arrlen(ranks) > 1 ? several : one;
+}

@@ -1,0 +1,14 @@
+/* The checks. diagnose.c holds their table; a new one is a file, a line here and a row there. */
+#pragma once
+
+#include "analysis/case_file.h"
+
+typedef void check(struct case_file *file);
+
+check check_collective_mismatches;
+check check_lifecycle;
+check check_failures;
+check check_deadlocks;
+check check_skipped_collectives;
+check check_unmatched_messages;
+check check_stalls;

@@ -1,0 +1,254 @@
+/* deadlock: the roots of a knot in the wait graph, the one that went astray first. */
+#include "analysis/checks.h"
+#include "analysis/correctness/near_miss.h"
+#include "analysis/mpi_phrases.h"
+#include "analysis/places.h"
+#include "analysis/standing.h"
+#include "base/containers.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+enum {
+    MOST_GROUPS = 6,
+    MOST_SENTENCES_PER_GROUP = 3
+};
+
+struct suspect {
+    const struct wait *wait;
+    const struct need *need;
+    struct near_miss miss;
+};
+
+/* Roots that wait at one place for one kind of thing. */
+struct group {
+    struct suspect *suspects; /* a vector */
+    int *ranks;
+    int miss_weight;
+    int company; /* how many stuck threads wait at that place, roots or not */
+};
+
+static const struct site *group_site(const struct group *group)
+{
+    return group->suspects[0].wait->call;
+}
+
+static enum need_kind group_need(const struct group *group)
+{
+    return group->suspects[0].need->kind;
+}
+
+static void join_group(struct case_file *file, struct group **groups, const struct suspect *suspect)
+{
+    int weight = near_miss_weight(&suspect->miss);
+    struct group *group = NULL;
+    FOR_EACH (known, *groups) {
+        if (known->miss_weight == weight && group_need(known) == suspect->need->kind &&
+            same_place(file, group_site(known), suspect->wait->call))
+            group = known;
+    }
+    if (!group) {
+        arrput(*groups, ((struct group){.miss_weight = weight}));
+        group = &arrlast(*groups);
+    }
+    arrput(group->suspects, *suspect);
+    rank_set_add(&group->ranks, suspect->wait->thread->process->rank);
+}
+
+/* A near miss is evidence. Without one, the few that stand apart from the many went astray. */
+static int by_guilt(const void *left, const void *right)
+{
+    const struct group *first = left;
+    const struct group *second = right;
+    if (first->miss_weight != second->miss_weight)
+        return second->miss_weight - first->miss_weight;
+    if (first->company != second->company)
+        return first->company - second->company;
+    if (group_need(first) != group_need(second))
+        return (int)group_need(first) - (int)group_need(second);
+    return first->ranks[0] - second->ranks[0];
+}
+
+static struct group *group_roots(struct case_file *file, const struct waits *waits)
+{
+    struct group *groups = NULL;
+    FOR_EACH (wait, waits->threads) {
+        struct suspect suspect = {.wait = wait};
+        suspect.need = wait->is_root ? near_miss_of_wait(waits, wait, &suspect.miss) : NULL;
+        if (suspect.need)
+            join_group(file, &groups, &suspect);
+    }
+    FOR_EACH (group, groups) {
+        FOR_EACH (wait, waits->threads)
+            group->company += wait->is_stuck && same_place(file, wait->call, group_site(group));
+    }
+    if (groups)
+        qsort(groups, arrlenu(groups), sizeof *groups, by_guilt);
+    return groups;
+}
+
+/* A rank set: those that the group waits for and that are past their last message. */
+static int *finished_debtors(const struct job *job, const struct group *group)
+{
+    int *finished = NULL;
+    const struct operation *previous = NULL;
+    FOR_EACH (suspect, group->suspects) {
+        const struct operation *operation = suspect->need->operation;
+        bool owed_by_many = suspect->need->kind == NEED_MEMBERS || operation->source == PEER_ANY;
+        if (owed_by_many && previous && previous->comm == operation->comm)
+            continue;
+        previous = operation;
+        int *owing = ranks_owing(suspect->need);
+        FOR_EACH (rank, owing) {
+            if (job->processes[*rank] && job->processes[*rank]->is_finishing)
+                rank_set_add(&finished, *rank);
+        }
+        arrfree(owing);
+    }
+    return finished;
+}
+
+static char *headline(struct case_file *file, const struct group *group)
+{
+    const char *who = phrase_ranks(file, group->ranks);
+    const char *call = group_site(group)->function;
+    const struct need *need = group->suspects[0].need;
+    bool is_one = arrlen(group->ranks) == 1;
+    int *owing = ranks_owing(need);
+    const char *whom = phrase_ranks(file, owing);
+    char *text = NULL;
+    if (need->kind == NEED_MESSAGE && is_one && need->operation->source != PEER_ANY)
+        text = text_format("%s waits for a message that %s never sends", who, whom);
+    else if (need->kind == NEED_MESSAGE)
+        text = text_format("%s %s for a message that is never sent", who, is_one ? "waits" : "each wait");
+    else if (need->kind == NEED_RECEIVER && is_one)
+        text = text_format("%s waits in %s with a message that %s never receives", who, call, whom);
+    else if (need->kind == NEED_RECEIVER)
+        text = text_format("%s each wait in %s with a message that is never received", who, call);
+    else
+        text = text_format("%s %s in %s for %s, which never %s it", who, is_one ? "waits" : "wait",
+                           need->operation->site->function, whom, for_ranks(owing, "joins", "join"));
+    arrfree(owing);
+    return text;
+}
+
+static const char *remedy(const struct group *groups, const int *finished)
+{
+    const struct suspect *first = &groups[0].suspects[0];
+    bool involves_collective = false;
+    FOR_EACH (group, groups)
+        involves_collective |= group_need(group) == NEED_MEMBERS;
+    if (first->miss.difference > DIFFERS_IN_DESTINATION || (first->miss.difference && finished))
+        return near_miss_fix(&first->miss);
+    if (first->need->kind == NEED_LEADER)
+        return "give both leaders the same tag and peer communicator, and each other's ranks in it.";
+    if (first->need->kind == NEED_MEMBERS)
+        return "make every member of the communicator reach this call, or call it on one that holds only the "
+               "ranks "
+               "that do.";
+    if (finished)
+        return "give every send its receive, and every receive its send, before MPI_Finalize.";
+    if (involves_collective)
+        return "finish the exchange on both sides before the collective, or start it on both sides after it.";
+    if (first->miss.difference)
+        return near_miss_fix(&first->miss);
+    return "break the cycle: use MPI_Sendrecv, or post MPI_Irecv and send before waiting.";
+}
+
+static void report_group(struct case_file *file, struct finding *finding, const struct group *group)
+{
+    FOR_EACH (suspect, group->suspects)
+        locations_add(file, &finding->locations, suspect->wait->call, suspect->wait->thread->process->rank,
+                      NULL);
+    const struct suspect *first = &group->suspects[0];
+    const struct site *started = first->need->operation->site;
+    if (started != first->wait->call) {
+        size_t index = locations_add(file, &finding->locations, started, first->wait->thread->process->rank,
+                                     "the request");
+        finding->locations[index].is_past = true;
+    }
+    ptrdiff_t told = group_need(group) == NEED_MEMBERS ? 1 : MOST_SENTENCES_PER_GROUP;
+    for (ptrdiff_t i = 0; i < told && i < arrlen(group->suspects); i++) {
+        sentences_add(&finding->notes, "%s",
+                      phrase_wait(file, group->suspects[i].wait, group->suspects[i].need));
+        if (i == 0)
+            near_miss_report(file, finding, &first->miss);
+    }
+    if (group_need(group) != NEED_MEMBERS && arrlen(group->suspects) > told)
+        sentences_add(&finding->notes, "The other %td wait likewise.", arrlen(group->suspects) - told);
+}
+
+static void report_finished(struct case_file *file, struct finding *finding, const struct job *job,
+                            const int *finished)
+{
+    FOR_EACH (rank, finished)
+        locations_add(file, &finding->locations, job->processes[*rank]->finalize, *rank, NULL);
+}
+
+/* Once a wrong tag or communicator explains the knot, the crowd that waits for the stray is not part of the
+ * cause. */
+static bool is_bystander(struct case_file *file, const struct group *group, const struct group *guiltiest)
+{
+    if (group == guiltiest || guiltiest->suspects[0].miss.difference < DIFFERS_IN_COMM ||
+        group->suspects[0].miss.difference >= DIFFERS_IN_COMM)
+        return false;
+    return same_place(file, group_site(group), group_site(guiltiest)) ||
+           (group_need(group) == NEED_MEMBERS && group->company > arrlen(guiltiest->ranks));
+}
+
+static void report_deadlock(struct case_file *file, const struct waits *waits, const struct group *groups)
+{
+    struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_DEADLOCK);
+    int *finished = finished_debtors(waits->job, &groups[0]);
+    bool few_left_early =
+        finished && group_need(&groups[0]) == NEED_MEMBERS && arrlen(finished) < groups[0].company;
+    if (few_left_early) {
+        report_finished(file, finding, waits->job, finished);
+        finding->message = text_format(
+            "%s %s on to MPI_Finalize without the %s that %s %s in", phrase_ranks(file, finished),
+            for_ranks(finished, "goes", "go"), groups[0].suspects[0].need->operation->site->function,
+            phrase_ranks(file, groups[0].ranks), for_ranks(groups[0].ranks, "waits", "wait"));
+    } else {
+        finding->message = headline(file, &groups[0]);
+    }
+    finding->fix = text_copy(remedy(groups, finished));
+
+    int reported = 0;
+    FOR_EACH (group, groups) {
+        if (!is_bystander(file, group, &groups[0]) && reported++ < MOST_GROUPS)
+            report_group(file, finding, group);
+    }
+    if (finished && !few_left_early) {
+        if (groups[0].suspects[0].miss.difference < DIFFERS_IN_COMM)
+            report_finished(file, finding, waits->job, finished);
+        sentences_add(&finding->notes, "By then %s %s called MPI_Finalize.", phrase_ranks(file, finished),
+                      for_ranks(finished, "has", "have"));
+    }
+    const struct need *need = groups[0].suspects[0].need;
+    if (need->kind == NEED_RECEIVER && !operation_is(need->operation, TRAIT_SYNCHRONOUS))
+        sentences_add(&finding->notes,
+                      "MPI may buffer a small message, but a large one blocks until it is received.");
+    add_victims(file, finding, waits);
+    arrfree(finished);
+}
+
+void check_deadlocks(struct case_file *file)
+{
+    /* A look counts only if the record ends with it. */
+    FOR_EACH (job, file->run->stop.reason == STOP_NONE ? NULL : file->mpi->jobs) {
+        if (case_is_explained(file, *job) || job_lost_process(*job))
+            continue;
+        struct waits *waits = waits_create(*job, ASK_PROVE, 0);
+        struct group *groups = group_roots(file, waits);
+        if (groups) {
+            report_deadlock(file, waits, groups);
+            case_explain(file, *job);
+            file->outcome = OUTCOME_DEADLOCK;
+        }
+        FOR_EACH (group, groups) {
+            arrfree(group->suspects);
+            arrfree(group->ranks);
+        }
+        arrfree(groups);
+        waits_destroy(waits);
+    }
+}

@@ -1,0 +1,187 @@
+#include "analysis/correctness/ending_report.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "analysis/places.h"
+#include "base/containers.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+/* No system maps the first page, so an address in it is a null pointer plus a small offset. */
+enum {
+    NULL_PAGE_SIZE = 4096
+};
+
+static const char *phrase_signal(struct case_file *file, int number)
+{
+    static const char *const NAMES[NSIG] = {
+        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
+        [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGKILL] = "SIGKILL", [SIGUSR1] = "SIGUSR1", [SIGSEGV] = "SIGSEGV", [SIGUSR2] = "SIGUSR2",
+        [SIGPIPE] = "SIGPIPE", [SIGALRM] = "SIGALRM", [SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU",
+        [SIGXFSZ] = "SIGXFSZ", [SIGSYS] = "SIGSYS"};
+    return number < NSIG && NAMES[number] ? NAMES[number] : phrase(file, "signal %d", number);
+}
+
+static bool stack_has_function(struct case_file *file, const struct site *site, const char *function)
+{
+    FOR_EACH (frame, place_of(file, site)->stack) {
+        if (frame->function && strcmp(frame->function, function) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_runaway_recursion(const struct site *stack)
+{
+    ptrdiff_t depth = arrlen(stack->frames);
+    ptrdiff_t repeats = 0;
+    FOR_EACH (frame, stack->frames)
+        repeats +=
+            frame->module == arrlast(stack->frames).module && frame->offset == arrlast(stack->frames).offset;
+    return depth == MAX_STACK_FRAMES && repeats > 2;
+}
+
+struct explanation {
+    const char *cause; /* NULL if the signal says it all */
+    const char *fix;
+};
+
+static struct explanation explain_access(struct case_file *file, const struct ending *ending)
+{
+    const struct caught_signal *fault = &ending->process->fault;
+    const char *cause = phrase(file, "an invalid access to address 0x%" PRIx64, fault->address);
+    const char *fix = "check the indices and pointers on this line.";
+    if (fault->code == SI_KERNEL) {
+        cause = "an access through a wild pointer";
+    } else if (fault->address < NULL_PAGE_SIZE) {
+        cause = "an access through a null pointer";
+        fix = "find out why the pointer is null on this rank.";
+    } else if (is_runaway_recursion(fault->stack)) {
+        cause = phrase(file, "%s, deep in a recursion", cause);
+        fix = "this looks like a stack overflow: end the recursion sooner, or raise `ulimit -s`.";
+    }
+    if (ending->is_inside_mpi)
+        fix = "it happened inside MPI: check the buffers, counts and handles passed to this call.";
+    return (struct explanation){cause, fix};
+}
+
+static struct explanation explain_fault(struct case_file *file, const struct ending *ending)
+{
+    const struct caught_signal *fault = &ending->process->fault;
+    bool from_processor = fault->code > 0;
+    if (from_processor && (fault->number == SIGSEGV || fault->number == SIGBUS))
+        return explain_access(file, ending);
+    if (fault->number == SIGFPE && fault->code == FPE_INTDIV)
+        return (struct explanation){"an integer division by zero",
+                                    "find out why the divisor is zero on this rank."};
+    if (fault->number == SIGABRT && stack_has_function(file, fault->stack, "std::terminate"))
+        return (struct explanation){"an uncaught C++ exception", "catch it, or remove its cause."};
+    if (fault->number == SIGABRT && stack_has_function(file, fault->stack, "__assert_fail"))
+        return (struct explanation){"a failed assertion",
+                                    "find out why the condition is false on this rank."};
+    if (!from_processor && fault->sender != SENDER_SELF)
+        return (struct explanation){"sent by another process", "find out who sent the signal."};
+    return (struct explanation){NULL, "start at this line, and see what the program printed."};
+}
+
+static void describe_fault(struct case_file *file, struct finding *finding, const struct ending *ending,
+                           const int *ranks)
+{
+    struct explanation explanation = explain_fault(file, ending);
+    finding->message = text_format("%s %s of %s", phrase_ranks(file, ranks), for_ranks(ranks, "dies", "die"),
+                                   phrase_signal(file, ending->signal));
+    if (explanation.cause)
+        text_append(&finding->message, ": %s", explanation.cause);
+    finding->fix = text_copy(explanation.fix);
+}
+
+static void describe_kill(struct case_file *file, struct finding *finding, const struct ending *ending,
+                          const int *ranks)
+{
+    const char *who = phrase_ranks(file, ranks);
+    if (ending->signal)
+        finding->message = text_format("%s is killed by %s", who, phrase_signal(file, ending->signal));
+    else
+        finding->message = text_format("%s vanishes without a trace: by SIGKILL, or through _exit()", who);
+    if (ending->signal == 0 || ending->signal == SIGKILL)
+        finding->fix =
+            text_copy("if nobody sent it, the node probably ran out of memory: see the system's log.");
+    else
+        finding->fix = text_copy("find out who sent the signal, or which limit was passed.");
+}
+
+/* MPICH's description goes on for many lines, of which the first and the last tell most. */
+static void describe_mpi_error(struct case_file *file, struct finding *finding, const struct ending *ending,
+                               const int *ranks)
+{
+    const char *error = ending->mpi->abort.error;
+    char *text = text_format("%s %s stopped by a fatal error in %s", phrase_ranks(file, ranks),
+                             for_ranks(ranks, "is", "are"), place_of(file, ending->site)->call);
+    if (error)
+        text_append(&text, ": %.*s", (int)strcspn(error, ",\n"), error);
+    const char *last_line = error ? strrchr(error, '\n') : NULL;
+    const char *detail = last_line ? strstr(last_line, ": ") : NULL;
+    if (detail)
+        sentences_add(&finding->notes, "MPI adds%s.", detail);
+    finding->message = text_printable(text);
+    finding->fix = text_copy("check the arguments of this call, and of the one that it is matched with.");
+    free(text);
+}
+
+const struct site *ending_site(struct case_file *file, const struct ending *ending)
+{
+    const struct process *process = ending->process;
+    bool exited = ending->kind == ENDING_NO_FINALIZE || ending->kind == ENDING_NO_INIT;
+    if (exited && site_is_in_program(file, process->exit.stack))
+        return process->exit.stack;
+    if (ending->kind == ENDING_KILLED && site_is_in_program(file, process->termination.stack))
+        return process->termination.stack;
+    return ending->site;
+}
+
+static const char *location_note(const struct ending *ending, const struct site *site)
+{
+    bool is_stand_in =
+        site == ending->site && (ending->kind == ENDING_KILLED || ending->kind == ENDING_NO_FINALIZE);
+    if (!is_stand_in || !site)
+        return NULL;
+    return ending->is_inside_mpi ? "inside this call" : "its last MPI call";
+}
+
+struct finding *report_ending(struct case_file *file, const struct ending *endings)
+{
+    const struct ending *first = &endings[0];
+    bool is_exit = first->kind == ENDING_NO_FINALIZE || first->kind == ENDING_NO_INIT;
+    struct finding *finding =
+        diagnosis_add_finding(file->diagnosis, is_exit ? FINDING_LIFECYCLE : FINDING_CRASH);
+    const struct site *site = ending_site(file, first);
+    FOR_EACH (ending, endings)
+        locations_add(file, &finding->locations, site, ending->rank, location_note(first, site));
+    const int *ranks = finding->locations[0].ranks;
+
+    if (first->kind == ENDING_FAULT) {
+        describe_fault(file, finding, first, ranks);
+    } else if (first->kind == ENDING_KILLED) {
+        describe_kill(file, finding, first, ranks);
+    } else if (first->kind == ENDING_MPI_ERROR) {
+        describe_mpi_error(file, finding, first, ranks);
+    } else if (first->kind == ENDING_ABORT) {
+        finding->message = text_format("%s %s MPI_Abort with error code %d", phrase_ranks(file, ranks),
+                                       for_ranks(ranks, "calls", "call"), first->mpi->abort.code);
+        finding->fix =
+            text_copy("the program gave up on purpose: see the condition before this line, and its output.");
+    } else {
+        bool lacks_init = first->kind == ENDING_NO_INIT;
+        finding->message = text_format("%s %s without calling %s", phrase_ranks(file, ranks),
+                                       for_ranks(ranks, "exits", "exit"),
+                                       lacks_init ? "MPI_Init, in which the others wait" : "MPI_Finalize");
+        finding->fix = text_copy(
+            lacks_init ? "call MPI_Init on every rank before any may leave."
+                       : "call MPI_Finalize on every path out of the program, or MPI_Abort to give up.");
+        if (first->process->exit.stack && site != first->process->exit.stack)
+            sentences_add(&finding->notes, "It returned from its main program.");
+    }
+    return finding;
+}

@@ -1,0 +1,116 @@
+/* stall: ranks that have long been idle in MPI's terms, when nothing proves that they will stay so. */
+#include "analysis/checks.h"
+#include "analysis/correctness/near_miss.h"
+#include "analysis/mpi_phrases.h"
+#include "analysis/places.h"
+#include "analysis/standing.h"
+#include "base/clock.h"
+#include "base/containers.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+/* Whoever ends a run has waited long enough, so a shorter silence counts then. */
+enum {
+    IDLE_AT_END_MS = 1000,
+    MOST_SENTENCES = 3
+};
+
+static const struct {
+    const char *predicament;
+    const char *fix;
+} STALLS[] = {
+    [ACTIVITY_OWN_CODE] =
+        {"been running outside MPI",
+         "check that the code in this stack can end; if it is real work, nothing is wrong."},
+    [ACTIVITY_POLLING] = {"been polling in vain", "check that some rank sends what is polled for."},
+    [ACTIVITY_WAITING] = {"been waiting for what no waiting rank can supply",
+                          "if no other thread is meant to send or receive it, this is a deadlock."},
+    [ACTIVITY_IN_CALL] = {"been inside one MPI call",
+                          "check what the call depends on: a lock, an epoch, a file system."},
+};
+
+static bool someone_waits(const struct waits *waits)
+{
+    FOR_EACH (wait, waits->threads) {
+        if (wait->activity == ACTIVITY_FINISHING ? wait->thread->depth > 0
+                                                 : wait->is_stuck && wait->activity != ACTIVITY_OWN_CODE)
+            return true;
+    }
+    return false;
+}
+
+static void explain_root(struct case_file *file, struct finding *finding, const struct waits *waits,
+                         const struct wait *wait)
+{
+    const struct mpi_process *process = wait->thread->process;
+    struct near_miss miss;
+    const struct need *need = near_miss_of_wait(waits, wait, &miss);
+    if (need) {
+        sentences_add(&finding->notes, "%s", phrase_wait(file, wait, need));
+        near_miss_report(file, finding, &miss);
+    }
+    if (wait->activity == ACTIVITY_OWN_CODE && wait->call)
+        sentences_add(&finding->notes, "Its last MPI call was %s %s.", wait->call->function,
+                      phrase_place(file, wait->call));
+    if (wait->activity == ACTIVITY_WAITING && process_has_free_thread(process))
+        sentences_add(&finding->notes,
+                      "Rank %d has other threads that may yet call MPI, so no deadlock is proven.",
+                      process->rank);
+}
+
+static void report_stall(struct case_file *file, const struct waits *waits, enum activity activity)
+{
+    struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_STALL);
+    int *ranks = NULL;
+    uint64_t quiet_ms = UINT64_MAX;
+    FOR_EACH (wait, waits->threads) {
+        if (wait->is_root && wait->activity == activity) {
+            locations_add_standing(file, &finding->locations, wait);
+            rank_set_add(&ranks, wait->thread->process->rank);
+            uint64_t own_ms = wait->thread->stream->seen.quiet_ms;
+            quiet_ms = own_ms < quiet_ms ? own_ms : quiet_ms;
+        }
+    }
+    int sentences_left = activity == ACTIVITY_OWN_CODE ? arrlen(ranks) == 1 : MOST_SENTENCES;
+    FOR_EACH (wait, waits->threads) {
+        if (wait->is_root && wait->activity == activity && sentences_left-- > 0)
+            explain_root(file, finding, waits, wait);
+    }
+    finding->message =
+        text_format("%s %s %s for %.1f s", phrase_ranks(file, ranks), for_ranks(ranks, "has", "have"),
+                    STALLS[activity].predicament, (double)quiet_ms / MILLISECONDS_PER_SECOND);
+    finding->fix = text_copy(STALLS[activity].fix);
+    add_victims(file, finding, waits);
+    arrfree(ranks);
+}
+
+static void check_job(struct case_file *file, const struct job *job)
+{
+    uint64_t long_ms = file->run->stall_ms;
+    if (!file->is_live && file->run->look_ms / 2 < long_ms)
+        long_ms = file->run->look_ms / 2;
+    uint64_t idle_ms = file->is_live || long_ms < IDLE_AT_END_MS ? long_ms : IDLE_AT_END_MS;
+    struct waits *waits = waits_create(job, ASK_STALL, idle_ms);
+
+    /* Ranks that compute while nobody waits for them are suspect only if the user gave up on them after a
+     * long time. */
+    uint64_t least_ms = someone_waits(waits) ? 0 : long_ms;
+    enum activity activity = ACTIVITY_FINISHING;
+    FOR_EACH (wait, file->is_live && least_ms ? NULL : waits->threads) {
+        if (wait->is_root && wait->activity < activity && wait->thread->stream->seen.quiet_ms >= least_ms)
+            activity = wait->activity;
+    }
+    if (activity != ACTIVITY_FINISHING)
+        report_stall(file, waits, activity);
+    waits_destroy(waits);
+}
+
+void check_stalls(struct case_file *file)
+{
+    enum stop_reason reason = file->run->stop.reason;
+    FOR_EACH (job,
+              file->is_live || reason == STOP_TIMEOUT || reason == STOP_SIGNAL ? file->mpi->jobs : NULL) {
+        if (!case_is_explained(file, *job) && !job_lost_process(*job))
+            check_job(file, *job);
+    }
+}

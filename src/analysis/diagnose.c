@@ -1,0 +1,123 @@
+#include "analysis/diagnose.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "analysis/checks.h"
+#include "analysis/gaps.h"
+#include "analysis/places.h"
+#include "analysis/standing.h"
+#include "base/containers.h"
+#include "base/exit_status.h"
+#include "base/text.h"
+
+/* Causes come before their consequences: a check passes over a job that an earlier one has explained. */
+static check *const CHECKS[] = {
+    check_collective_mismatches, check_lifecycle,          check_failures, check_deadlocks,
+    check_skipped_collectives,   check_unmatched_messages, check_stalls,
+};
+
+static bool loses_a_rank(const struct case_file *file)
+{
+    FOR_EACH (job, file->mpi->jobs) {
+        if (job_lost_process(*job))
+            return true;
+    }
+    return false;
+}
+
+static const char *outcome_of(const struct case_file *file)
+{
+    const struct run *run = file->run;
+    if (file->outcome)
+        return file->outcome;
+    if (run->stop.reason == STOP_TIMEOUT)
+        return OUTCOME_TIMEOUT;
+    if (run->stop.reason == STOP_HANG && !loses_a_rank(file))
+        return OUTCOME_DEADLOCK;
+    if (run->stop.reason != STOP_NONE || !run->command_end.happened ||
+        WIFSIGNALED(run->command_end.wait_status) || loses_a_rank(file))
+        return OUTCOME_KILLED;
+    return OUTCOME_FINISHED;
+}
+
+static int count_ranks(const struct case_file *file)
+{
+    int ranks = 0;
+    FOR_EACH (job, file->mpi->jobs)
+        ranks += (*job)->size;
+    /* If MPI_Init never returned, only the launcher has said anything. */
+    FOR_EACH (process, ranks ? NULL : file->run->processes) {
+        int at_least = (*process)->launch_rank < 0 ? 1 : (*process)->launch_rank + 1;
+        ranks = at_least > ranks ? at_least : ranks;
+    }
+    return ranks;
+}
+
+struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
+                           const struct run_folder *folder)
+{
+    struct case_file file = case_file_open(replay, sources);
+    struct diagnosis *diagnosis = file.diagnosis;
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++)
+        CHECKS[i](&file);
+
+    diagnosis->outcome = text_copy(outcome_of(&file));
+    diagnosis->ranks = count_ranks(&file);
+    diagnosis->calls = run_call_count(replay->run);
+    FOR_EACH (word, folder->command)
+        arrput(diagnosis->command, text_copy(*word));
+    if (replay->run->command_end.happened && replay->run->stop.reason == STOP_NONE)
+        diagnosis->exit_status = shell_status(replay->run->command_end.wait_status);
+    if (strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0)
+        describe_standing(&file);
+    if (!replay->run->command_end.happened && replay->run->stop.reason == STOP_NONE)
+        sentences_add(&diagnosis->gaps,
+                      "the record ends before the run did: the run is still going, or was cut off");
+    describe_gaps(&file, folder->requested_ranks);
+    describe_hints(&file);
+    return case_file_close(&file);
+}
+
+struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map *sources)
+{
+    struct case_file file = case_file_open(replay, sources);
+    file.is_live = true;
+    check_stalls(&file);
+    return case_file_close(&file);
+}
+
+void resolve_all_sites(const struct replay *replay, struct source_map *sources)
+{
+    struct case_file file = case_file_open(replay, sources);
+    for (ptrdiff_t i = 0; i < shlen(replay->run->sites); i++)
+        place_of(&file, replay->run->sites[i].value);
+    diagnosis_destroy(case_file_close(&file));
+}
+
+struct diagnosis *diagnose_stored_run(const struct run_folder *folder, struct error *damage,
+                                      struct error *err)
+{
+    *damage = (struct error){0};
+    struct event_reader *reader = event_reader_open(folder->events_path, err);
+    if (!reader)
+        return NULL;
+    struct replay *replay = replay_create();
+    enum read_result result = replay_file(replay, reader);
+    struct source_map *sources = source_map_create();
+    if (access(folder->sources_path, F_OK) == 0)
+        source_map_load(sources, folder->sources_path, damage);
+    if (result != READ_END)
+        fail(damage, "%s is %s after byte %" PRIu64 "; the report covers the events before that",
+             folder->events_path, result == READ_DAMAGED ? "damaged" : "cut off",
+             event_reader_position(reader));
+
+    struct diagnosis *diagnosis = diagnose(replay, sources, folder);
+    if (damage->text[0])
+        sentences_add(&diagnosis->gaps, "%s", damage->text);
+    source_map_destroy(sources);
+    replay_destroy(replay);
+    event_reader_destroy(reader);
+    return diagnosis;
+}

@@ -1,0 +1,20 @@
+/* From a replayed run to its diagnosis. */
+#pragma once
+
+#include "analysis/diagnosis.h"
+#include "log/run_folder.h"
+#include "model/replay.h"
+#include "source/source_map.h"
+
+struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
+                           const struct run_folder *folder);
+
+/* Only the stalls that the last look shows, for a job that is still running. */
+struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map *sources);
+
+/* Resolves every site, so that the saved map serves any later analysis of the run. */
+void resolve_all_sites(const struct replay *replay, struct source_map *sources);
+
+/* Replays a stored run. Damage becomes a gap and is also described in `damage`, which is otherwise empty. */
+struct diagnosis *diagnose_stored_run(const struct run_folder *folder, struct error *damage,
+                                      struct error *err);

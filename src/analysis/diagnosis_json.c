@@ -1,0 +1,161 @@
+#include "analysis/diagnosis_json.h"
+
+#include "base/containers.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+static json_t *texts_to_json(char *const *texts)
+{
+    json_t *list = json_array();
+    FOR_EACH (text, texts)
+        json_array_append_new(list, json_string(*text));
+    return list;
+}
+
+static json_t *ranks_to_json(const int *ranks)
+{
+    json_t *list = json_array();
+    FOR_EACH (rank, ranks)
+        json_array_append_new(list, json_integer(*rank));
+    return list;
+}
+
+static json_t *frame_to_json(const struct frame *frame)
+{
+    return json_pack("{s:s?, s:o, s:s?, s:s?}", "file", frame->file, "line",
+                     frame->line ? json_integer(frame->line) : json_null(), "function", frame->function,
+                     "module", frame->module);
+}
+
+static json_t *locations_to_json(const struct location *locations)
+{
+    json_t *list = json_array();
+    FOR_EACH (location, locations) {
+        json_t *stack = json_array();
+        FOR_EACH (frame, location->stack)
+            json_array_append_new(stack, frame_to_json(frame));
+        json_t *object = frame_to_json(&location->place);
+        json_t *rest =
+            json_pack("{s:o, s:s?, s:s?, s:s?, s:o}", "ranks", ranks_to_json(location->ranks), "call",
+                      location->call, "text", location->text, "note", location->note, "stack", stack);
+        json_object_update(object, rest);
+        json_decref(rest);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *finding_to_json(const struct finding *finding)
+{
+    return json_pack("{s:s, s:s, s:I, s:o, s:s, s:s, s:o, s:o, s:o}", "id", finding->id, "severity",
+                     finding->severity, "count", (json_int_t)finding->count, "ranks",
+                     ranks_to_json(finding->ranks), "message", finding->message, "fix", finding->fix,
+                     "locations", locations_to_json(finding->locations), "notes",
+                     texts_to_json(finding->notes), "victims", locations_to_json(finding->victims));
+}
+
+json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
+{
+    json_t *findings = json_array();
+    FOR_EACH (finding, diagnosis->findings)
+        json_array_append_new(findings, finding_to_json(finding));
+    json_t *status =
+        diagnosis->exit_status == NO_EXIT_STATUS ? json_null() : json_integer(diagnosis->exit_status);
+    return json_pack("{s:i, s:s, s:i, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "format", DIAGNOSIS_FORMAT,
+                     "outcome", diagnosis->outcome, "ranks", diagnosis->ranks, "calls",
+                     (json_int_t)diagnosis->calls, "command", texts_to_json(diagnosis->command),
+                     "exit_status", status, "findings", findings, "standing",
+                     locations_to_json(diagnosis->standing), "gaps", texts_to_json(diagnosis->gaps), "hints",
+                     texts_to_json(diagnosis->hints));
+}
+
+/* A stored run may come from anyone, so its text is made safe for a terminal again. */
+static char *text_member(const json_t *object, const char *key)
+{
+    return text_printable(json_string_value(json_object_get(object, key)));
+}
+
+static char **texts_member(const json_t *object, const char *key)
+{
+    char **texts = NULL;
+    const json_t *list = json_object_get(object, key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_is_string(json_array_get(list, i)))
+            arrput(texts, text_printable(json_string_value(json_array_get(list, i))));
+    }
+    return texts;
+}
+
+static int *ranks_member(const json_t *object)
+{
+    int *ranks = NULL;
+    const json_t *list = json_object_get(object, "ranks");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        arrput(ranks, (int)(json_integer_value(json_array_get(list, i)) % INT32_MAX));
+    return ranks;
+}
+
+static struct frame frame_from_json(const json_t *object)
+{
+    return (struct frame){.function = text_member(object, "function"),
+                          .file = text_member(object, "file"),
+                          .line = (int)json_integer_value(json_object_get(object, "line")),
+                          .module = text_member(object, "module")};
+}
+
+static struct location *locations_member(const json_t *object, const char *key)
+{
+    struct location *locations = NULL;
+    const json_t *list = json_object_get(object, key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        struct location location = {.place = frame_from_json(item),
+                                    .text = text_member(item, "text"),
+                                    .call = text_member(item, "call"),
+                                    .note = text_member(item, "note"),
+                                    .ranks = ranks_member(item)};
+        const json_t *stack = json_object_get(item, "stack");
+        for (size_t depth = 0; depth < json_array_size(stack); depth++)
+            arrput(location.stack, frame_from_json(json_array_get(stack, depth)));
+        arrput(locations, location);
+    }
+    return locations;
+}
+
+static bool add_finding(struct diagnosis *diagnosis, const json_t *object)
+{
+    struct finding finding = {.id = text_member(object, "id"),
+                              .severity = text_member(object, "severity"),
+                              .count = (uint64_t)json_integer_value(json_object_get(object, "count")),
+                              .ranks = ranks_member(object),
+                              .message = text_member(object, "message"),
+                              .fix = text_member(object, "fix"),
+                              .locations = locations_member(object, "locations"),
+                              .notes = texts_member(object, "notes"),
+                              .victims = locations_member(object, "victims")};
+    arrput(diagnosis->findings, finding);
+    return finding.id && finding.severity && finding.message && finding.fix;
+}
+
+struct diagnosis *diagnosis_from_json(json_t *document)
+{
+    struct diagnosis *diagnosis = diagnosis_create();
+    json_int_t calls = 0;
+    json_t *findings = NULL;
+    json_t *status = NULL;
+    bool is_sound = json_unpack(document, "{s:i, s:I, s:o, s:o}", "ranks", &diagnosis->ranks, "calls", &calls,
+                                "findings", &findings, "exit_status", &status) == 0;
+    diagnosis->outcome = text_member(document, "outcome");
+    diagnosis->calls = (uint64_t)calls;
+    diagnosis->exit_status = json_is_integer(status) ? (int)json_integer_value(status) : NO_EXIT_STATUS;
+    diagnosis->command = texts_member(document, "command");
+    diagnosis->standing = locations_member(document, "standing");
+    diagnosis->gaps = texts_member(document, "gaps");
+    diagnosis->hints = texts_member(document, "hints");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        is_sound &= add_finding(diagnosis, json_array_get(findings, i));
+    if (is_sound && diagnosis->outcome && json_is_array(findings))
+        return diagnosis;
+    diagnosis_destroy(diagnosis);
+    return NULL;
+}

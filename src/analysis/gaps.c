@@ -1,0 +1,92 @@
+#include "analysis/gaps.h"
+
+#include "base/containers.h"
+#include "base/library_kind.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+static void describe_job_gaps(struct case_file *file, const struct job *job)
+{
+    char ***gaps = &file->diagnosis->gaps;
+    int *absent = NULL;
+    int *partial = NULL;
+    for (int rank = 0; rank < job->size; rank++) {
+        if (!job->processes[rank])
+            rank_set_add(&absent, rank);
+        else if (!mpi_process_is_known(job->processes[rank]))
+            rank_set_add(&partial, rank);
+    }
+    if (absent)
+        sentences_add(
+            gaps,
+            "%s of %d %s not recorded, so nothing that depends on %s was checked; a rank must run on "
+            "this node and keep LD_PRELOAD",
+            phrase_ranks(file, absent), job->size, for_ranks(absent, "was", "were"),
+            for_ranks(absent, "it", "them"));
+    if (partial)
+        sentences_add(gaps, "the record of %s stops early, so later calls were not checked",
+                      phrase_ranks(file, partial));
+    if (job->has_unknown_objects)
+        sentences_add(
+            gaps, "calls on communicators from sessions or dynamic processes, or on invalid handles, were "
+                  "recorded but not checked");
+    if (job->has_uncertain_comms)
+        sentences_add(gaps,
+                      "a communicator was not checked after a call on it failed or had an unknown result");
+    arrfree(absent);
+    arrfree(partial);
+}
+
+static bool ran_as_singletons(const struct mpi_model *mpi, int requested_ranks)
+{
+    FOR_EACH (job, mpi->jobs) {
+        if ((*job)->size > 1)
+            return false;
+    }
+    return requested_ranks > 1 && arrlen(mpi->jobs) >= requested_ranks;
+}
+
+void describe_gaps(struct case_file *file, int requested_ranks)
+{
+    char ***gaps = &file->diagnosis->gaps;
+    FOR_EACH (trouble, file->run->troubles)
+        sentences_add(gaps, "%s", *trouble);
+    FOR_EACH (job, file->mpi->jobs)
+        describe_job_gaps(file, *job);
+    FOR_EACH (process, file->mpi->processes) {
+        if ((*process)->uses_sessions)
+            sentences_add(gaps, "calls on communicators from sessions were recorded but not checked");
+    }
+    if (ran_as_singletons(file->mpi, requested_ranks))
+        sentences_add(
+            gaps,
+            "the launcher belongs to another MPI than the program, which ran as %d jobs of one rank; "
+            "name the right one with --mpi",
+            requested_ranks);
+    FOR_EACH (module, source_map_unavailable_modules(file->sources)) {
+        if (library_kind_of(*module) == LIBRARY_PROGRAM)
+            sentences_add(gaps, "%s is missing or was rebuilt, so some of its lines are unknown", *module);
+    }
+}
+
+static void hint_at_debug_information(struct case_file *file, const struct location *locations)
+{
+    FOR_EACH (location, locations) {
+        const char *module = location->place.module;
+        if (!module || location->place.file || library_kind_of(module) != LIBRARY_PROGRAM)
+            continue;
+        if (strstr(module, "python"))
+            sentences_add(&file->diagnosis->hints,
+                          "Python lines are not shown: the stacks are the interpreter's");
+        else
+            sentences_add(&file->diagnosis->hints, "compile %s with -g to see files and lines",
+                          path_leaf(module));
+    }
+}
+
+void describe_hints(struct case_file *file)
+{
+    FOR_EACH (finding, file->diagnosis->findings)
+        hint_at_debug_information(file, finding->locations);
+    hint_at_debug_information(file, file->diagnosis->standing);
+}

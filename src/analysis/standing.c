@@ -1,0 +1,81 @@
+#include "analysis/standing.h"
+
+#include "analysis/places.h"
+#include "base/containers.h"
+#include "base/rank_set.h"
+
+/* The agent's sample; or, if the launcher was quicker, what the probe saw of the signal that ended the
+ * thread. */
+static const struct site *own_stack(const struct process *process, pid_t thread_id)
+{
+    const struct task *task = process_task(process, thread_id);
+    if (task && task->stack)
+        return task->stack;
+    if (process->fault.number && process->fault.thread_id == thread_id)
+        return process->fault.stack;
+    return process->termination.thread_id == thread_id ? process->termination.stack : NULL;
+}
+
+size_t locations_add_standing(struct case_file *file, struct location **locations, const struct wait *wait)
+{
+    static const char *const NOTES[] = {
+        [ACTIVITY_OWN_CODE] = "running after this call",
+        [ACTIVITY_POLLING] = "polling",
+        [ACTIVITY_WAITING] = "waiting",
+        [ACTIVITY_IN_CALL] = "inside the call",
+        [ACTIVITY_FINISHING] = "finalizing",
+        [ACTIVITY_ENDED] = "ended at or after this call",
+    };
+    const struct stream *stream = wait->thread->stream;
+    int rank = wait->thread->process->rank;
+    const struct site *stack = own_stack(stream->process, stream->thread_id);
+    if (wait->activity == ACTIVITY_OWN_CODE && stack)
+        return locations_add(file, locations, stack, rank, "running outside MPI");
+    bool has_left = wait->activity == ACTIVITY_FINISHING && wait->thread->depth == 0;
+    return locations_add(file, locations, wait->call, rank,
+                         has_left ? "done with MPI" : NOTES[wait->activity]);
+}
+
+void add_victims(struct case_file *file, struct finding *finding, const struct waits *waits)
+{
+    int *named = NULL;
+    FOR_EACH (location, finding->locations) {
+        if (!location->is_past)
+            rank_set_add_all(&named, location->ranks);
+    }
+    FOR_EACH (wait, waits->threads) {
+        bool waits_in_finalize = wait->activity == ACTIVITY_FINISHING && wait->thread->depth > 0;
+        bool is_held_up = waits_in_finalize || (wait->is_stuck && wait->activity != ACTIVITY_OWN_CODE);
+        if (is_held_up && !rank_set_has(named, wait->thread->process->rank))
+            locations_add(file, &finding->victims, wait->call, wait->thread->process->rank, NULL);
+    }
+    arrfree(named);
+}
+
+static void describe_unstarted(struct case_file *file, const struct process *process)
+{
+    const struct mpi_process *mpi = process->model_state;
+    struct location **standing = &file->diagnosis->standing;
+    if (mpi && mpi->init)
+        locations_add(file, standing, mpi->init, process->launch_rank, "inside the call");
+    else if (process->launch_rank >= 0 && !process->end.happened)
+        locations_add(file, standing, own_stack(process, process->pid), process->launch_rank,
+                      "running before MPI_Init");
+}
+
+void describe_standing(struct case_file *file)
+{
+    FOR_EACH (job, file->mpi->jobs) {
+        if (job_is_over(*job))
+            continue;
+        struct waits *waits = waits_create(*job, ASK_SUSPECT, 0);
+        FOR_EACH (wait, waits->threads)
+            locations_add_standing(file, &file->diagnosis->standing, wait);
+        waits_destroy(waits);
+    }
+    FOR_EACH (process, file->run->processes) {
+        const struct mpi_process *mpi = (*process)->model_state;
+        if ((!mpi || !mpi->job) && !(*process)->is_unrecorded)
+            describe_unstarted(file, *process);
+    }
+}
