@@ -1,3 +1,4 @@
+find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(BLOCKS REQUIRED IMPORTED_TARGET libzstd libxxhash)
@@ -20,3 +21,21 @@ if(PARLENS_SANITIZE)
   # stb_ds shifts signed bytes in its hash function.
   set_source_files_properties(base/containers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
 endif()
+
+parlens_layer(log parlens_base PkgConfig::BLOCKS)
+parlens_layer(source parlens_base PkgConfig::LIBDW stdc++)
+
+parlens_layer(model parlens_log)
+parlens_layer(analysis parlens_model parlens_source)
+parlens_layer(agent parlens_log PkgConfig::LIBDW Threads::Threads)
+parlens_layer(report parlens_analysis)
+parlens_layer(launch parlens_agent parlens_analysis)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(parlens ${cli_sources})
+target_compile_definitions(parlens PRIVATE PARLENS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(parlens PRIVATE parlens_launch parlens_report)
+set_target_properties(parlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS parlens RUNTIME DESTINATION bin)
+
+add_subdirectory(probe)

@@ -1,0 +1,18 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND OR NOT PARLENS_SANITIZE)
+  return()
+endif()
+
+add_subdirectory(unit/source_samples)
+
+file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
+file(GLOB test_sources CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source} ${support_sources})
+  target_link_libraries(${name} PRIVATE parlens_launch parlens_report PkgConfig::CMOCKA)
+  target_compile_definitions(${name} PRIVATE SAMPLES_DIR="${CMAKE_CURRENT_BINARY_DIR}/unit/source_samples")
+  add_dependencies(${name} source_samples)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
+endforeach()

@@ -1,0 +1,247 @@
+#include "agent/agent.h"
+
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/containers.h"
+#include "base/text.h"
+
+/* Storing once a second is kind to a parallel file system. Until then the events are safe in the rings. */
+enum {
+    STORE_EVERY_MS = 1000,
+    DEATHS_PER_CALL = 256
+};
+
+struct agent *agent_create(struct ring_folder *rings, struct journal *journal)
+{
+    struct agent *agent = NEW(struct agent);
+    agent->rings = rings;
+    agent->journal = journal;
+    agent->start_ms = clock_milliseconds();
+    agent->stored_ms = agent->start_ms;
+    agent->death_watch = epoll_create1(EPOLL_CLOEXEC);
+    return agent;
+}
+
+static void process_destroy(struct watched_process *process)
+{
+    FOR_EACH (stream, process->streams)
+        ring_reader_close(&stream->reader);
+    life_forget(&process->life);
+    arrfree(process->streams);
+    arrfree(process->tasks);
+    free(process);
+}
+
+void agent_destroy(struct agent *agent)
+{
+    if (!agent)
+        return;
+    FOR_EACH (process, agent->processes)
+        process_destroy(*process);
+    arrfree(agent->processes);
+    arrfree(agent->unopened);
+    close(agent->death_watch);
+    free(agent);
+}
+
+static void notice_hang_up(struct agent *agent, struct watched_process *process)
+{
+    life_close_pipe(&process->life);
+    process->death_order = ++agent->deaths;
+    process->death_time = clock_nanoseconds();
+}
+
+static struct watched_process *watch_process(struct agent *agent, const struct ring_reader *first_ring)
+{
+    struct watched_process *process = NEW(struct watched_process);
+    process->number = first_ring->stream;
+    char *pipe = text_format("%s/%u" RING_LIFE_SUFFIX, agent->rings->path, process->number);
+    if (life_watch(&process->life, first_ring->header->pid, first_ring->header->pid_namespace, pipe))
+        epoll_ctl(agent->death_watch, EPOLL_CTL_ADD, process->life.pipe,
+                  &(struct epoll_event){.data.ptr = process});
+    else
+        notice_hang_up(agent, process);
+    free(pipe);
+    arrput(agent->processes, process);
+    return process;
+}
+
+static bool open_stream(struct agent *agent, uint32_t number)
+{
+    struct watched_stream stream = {.last_event_ms = clock_milliseconds()};
+    if (!ring_reader_open(&stream.reader, agent->rings->path, number))
+        return false;
+    struct watched_process *owner =
+        stream.reader.process == number ? watch_process(agent, &stream.reader) : NULL;
+    FOR_EACH (process, owner ? NULL : agent->processes) {
+        if ((*process)->number == stream.reader.process)
+            owner = *process;
+    }
+    if (owner)
+        arrput(owner->streams, stream);
+    else
+        ring_reader_close(&stream.reader);
+    return owner != NULL;
+}
+
+static void open_new_streams(struct agent *agent)
+{
+    uint32_t last = agent->rings->hub->last_stream;
+    while (agent->last_stream < last && agent->last_stream < MAX_STREAMS - 1)
+        arrput(agent->unopened, ++agent->last_stream);
+    ptrdiff_t left = 0;
+    FOR_EACH (number, agent->unopened) {
+        if (!open_stream(agent, *number))
+            agent->unopened[left++] = *number;
+    }
+    if (agent->unopened)
+        arrsetlen(agent->unopened, (size_t)left);
+}
+
+/* The kernel lists descriptors in the order in which they became ready, however late we ask. */
+static void notice_hang_ups(struct agent *agent)
+{
+    struct epoll_event events[DEATHS_PER_CALL];
+    int count = epoll_wait(agent->death_watch, events, DEATHS_PER_CALL, 0);
+    for (int i = 0; i < count; i++)
+        notice_hang_up(agent, events[i].data.ptr);
+}
+
+static void delete_rings(const struct agent *agent, const struct watched_process *process)
+{
+    FOR_EACH (stream, process->streams) {
+        char *path = text_format("%s/%u", agent->rings->path, stream->reader.stream);
+        unlink(path);
+        text_append(&path, RING_LIFE_SUFFIX);
+        unlink(path);
+        free(path);
+    }
+}
+
+static void store(struct agent *agent)
+{
+    journal_store(agent->journal);
+    agent->stored_ms = clock_milliseconds();
+    FOR_EACH (process, agent->processes) {
+        FOR_EACH (stream, (*process)->streams)
+            ring_reader_release(&stream->reader);
+    }
+}
+
+/* Only after a store, as until then the rings are the only safe copy. */
+static void drop_ended_processes(struct agent *agent)
+{
+    for (ptrdiff_t i = arrlen(agent->processes) - 1; i >= 0; i--) {
+        if (agent->processes[i]->has_ended) {
+            delete_rings(agent, agent->processes[i]);
+            process_destroy(agent->processes[i]);
+            arrdel(agent->processes, i);
+        }
+    }
+}
+
+static void drain_stream(struct agent *agent, struct watched_process *process, struct watched_stream *stream)
+{
+    struct ring_reader *reader = &stream->reader;
+    struct batch *batches = agent->journal->batches;
+    bool gave_up = reader->header->gave_up;
+    uint64_t failed_polls = reader->header->failed_polls;
+    if (ring_reader_copy(reader, LANE_EVENTS, &batches[LANE_EVENTS])) {
+        ring_reader_copy(reader, LANE_TIMES, &batches[LANE_TIMES]);
+        stream->last_event_ms = clock_milliseconds();
+        stream->last_poll_ms = 0;
+        ARRAY_CLEAR(process->tasks);
+    } else if (failed_polls != stream->failed_polls) {
+        stream->last_poll_ms = clock_milliseconds();
+    }
+    stream->failed_polls = failed_polls;
+    if ((gave_up || reader->corrupt) && !process->is_unrecorded) {
+        process->is_unrecorded = true;
+        journal_note(agent->journal, NOTE_UNRECORDED, VALUES(process->number), NULL);
+    }
+    if (journal_is_full(agent->journal) || ring_reader_is_crowded(reader))
+        store(agent);
+}
+
+static void note_unwritten_repeats(struct agent *agent, const struct watched_process *process)
+{
+    FOR_EACH (stream, process->streams) {
+        uint64_t repeats = stream->reader.header->repeats;
+        if (repeats)
+            journal_note(agent->journal, NOTE_STREAM_STATE, VALUES(stream->reader.stream, 0, repeats), NULL);
+    }
+}
+
+static void collect_process(struct agent *agent, struct watched_process *process)
+{
+    /* Asked before the rings are drained, so that nothing can be written after the end is logged. */
+    int status = UNKNOWN_STATUS;
+    bool is_over = process->death_order && life_is_over(&process->life, &status);
+    if (is_over)
+        open_new_streams(agent);
+    FOR_EACH (stream, process->streams)
+        drain_stream(agent, process, stream);
+    if (!is_over)
+        return;
+    process->has_ended = true;
+    note_unwritten_repeats(agent, process);
+    uint64_t order = agent->is_heir ? 0 : process->death_order;
+    journal_note(agent->journal, NOTE_ENDED,
+                 VALUES(process->number, process->death_time, order, (uint64_t)(status + 1)), NULL);
+}
+
+void agent_collect(struct agent *agent)
+{
+    notice_hang_ups(agent);
+    open_new_streams(agent);
+    for (ptrdiff_t i = 0; i < arrlen(agent->processes); i++) {
+        if (!agent->processes[i]->has_ended)
+            collect_process(agent, agent->processes[i]);
+    }
+    journal_show(agent->journal);
+    if (clock_milliseconds() - agent->stored_ms >= STORE_EVERY_MS) {
+        store(agent);
+        drop_ended_processes(agent);
+    }
+}
+
+void agent_finish(struct agent *agent)
+{
+    char **troubles = ring_folder_troubles(agent->rings);
+    FOR_EACH (trouble, troubles)
+        journal_note(agent->journal, NOTE_TROUBLE, NULL, 0, *trouble);
+    texts_free(troubles);
+    store(agent);
+    agent->rings->hub->closed = true;
+}
+
+bool agent_has_live_process(const struct agent *agent)
+{
+    FOR_EACH (process, agent->processes) {
+        if (!(*process)->has_ended)
+            return true;
+    }
+    return false;
+}
+
+int agent_recover(struct ring_folder *rings, const char *events_path, int command_status, struct error *err)
+{
+    struct event_writer *writer = event_writer_resume(events_path, err);
+    if (!writer)
+        return -1;
+    struct journal *journal = journal_create(writer, (struct journal_listener){0});
+    struct agent *agent = agent_create(rings, journal);
+    agent->is_heir = true;
+    agent_collect(agent);
+    journal_note(journal, NOTE_TROUBLE, NULL, 0,
+                 "the agent died during the run; its rings were read afterwards");
+    if (command_status != UNKNOWN_STATUS)
+        journal_note(journal, NOTE_COMMAND_END, VALUES(clock_nanoseconds(), (uint64_t)command_status), NULL);
+    agent_finish(agent);
+    int result = journal->writer ? 0 : fail(err, "the rings in %s were kept", rings->path);
+    agent_destroy(agent);
+    journal_destroy(journal);
+    return result;
+}

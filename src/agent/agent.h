@@ -1,0 +1,62 @@
+/* A node's agent: it drains the probes' rings into the journal, and adds what only an outsider can see of
+ * their processes. It judges nothing. One thread uses it. */
+#pragma once
+
+#include "agent/journal.h"
+#include "agent/life.h"
+#include "agent/ring_folder.h"
+#include "agent/tasks.h"
+#include "log/ring_reader.h"
+
+struct watched_stream {
+    struct ring_reader reader;
+    uint64_t last_event_ms;
+    uint64_t failed_polls;
+    uint64_t last_poll_ms; /* 0 if it has not polled in vain since its last event */
+};
+
+struct watched_process {
+    uint32_t number;
+    struct life life;
+    struct watched_stream *streams; /* vectors */
+    struct task_sample *tasks;
+    uint64_t death_order; /* 0 until its life pipe hangs up */
+    uint64_t death_time;
+    bool has_ended;
+    bool is_unrecorded;
+};
+
+struct agent {
+    struct ring_folder *rings;
+    struct journal *journal;
+    struct watched_process **processes; /* a vector, of those whose rings are still needed */
+    uint32_t *unopened;                 /* a vector of streams that are numbered and not yet ready */
+    uint32_t last_stream;
+    uint64_t deaths;
+    uint64_t start_ms;
+    uint64_t stored_ms;
+    bool is_heir;    /* it took over from a dead agent, and so witnesses no death */
+    int death_watch; /* readable when agent_collect() has a death to record */
+};
+
+/* It borrows both. */
+struct agent *agent_create(struct ring_folder *rings, struct journal *journal);
+void agent_destroy(struct agent *agent);
+
+/* Moves all that is new to the journal, shows it, and stores it if that is due. */
+void agent_collect(struct agent *agent);
+
+/* Adds what would otherwise never be written, and stores everything. Nothing may be collected after it. */
+void agent_finish(struct agent *agent);
+
+/* Logs a look: how long each stream has been silent, and what each thread did since the look before. */
+void agent_look(struct agent *agent, uint64_t stall_ms);
+
+/* Adds threads' stacks to the last look. `thread_ids` is a vector. */
+void agent_take_stacks(struct agent *agent, uint32_t process, const pid_t *thread_ids);
+
+bool agent_has_live_process(const struct agent *agent);
+
+/* Adds the rings that a dead agent left on this node to its run's event file. `command_status` is
+ * the command's wait status, or UNKNOWN_STATUS. */
+int agent_recover(struct ring_folder *rings, const char *events_path, int command_status, struct error *err);

@@ -1,0 +1,78 @@
+/* The agent's looks at processes that have fallen silent. */
+#include "agent/agent.h"
+#include "agent/stack_sampler.h"
+#include "base/clock.h"
+#include "base/containers.h"
+#include "base/text.h"
+
+/* A thread that polls this rarely is busy with something else. */
+enum {
+    POLLING_WITHIN_MS = 1500
+};
+
+static void look_at_process(struct agent *agent, struct watched_process *process, uint64_t now_ms)
+{
+    FOR_EACH (stream, process->streams) {
+        bool is_polling = stream->last_poll_ms && now_ms - stream->last_poll_ms < POLLING_WITHIN_MS;
+        journal_note(agent->journal, NOTE_STREAM_STATE,
+                     VALUES(stream->reader.stream, now_ms - stream->last_event_ms,
+                            stream->reader.header->repeats, is_polling),
+                     NULL);
+    }
+    FOR_EACH (task, process->tasks)
+        journal_note(agent->journal, NOTE_TASK_STATE,
+                     VALUES(process->number, (uint64_t)task->id, task->state), NULL);
+}
+
+void agent_look(struct agent *agent, uint64_t stall_ms)
+{
+    /* Threads first, then rings: what a thread did before it parked or ended must be in the log before the
+     * look. */
+    FOR_EACH (process, agent->processes) {
+        if (!(*process)->has_ended && (*process)->life.pid)
+            tasks_collect(&(*process)->tasks, (*process)->life.pid);
+    }
+    agent_collect(agent);
+    uint64_t now_ms = clock_milliseconds();
+    journal_note(agent->journal, NOTE_LOOK, VALUES(now_ms - agent->start_ms, stall_ms), NULL);
+    FOR_EACH (process, agent->processes)
+        look_at_process(agent, *process, now_ms);
+    journal_show(agent->journal);
+}
+
+static void report_no_stack(struct agent *agent, const struct watched_process *process,
+                            const struct error *err)
+{
+    int status = UNKNOWN_STATUS;
+    if (life_is_over(&process->life, &status))
+        return;
+    char *gap = text_format("a stack is missing: %s", err->text);
+    journal_note(agent->journal, NOTE_TROUBLE, NULL, 0, gap);
+    free(gap);
+}
+
+static void take_stacks(struct agent *agent, const struct watched_process *process, const pid_t *thread_ids)
+{
+    struct error err;
+    struct stack_sampler *sampler = stack_sampler_create(process->life.pid, &err);
+    FOR_EACH (thread_id, thread_ids) {
+        struct code_address frames[MAX_STACK_FRAMES];
+        int depth = sampler ? stack_sampler_take(sampler, *thread_id, frames, MAX_STACK_FRAMES, &err) : -1;
+        if (depth < 0) {
+            report_no_stack(agent, process, &err);
+            break;
+        }
+        uint64_t site = journal_stack(agent->journal, frames, (size_t)depth);
+        journal_note(agent->journal, NOTE_STACK, VALUES(process->number, (uint64_t)*thread_id, site), NULL);
+    }
+    stack_sampler_destroy(sampler);
+}
+
+void agent_take_stacks(struct agent *agent, uint32_t process, const pid_t *thread_ids)
+{
+    FOR_EACH (watched, agent->processes) {
+        if ((*watched)->number == process && !(*watched)->death_order && (*watched)->life.pid)
+            take_stacks(agent, *watched, thread_ids);
+    }
+    journal_show(agent->journal);
+}

@@ -1,0 +1,120 @@
+#include "agent/ring_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "base/text.h"
+
+#define FOLDER_PREFIX "parlens-"
+
+/* A rank that is just starting may add a file while the folder is being emptied. */
+enum {
+    REMOVAL_ATTEMPTS = 3
+};
+
+const char *ring_folder_parent(void)
+{
+    const char *parent = getenv(RING_PARENT_VARIABLE);
+    return parent && parent[0] ? parent : "/dev/shm";
+}
+
+static int open_hub(struct ring_folder *folder, bool is_new)
+{
+    char *path = text_format("%s/" RING_HUB_NAME, folder->path);
+    folder->hub_file =
+        open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), S_IRUSR | S_IWUSR);
+    free(path);
+    struct ring_hub contents = {.layout = RING_LAYOUT};
+    struct stat status;
+    if (folder->hub_file < 0 || flock(folder->hub_file, LOCK_EX | LOCK_NB) < 0 ||
+        (is_new && write(folder->hub_file, &contents, sizeof contents) != sizeof contents) ||
+        fstat(folder->hub_file, &status) < 0 || status.st_uid != geteuid() ||
+        status.st_size != sizeof contents)
+        return -1;
+    void *hub = mmap(NULL, sizeof contents, PROT_READ | PROT_WRITE, MAP_SHARED, folder->hub_file, 0);
+    folder->hub = hub == MAP_FAILED ? NULL : hub;
+    return folder->hub && folder->hub->layout == RING_LAYOUT ? 0 : -1;
+}
+
+static struct ring_folder *folder_at(char *path)
+{
+    struct ring_folder *folder = NEW(struct ring_folder);
+    folder->path = path;
+    folder->hub_file = -1;
+    return folder;
+}
+
+struct ring_folder *ring_folder_create(struct error *err)
+{
+    /* Absolute, because ranks may change their directory. */
+    char parent[PATH_MAX];
+    struct ring_folder *folder = NULL;
+    if (realpath(ring_folder_parent(), parent)) {
+        folder = folder_at(text_format("%s/" FOLDER_PREFIX "XXXXXX", parent));
+        if (mkdtemp(folder->path) && open_hub(folder, true) == 0)
+            return folder;
+    }
+    fail(err, "cannot make the rings in %s: %s; name another folder in memory with " RING_PARENT_VARIABLE,
+         ring_folder_parent(), strerror(errno));
+    ring_folder_remove(folder);
+    return NULL;
+}
+
+struct ring_folder *ring_folder_reclaim(const char *path)
+{
+    if (strncmp(path_leaf(path), FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0)
+        return NULL;
+    struct ring_folder *folder = folder_at(text_copy(path));
+    if (open_hub(folder, false) == 0)
+        return folder;
+    ring_folder_close(folder);
+    return NULL;
+}
+
+char **ring_folder_troubles(const struct ring_folder *folder)
+{
+    char **troubles = NULL;
+    DIR *listing = opendir(folder->path);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char reason[PATH_MAX] = "";
+        if (strncmp(entry->d_name, RING_TROUBLE_PREFIX, strlen(RING_TROUBLE_PREFIX)) == 0 &&
+            readlinkat(dirfd(listing), entry->d_name, reason, sizeof reason - 1) > 0)
+            arrput(troubles, text_printable(reason));
+    }
+    if (listing)
+        closedir(listing);
+    return troubles;
+}
+
+void ring_folder_remove(struct ring_folder *folder)
+{
+    if (!folder)
+        return;
+    if (folder->hub)
+        folder->hub->closed = true;
+    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS && rmdir(folder->path) < 0; attempt++) {
+        DIR *listing = opendir(folder->path);
+        for (const struct dirent *entry; listing && (entry = readdir(listing));)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        if (listing)
+            closedir(listing);
+    }
+    ring_folder_close(folder);
+}
+
+void ring_folder_close(struct ring_folder *folder)
+{
+    if (folder->hub)
+        munmap(folder->hub, sizeof *folder->hub);
+    if (folder->hub_file >= 0)
+        close(folder->hub_file);
+    free(folder->path);
+    free(folder);
+}

@@ -1,0 +1,57 @@
+/* A subcommand. Each option is declared once, in a row that both the parser and the help read. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct option_spec {
+    const char *name;
+    char letter;            /* 0 for none */
+    const char *value_name; /* NULL for a flag; choices are listed with '|' between them */
+    const char *fallback;   /* the value if it is not given; may be NULL */
+    const char *help;
+};
+
+enum {
+    MAX_OPTIONS = 16
+};
+
+struct arguments {
+    const struct command *command;
+    const char *values[MAX_OPTIONS]; /* by row; "" for a flag that is given */
+    char **operands;                 /* ends with NULL */
+    int operand_count;
+};
+
+struct command {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *details; /* may be NULL */
+    const struct option_spec *options;
+    size_t option_count;
+    bool passes_rest_on; /* options end at the first operand */
+    int (*run)(const struct arguments *arguments);
+};
+
+extern const struct command RUN_COMMAND, REPORT_COMMAND, EXPLAIN_COMMAND, DOCTOR_COMMAND;
+
+#define COLOR_OPTION                                                            \
+    {                                                                           \
+        "color", 0, "auto|always|never", "auto",                                \
+            "colour the text; auto means on a terminal, unless NO_COLOR is set" \
+    }
+
+/* Parses the words after the subcommand's name, which is words[0], and runs it. */
+int command_main(const struct command *command, int count, char **words);
+void command_print_help(const struct command *command);
+
+/* Says what is wrong and where the help is. Returns EXIT_USAGE. `command` may be NULL. */
+int usage_error(const struct command *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+bool wants_color(const char *color_value, FILE *out);
+
+/* Keeps the candidate that is nearest to a mistyped word, if any is near. `best` starts as NULL. */
+void suggest(const char *typed, const char *candidate, const char **best);

@@ -1,0 +1,69 @@
+#include "report/report.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/exit_status.h"
+#include "base/memory.h"
+#include "cli/command.h"
+#include "launch/stored_run.h"
+
+enum {
+    FORMAT,
+    OUTPUT,
+    REANALYSE,
+    COLOR
+};
+
+static const struct option_spec OPTIONS[] = {
+    [FORMAT] = {"format", 0, "text|json", "text", "the form of the report"},
+    [OUTPUT] = {"output", 'o', "FILE", NULL, "write to FILE and not to standard output"},
+    [REANALYSE] = {"reanalyse", 0, NULL, NULL, "compute the findings again from the stored events"},
+    [COLOR] = COLOR_OPTION,
+};
+
+static int write_report(const struct arguments *arguments, const struct diagnosis *diagnosis)
+{
+    const struct report_format *format = REPORT_FORMATS;
+    while (format[1].name && strcmp(format->name, arguments->values[FORMAT]) != 0)
+        format++;
+    const char *path = arguments->values[OUTPUT];
+    FILE *out = path ? fopen(path, "we") : stdout;
+    if (out)
+        format->write(out, diagnosis, (struct report_style){wants_color(arguments->values[COLOR], out)});
+    if (!path)
+        return 0;
+    bool failed = !out || ferror(out);
+    if ((out && fclose(out) != 0) || failed) {
+        tell_user("cannot write %s: %s", path, strerror(errno));
+        return EXIT_PARLENS_FAILED;
+    }
+    return 0;
+}
+
+static int report(const struct arguments *arguments)
+{
+    if (arguments->operand_count != 1)
+        return usage_error(arguments->command, "name one run directory");
+    struct error err;
+    struct diagnosis *diagnosis =
+        stored_run_diagnosis(arguments->operands[0], arguments->values[REANALYSE] != NULL, &err);
+    if (!diagnosis) {
+        tell_user("%s", err.text);
+        return EXIT_PARLENS_FAILED;
+    }
+    int status = write_report(arguments, diagnosis);
+    diagnosis_destroy(diagnosis);
+    return status;
+}
+
+const struct command REPORT_COMMAND = {
+    .name = "report",
+    .operands = "DIR",
+    .summary = "Print the findings of a stored run",
+    .details = "A run directory holds all that its report needs, so it can be moved to another machine.\n"
+               "The exit status is 0 whenever a report was written, whatever it says.\n",
+    .options = OPTIONS,
+    .option_count = COUNT_OF(OPTIONS),
+    .run = report,
+};

@@ -1,0 +1,173 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/exit_status.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "launch/launcher.h"
+#include "launch/program.h"
+#include "launch/run_request.h"
+#include "model/mpi/world.h"
+#include "report/report.h"
+
+enum {
+    RANKS,
+    OUTPUT,
+    TIMEOUT,
+    STALL_AFTER,
+    ON_DEADLOCK,
+    MPI,
+    COLOR
+};
+enum {
+    DECIMAL = 10,
+    MOST_SECONDS = 1000 * 1000 * 1000
+};
+
+static const struct option_spec OPTIONS[] = {
+    [RANKS] = {"ranks", 'n', "N", NULL, "start N ranks with the mpiexec of the program's own MPI"},
+    [OUTPUT] = {"output", 'o', "DIR", NULL,
+                "the run directory, new or empty (default: parlens-PROGRAM-DATE-TIME)"},
+    [TIMEOUT] = {"timeout", 0, "SECONDS", NULL,
+                 "end the job after this long, and say where each rank stands"},
+    [STALL_AFTER] = {"stall-after", 0, "SECONDS", "10", "warn of a rank that holds others up for this long"},
+    [ON_DEADLOCK] = {"on-deadlock", 0, "kill|hold", "kill",
+                     "end a deadlocked job, or keep it for a debugger"},
+    [MPI] = {"mpi", 0, "openmpi|mpich", NULL, "with -n: the program's MPI, where a script hides it"},
+    [COLOR] = COLOR_OPTION,
+};
+
+/* In one write, so that the job's own output cannot break into it. */
+static void write_to_error_output(report_writer *write_report, const struct run_request *request,
+                                  const struct diagnosis *diagnosis)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *page = open_memstream(&text, &size);
+    if (diagnosis->findings || diagnosis->standing)
+        fputc('\n', page);
+    write_report(page, diagnosis, (struct report_style){request->uses_color});
+    fclose(page);
+    fwrite(text, 1, size, stderr);
+    free(text);
+}
+
+static void show_stalls(const struct run_request *request, const struct diagnosis *stalls)
+{
+    write_to_error_output(report_text_findings, request, stalls);
+    tell_user("the job goes on; Ctrl-C ends it with a report");
+}
+
+static void show_verdict(const struct run_request *request, const struct diagnosis *diagnosis)
+{
+    write_to_error_output(report_text, request, diagnosis);
+    tell_user("the run is stored in %s", request->folder);
+}
+
+static bool parse_seconds(const struct arguments *arguments, size_t row, uint64_t *milliseconds)
+{
+    const char *text = arguments->values[row];
+    if (!text)
+        return true;
+    char *end = NULL;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds * MILLISECONDS_PER_SECOND >= 1) || seconds > MOST_SECONDS) {
+        usage_error(arguments->command, "--%s takes a positive number of seconds, not '%s'",
+                    OPTIONS[row].name, text);
+        return false;
+    }
+    *milliseconds = (uint64_t)(seconds * MILLISECONDS_PER_SECOND);
+    return true;
+}
+
+static bool parse_ranks(const struct arguments *arguments, int *ranks)
+{
+    const char *text = arguments->values[RANKS];
+    if (!text)
+        return true;
+    char *end = NULL;
+    long number = strtol(text, &end, DECIMAL);
+    if (*end || number < 1 || number > MAX_RANKS) {
+        usage_error(arguments->command, "-n takes a number of ranks from 1 to %d, not '%s'", MAX_RANKS, text);
+        return false;
+    }
+    if (is_launcher(arguments->operands[0])) {
+        usage_error(arguments->command, "%s is a launcher, so leave out Parlens's own -n",
+                    arguments->operands[0]);
+        return false;
+    }
+    *ranks = (int)number;
+    return true;
+}
+
+/* Behind a launcher, the program is the first argument that can be run. */
+static const char *program_name(char *const *command)
+{
+    for (char *const *word = command + 1; is_launcher(command[0]) && *word; word++) {
+        if (program_kind_of(*word) != PROGRAM_OTHER && access(*word, X_OK) == 0)
+            return path_leaf(*word);
+    }
+    return path_leaf(command[0]);
+}
+
+static char *default_folder(char *const *command)
+{
+    char stamp[sizeof "20000101-000000"];
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    char *folder = text_format("parlens-%s-%s", program_name(command), stamp);
+    /* Runs that start in the same second must not meet. */
+    if (mkdir(folder, ACCESSPERMS) < 0 && errno == EEXIST)
+        text_append(&folder, "-%d", getpid());
+    return folder;
+}
+
+static int run(const struct arguments *arguments)
+{
+    if (arguments->operand_count == 0)
+        return usage_error(arguments->command, "name the program to run");
+    struct run_request request = {.command = arguments->operands,
+                                  .holds_on_deadlock = strcmp(arguments->values[ON_DEADLOCK], "hold") == 0,
+                                  .show_stalls = show_stalls,
+                                  .show_verdict = show_verdict,
+                                  .uses_color = wants_color(arguments->values[COLOR], stderr)};
+    if (!parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
+        !parse_seconds(arguments, STALL_AFTER, &request.stall_ms))
+        return EXIT_USAGE;
+    if (arguments->values[OUTPUT] && !arguments->values[OUTPUT][0])
+        return usage_error(arguments->command, "-o takes the name of a directory");
+    if (arguments->values[MPI])
+        request.family = mpi_family_named(arguments->values[MPI]);
+
+    char *chosen = arguments->values[OUTPUT] ? NULL : default_folder(request.command);
+    request.folder = chosen ? chosen : arguments->values[OUTPUT];
+    int status = run_job(&request);
+    if (chosen)
+        rmdir(chosen);
+    free(chosen);
+    return status;
+}
+
+const struct command RUN_COMMAND = {
+    .name = "run",
+    .operands = "[--] PROGRAM [ARG...]",
+    .summary = "Run an MPI program and explain its hang or crash",
+    .details =
+        "Examples:\n"
+        "  parlens run -n 4 ./app\n"
+        "  parlens run -- mpiexec -n 4 ./app\n\n"
+        "The program keeps its input and output; the report goes to standard error.\n"
+        "Exit status: 66 if an error was found; else 124 after --timeout, or 128 plus the signal that ended\n"
+        "the run; else the program's own. 125 if Parlens failed or checked nothing, 126 and 127 as in the\n"
+        "shell, 2 for a usage error.\n",
+    .options = OPTIONS,
+    .option_count = COUNT_OF(OPTIONS),
+    .passes_rest_on = true,
+    .run = run,
+};

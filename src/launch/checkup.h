@@ -1,0 +1,16 @@
+/* Whether this build and this machine can do a run. */
+#pragma once
+
+enum health {
+    HEALTH_GOOD,
+    HEALTH_LIMITED,
+    HEALTH_BROKEN
+};
+
+struct observation {
+    enum health health;
+    char *text;
+};
+
+/* A vector. The caller frees it and its texts. */
+struct observation *checkup(void);

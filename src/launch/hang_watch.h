@@ -1,0 +1,22 @@
+/* Decides when silence is worth a look, and whether a look proves that the job can never finish. */
+#pragma once
+
+#include "agent/agent.h"
+#include "model/replay.h"
+
+struct hang_watch {
+    struct agent *agent;
+    const struct replay *replay;
+    uint64_t stall_ms;
+    uint64_t next_check_ms;
+    uint64_t next_stall_check_ms;
+};
+
+bool hang_is_proven(struct hang_watch *watch);
+
+/* Whether some thread has been held up for `stall_ms`. If so, a look has been taken that the analysis can
+ * judge. */
+bool stall_is_suspected(struct hang_watch *watch);
+
+/* Adds to the last look the stacks of the threads that are in their own code. */
+void take_own_code_stacks(const struct hang_watch *watch);

@@ -1,0 +1,28 @@
+/* The processes of the user's job: all descendants of this one, which adopts their orphans. They are only
+ * ever signalled by their ids. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct job_processes {
+    pid_t command; /* 0 until it has started */
+    bool has_ended;
+    int wait_status;
+};
+
+/* Starts the command with the loader preloaded. Returns 0, or the exit status that says why it could not. */
+int job_start(struct job_processes *job, char *const *command, const char *ring_folder,
+              const sigset_t *signal_mask, struct error *err);
+
+/* Collects the children that have ended, and returns whether any are left. */
+bool job_reap(struct job_processes *job);
+
+/* Asks every process to terminate. One that already had a signal from the terminal is not asked again,
+ * because a second one makes Open MPI's launcher quit without deleting its files. */
+void job_dismiss(bool group_was_signalled);
+
+/* Waits until all are gone, and kills those that take too long. */
+void job_await_end(struct job_processes *job);

@@ -1,0 +1,23 @@
+/* What `parlens run` asks of the launch layer. */
+#pragma once
+
+#include "analysis/diagnosis.h"
+#include "base/mpi_family.h"
+
+struct run_request {
+    char *const *command;            /* ends with NULL */
+    int ranks;                       /* 0 to run the command as it is */
+    const struct mpi_family *family; /* NULL to find out */
+    const char *folder;
+    uint64_t timeout_ms; /* 0 for none */
+    uint64_t stall_ms;
+    bool holds_on_deadlock;
+
+    /* These may be called in another process than the one that made the request. */
+    void (*show_stalls)(const struct run_request *request, const struct diagnosis *stalls);
+    void (*show_verdict)(const struct run_request *request, const struct diagnosis *diagnosis);
+    bool uses_color;
+};
+
+/* Runs the job to its end, and returns the exit status of `parlens run`. */
+int run_job(const struct run_request *request);

@@ -1,0 +1,233 @@
+#include "launch/supervisor.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "analysis/diagnose.h"
+#include "base/clock.h"
+#include "base/containers.h"
+#include "base/exit_status.h"
+#include "launch/hang_watch.h"
+#include "launch/verdict.h"
+
+enum {
+    /* The fastest loop of calls fills a ring in a little over twice this. */
+    DRAIN_EVERY_MS = 10,
+    /* Each stall that is shown makes the next wait longer, so a job with long serial phases is not nagged. */
+    STALL_BACKOFF = 4,
+    /* Ranks notice within this time that their launcher was killed, or else never. */
+    ORPHAN_PATIENCE_MS = 500,
+};
+
+struct supervisor {
+    const struct supervision *plan;
+    struct replay *replay;
+    struct source_map *sources;
+    struct journal *journal;
+    struct agent *agent;
+    struct hang_watch watch;
+    int signals;
+    int interruption; /* the signal that asks to end the run, or 0 */
+    bool group_was_signalled;
+    uint64_t command_end_ms;
+};
+
+static void replay_live(void *replay, struct cursor batch)
+{
+    replay_batch(replay, batch);
+}
+
+static void read_signals(struct supervisor *supervisor)
+{
+    const struct job_processes *job = supervisor->plan->job;
+    struct signalfd_siginfo info;
+    while (read(supervisor->signals, &info, sizeof info) == sizeof info) {
+        bool is_from_front = (int)info.ssi_signo == SIGNAL_FROM_FRONT;
+        int number = (int)info.ssi_signo;
+        /* The kernel sends it with no value when the front process is killed. */
+        if (is_from_front)
+            number = info.ssi_code == SI_QUEUE ? info.ssi_int : SIGKILL;
+        if (number == SIGUSR1 || number == SIGUSR2) {
+            if (is_from_front && !job->has_ended)
+                kill(job->command, number);
+        } else if (number != SIGCHLD) {
+            supervisor->interruption = supervisor->interruption ? supervisor->interruption : number;
+            supervisor->group_was_signalled |= !is_from_front;
+        }
+    }
+}
+
+static void wait_for_news(struct supervisor *supervisor)
+{
+    struct pollfd sources[] = {{supervisor->signals, POLLIN, 0}, {supervisor->agent->death_watch, POLLIN, 0}};
+    poll(sources, COUNT_OF(sources), supervisor->plan->job->has_ended ? 1 : DRAIN_EVERY_MS);
+    read_signals(supervisor);
+}
+
+static void show_stall_if_any(struct supervisor *supervisor)
+{
+    if (!stall_is_suspected(&supervisor->watch))
+        return;
+    /* Stacks pause the ranks, so they are taken only once it is sure that they will be shown. */
+    struct diagnosis *stalls = diagnose_stalls(supervisor->replay, supervisor->sources);
+    if (stalls->findings) {
+        take_own_code_stacks(&supervisor->watch);
+        diagnosis_destroy(stalls);
+        stalls = diagnose_stalls(supervisor->replay, supervisor->sources);
+        supervisor->plan->request->show_stalls(supervisor->plan->request, stalls);
+        supervisor->watch.stall_ms *= STALL_BACKOFF;
+    }
+    diagnosis_destroy(stalls);
+}
+
+static void notice_command_end(struct supervisor *supervisor)
+{
+    struct job_processes *job = supervisor->plan->job;
+    job_reap(job);
+    if (job->has_ended && !supervisor->command_end_ms) {
+        supervisor->command_end_ms = clock_milliseconds();
+        journal_note(supervisor->journal, NOTE_COMMAND_END,
+                     VALUES(clock_nanoseconds(), (uint64_t)job->wait_status), NULL);
+    }
+}
+
+/* Returns why the job must be ended, or STOP_NONE once it has ended by itself. */
+static enum stop_reason watch_job(struct supervisor *supervisor)
+{
+    const struct job_processes *job = supervisor->plan->job;
+    uint64_t timeout_ms = supervisor->plan->request->timeout_ms;
+    for (;;) {
+        wait_for_news(supervisor);
+        if (supervisor->interruption)
+            return STOP_SIGNAL;
+        notice_command_end(supervisor);
+        agent_collect(supervisor->agent);
+        uint64_t now_ms = clock_milliseconds();
+        if (job->has_ended && !agent_has_live_process(supervisor->agent)) {
+            read_signals(supervisor);
+            return supervisor->interruption ? STOP_SIGNAL : STOP_NONE;
+        }
+        if (job->has_ended && WIFSIGNALED(job->wait_status) &&
+            now_ms - supervisor->command_end_ms > ORPHAN_PATIENCE_MS) {
+            supervisor->interruption = WTERMSIG(job->wait_status);
+            return STOP_SIGNAL;
+        }
+        if (hang_is_proven(&supervisor->watch))
+            return STOP_HANG;
+        if (timeout_ms && now_ms - supervisor->agent->start_ms >= timeout_ms)
+            return STOP_TIMEOUT;
+        show_stall_if_any(supervisor);
+    }
+}
+
+static void close_record(struct supervisor *supervisor, enum stop_reason reason)
+{
+    if (reason != STOP_NONE) {
+        /* The look that proved a hang must stay the last one. */
+        if (reason != STOP_HANG)
+            agent_look(supervisor->agent, supervisor->plan->request->stall_ms);
+        take_own_code_stacks(&supervisor->watch);
+        /* A rank that the launcher has ended meanwhile has left its stack in its ring. */
+        if (reason == STOP_SIGNAL)
+            agent_collect(supervisor->agent);
+        journal_note(supervisor->journal, NOTE_STOP,
+                     VALUES(clock_nanoseconds(), reason, (uint64_t)supervisor->interruption), NULL);
+    }
+    agent_finish(supervisor->agent);
+}
+
+static void hold_job(struct supervisor *supervisor)
+{
+    const struct supervision *plan = supervisor->plan;
+    tell_user("the job is held for a debugger; press Ctrl-C to end it");
+    FOR_EACH (process, supervisor->replay->mpi->processes) {
+        if (!(*process)->process->end.happened)
+            tell_user("rank %d is process %d", (*process)->rank, (*process)->process->pid);
+    }
+    uint64_t deadline_ms =
+        plan->request->timeout_ms ? supervisor->agent->start_ms + plan->request->timeout_ms : UINT64_MAX;
+    while (!supervisor->interruption && job_reap(plan->job) && clock_milliseconds() < deadline_ms) {
+        poll(&(struct pollfd){supervisor->signals, POLLIN, 0}, 1, DRAIN_EVERY_MS);
+        read_signals(supervisor);
+    }
+}
+
+static void dismiss_job(struct supervisor *supervisor)
+{
+    read_signals(supervisor);
+    job_dismiss(supervisor->group_was_signalled);
+}
+
+static int conclude(struct supervisor *supervisor, enum stop_reason reason)
+{
+    const struct supervision *plan = supervisor->plan;
+    const struct run *run = supervisor->replay->run;
+    bool holds = reason == STOP_HANG && plan->request->holds_on_deadlock;
+    if (reason != STOP_NONE && !holds)
+        dismiss_job(supervisor);
+
+    struct error err;
+    struct diagnosis *diagnosis = diagnose(supervisor->replay, supervisor->sources, plan->folder);
+    bool has_evidence = verdict_require_evidence(plan->request, run, diagnosis, &err) == 0;
+    if (has_evidence) {
+        plan->request->show_verdict(plan->request, diagnosis);
+        verdict_store(plan->folder, supervisor->replay, supervisor->sources, diagnosis,
+                      !supervisor->journal->writer);
+    } else {
+        tell_user("%s", err.text);
+        run_folder_discard(plan->folder);
+    }
+    if (holds) {
+        hold_job(supervisor);
+        dismiss_job(supervisor);
+    }
+    if (reason != STOP_NONE)
+        job_await_end(plan->job);
+    int status = verdict_exit_status(diagnosis, &run->stop, plan->job->wait_status);
+    diagnosis_destroy(diagnosis);
+    return has_evidence || reason == STOP_SIGNAL ? status : EXIT_PARLENS_FAILED;
+}
+
+/* The agent holds two descriptors for each rank. The job keeps the limit that the user set. */
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+int supervise(const struct supervision *plan)
+{
+    struct error err;
+    struct event_writer *writer = event_writer_create(plan->folder->events_path, &err);
+    int status = EXIT_PARLENS_FAILED;
+    if (writer)
+        status = job_start(plan->job, plan->launch_command, plan->rings->path, &plan->original_mask, &err);
+    if (status != 0) {
+        tell_user("%s", err.text);
+        event_writer_destroy(writer);
+        run_folder_discard(plan->folder);
+        return status;
+    }
+    allow_many_descriptors();
+
+    struct supervisor supervisor = {.plan = plan, .replay = replay_create(), .sources = source_map_create()};
+    supervisor.journal = journal_create(writer, (struct journal_listener){replay_live, supervisor.replay});
+    supervisor.agent = agent_create(plan->rings, supervisor.journal);
+    supervisor.watch = (struct hang_watch){
+        .agent = supervisor.agent, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
+    supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
+
+    enum stop_reason reason = watch_job(&supervisor);
+    close_record(&supervisor, reason);
+    status = conclude(&supervisor, reason);
+
+    close(supervisor.signals);
+    agent_destroy(supervisor.agent);
+    journal_destroy(supervisor.journal);
+    source_map_destroy(supervisor.sources);
+    replay_destroy(supervisor.replay);
+    return status;
+}
