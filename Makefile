@@ -13,12 +13,16 @@ END_TO_END_SECONDS = 720
 # An interrupt lets pytest stop the job that it is running.
 END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
 
-.PHONY: all demo test lint format install package bench clean
+.PHONY: all sanitized demo test lint format install package bench clean
 # The goals share a build folder and the package manager's lock. Compiling is parallel all the same.
 .NOTPARALLEL:
 
 all:
 	@scripts/build.sh "$(BUILD)" $(CMAKE_FLAGS)
+
+# Only this build has the unit tests.
+sanitized:
+	@scripts/build.sh "$(BUILD)/sanitize" $(CMAKE_FLAGS) -DPARLENS_SANITIZE=ON
 
 demo:
 	@scripts/packages.sh install build one-mpi
@@ -27,14 +31,13 @@ demo:
 
 test:
 	@scripts/packages.sh install build both-mpis package test
-	@$(MAKE) all
-	@scripts/build.sh "$(BUILD)/sanitize" $(CMAKE_FLAGS) -DPARLENS_SANITIZE=ON
+	@$(MAKE) all sanitized
 	cd "$(BUILD)/sanitize" && ctest -L unit --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
 	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e $(PYTEST_FLAGS)
 
 lint:
 	@scripts/packages.sh install build both-mpis format lint
-	@$(MAKE) all
+	@$(MAKE) sanitized
 	@scripts/lint.sh
 
 format:

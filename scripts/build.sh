@@ -15,5 +15,8 @@ if ! cmake -S . -B "$folder" --log-level=NOTICE "$@"; then
     fi
     exit 1
 fi
+if ! scripts/packages.sh list one-mpi; then
+    echo "Without an MPI, this build can read stored runs but cannot record one." >&2
+fi
 # The outer make's variables and job slots mean nothing to the build that CMake generates.
 env -u MAKELEVEL MAKEFLAGS=--no-print-directory cmake --build "$folder" --parallel "${JOBS:-$(nproc)}"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the linters over all code, tests included, and goes on after a failure. Needs a finished build.
+# Runs the linters over all code, tests included, and goes on after a failure. Needs 'make sanitized'.
 # usage: lint.sh [clang-format|clang-tidy|ruff|mypy|shellcheck]...
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
@@ -14,25 +14,19 @@ tidy_each() {
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
-built_by_cmake() {
-    grep -E '^(src|tests/unit)/' "$@"
-}
-
-# The MPI programs that the demo, the tests and the benchmark compile for themselves are in no compilation
-# database. Those of one language are checked with the given options, against MPICH: it has all of MPI 4.
+# The programs that the demo, the tests and the benchmark compile for themselves are in no compilation
+# database. They are checked against MPICH's header, which has all of MPI 4.
 tidy_programs() {
-    local ending=$1 mpi_options
-    shift
+    local mpi_options
     read -ra mpi_options < <(pkg-config --cflags-only-I mpich | sed -E 's/(^| )-I/ -isystem /g')
-    files_ending_in "$ending" | built_by_cmake --invert-match |
-        tidy_each -- -Wall -Wextra "${mpi_options[@]}" "$@"
+    tidy_each -- -Wall -Wextra "${mpi_options[@]}" "$@"
 }
 
 check_clang_tidy() {
-    local status=0
-    files_ending_in c | built_by_cmake | tidy_each -p "$BUILD" || status=1
-    tidy_programs c -std=gnu11 || status=1
-    tidy_programs cpp -std=gnu++17 -DMPICH_SKIP_MPICXX || status=1
+    local status=0 built_by_cmake='^(src|tests/unit)/'
+    files_ending_in c | grep -E "$built_by_cmake" | tidy_each -p "$BUILD/sanitize" || status=1
+    files_ending_in c | grep -vE "$built_by_cmake" | tidy_programs -std=gnu11 || status=1
+    files_ending_in cpp | tidy_programs -std=gnu++17 -DMPICH_SKIP_MPICXX || status=1
     return $status
 }
 

@@ -21,6 +21,7 @@ found() {
     debian) ! on_debian || have "$name" ;; # a command that only Debian and Ubuntu need
     library) pkg-config --exists "$name" ;;
     header) "${CC:-cc}" -E -include "$name" -x c /dev/null ;;
+    clang) clang -E -include "$name" -x c /dev/null ;; # a header for clang alone
     python) "${PYTHON:-/usr/bin/python3}" -c "import $name" ;;
     esac
 }
