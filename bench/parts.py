@@ -1,0 +1,240 @@
+"""The measurements and their targets. Each part yields the rows of one MPI."""
+
+import functools
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from bench import jobs
+from bench.jobs import JobError, Setup, Tool
+from bench.memory import peaks_by_program
+from bench.table import Row
+
+MOST_SHARE_OF_EZTRACE = 1 / 3
+AIMED_SLOWDOWN = 1.2
+MOST_BYTES_PER_CALL = 4
+MOST_MEGABYTES_PER_RANK = 16
+MOST_SECONDS_TO_REPORT = 1
+MOST_SECONDS_ADDED_TO_HELLO = 0.2
+
+PATTERNS = ("pingpong", "allreduce", "halo")
+BUSIEST_PATTERN = "halo"
+CALIBRATION_ITERATIONS = 200_000
+# The chatty phase before a deadlock is this many times as long as a chatter loop.
+CHATTY_PHASE_LOOPS = 5
+ERROR_FOUND = 66
+LIBRARY_OF = {"openmpi": "libmpi.so", "mpich": "libmpich.so"}
+BILLION = 1e9
+MILLION = 1e6
+
+
+@dataclass(frozen=True)
+class Sample:
+    finished: jobs.Finished
+    bytes_written: int
+    calls: int  # 0 unless Parlens counted them
+
+
+Samples = dict[Tool, list[Sample]]
+
+
+def run_once(setup: Setup, tool: Tool, program: list[str]) -> Sample:
+    with jobs.scratch_folder(setup) as folder:
+        finished = jobs.run(jobs.job_command(setup, tool, program), folder)
+        written = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+        calls = jobs.recorded_calls(setup, folder) if tool is Tool.PARLENS else 0
+    return Sample(finished, written, calls)
+
+
+def run_in_turns(setup: Setup, program: list[str]) -> Samples:
+    """The tools take turns, so that a change in the machine's load touches them all."""
+    samples: Samples = {tool: [] for tool in jobs.installed_tools()}
+    for _ in range(setup.repeats):
+        for tool, taken in samples.items():
+            taken.append(run_once(setup, tool, program))
+    return samples
+
+
+def medians(samples: Samples, figure: Callable[[Sample], float]) -> dict[Tool, float]:
+    return {tool: median(map(figure, taken)) for tool, taken in samples.items()}
+
+
+def wall_seconds(sample: Sample) -> float:
+    return sample.finished.seconds
+
+
+def loop_nanoseconds(sample: Sample) -> float:
+    printed = re.search(r"ns/iteration ([\d.]+)", sample.finished.output)
+    if not printed:
+        raise JobError(f"chatter printed no time:\n{sample.finished.output}")
+    return float(printed[1])
+
+
+def bytes_per_call(samples: Samples) -> dict[Tool, float]:
+    calls = median(sample.calls for sample in samples[Tool.PARLENS])
+    written = medians(samples, lambda sample: sample.bytes_written)
+    return {tool: size / calls for tool, size in written.items() if tool is not Tool.PLAIN}
+
+
+@functools.cache
+def chatter_program(setup: Setup, pattern: str) -> list[str]:
+    """The command for a loop that takes the wanted time without a tool."""
+    program = [jobs.compile_workload(setup, "chatter"), pattern]
+    trial = run_once(setup, Tool.PLAIN, [*program, str(CALIBRATION_ITERATIONS)])
+    iterations = round(setup.loop_seconds * BILLION / loop_nanoseconds(trial))
+    return [*program, str(max(iterations, 1))]
+
+
+def overhead_rows(setup: Setup, pattern: str, times: dict[Tool, float]) -> Iterator[Row]:
+    slowdown = times[Tool.PARLENS] / times[Tool.PLAIN]
+    yield Row(
+        f"{pattern}, ns per iteration",
+        setup.mpi,
+        times,
+        result=f"{slowdown:.2f} x plain",
+        target=f"aim: {AIMED_SLOWDOWN} x",
+        met=slowdown <= AIMED_SLOWDOWN,
+    )
+    measure = f"{pattern}, ns added"
+    if Tool.EZTRACE not in times:
+        yield Row(measure, setup.mpi, result="not compared: no eztrace on PATH")
+        return
+    added = {tool: times[tool] - times[Tool.PLAIN] for tool in (Tool.PARLENS, Tool.EZTRACE)}
+    if added[Tool.EZTRACE] <= 0:
+        yield Row(measure, setup.mpi, added, result="not compared: too noisy")
+        return
+    share = added[Tool.PARLENS] / added[Tool.EZTRACE]
+    yield Row(
+        measure,
+        setup.mpi,
+        added,
+        result=f"{share:.2f} of EZTrace",
+        target=f"<= {MOST_SHARE_OF_EZTRACE:.2f}",
+        met=share <= MOST_SHARE_OF_EZTRACE,
+    )
+
+
+def measure_chatter(setup: Setup) -> Iterator[Row]:
+    for pattern in PATTERNS:
+        samples = run_in_turns(setup, chatter_program(setup, pattern))
+        yield from overhead_rows(setup, pattern, medians(samples, loop_nanoseconds))
+        sizes = bytes_per_call(samples)
+        yield Row(
+            f"{pattern}, bytes per call on disk",
+            setup.mpi,
+            sizes,
+            target=f"<= {MOST_BYTES_PER_CALL}",
+            met=sizes[Tool.PARLENS] <= MOST_BYTES_PER_CALL,
+        )
+
+
+def megabytes_per_rank(setup: Setup, tool: Tool, program: list[str]) -> tuple[float, float]:
+    """The largest rank's peak, and one rank's share of the peaks of Parlens's own processes."""
+    with jobs.scratch_folder(setup) as folder:
+        peaks = peaks_by_program(jobs.job_command(setup, tool, program), folder)
+    ranks = peaks.get(Path(program[0]).resolve())
+    if not ranks:
+        raise JobError("no rank was seen in /proc, so its memory is unknown")
+    # The agent maps the same rings as the ranks, where they are already counted.
+    agent = sum(peak.without_shared_memory for peak in peaks.get(setup.parlens, []))
+    return max(peak.resident for peak in ranks) / MILLION, agent / jobs.RANKS / MILLION
+
+
+def measure_memory(setup: Setup) -> Iterator[Row]:
+    program = chatter_program(setup, BUSIEST_PATTERN)
+    in_rank: dict[Tool, list[float]] = {tool: [] for tool in jobs.installed_tools()}
+    agent_shares = []
+    for _ in range(setup.repeats):
+        for tool, taken in in_rank.items():
+            rank, agent_share = megabytes_per_rank(setup, tool, program)
+            taken.append(rank)
+            if tool is Tool.PARLENS:
+                agent_shares.append(agent_share)
+    peaks = {tool: median(taken) for tool, taken in in_rank.items()}
+    added = peaks[Tool.PARLENS] - peaks[Tool.PLAIN]
+    agent_share = median(agent_shares)
+    yield Row("peak memory of a rank, MB", setup.mpi, peaks)
+    yield Row(
+        "memory added per rank, MB",
+        setup.mpi,
+        {Tool.PARLENS: added + agent_share},
+        result=f"rank {added:.1f} + agent {agent_share:.1f}",
+        target=f"<= {MOST_MEGABYTES_PER_RANK}",
+        met=added + agent_share <= MOST_MEGABYTES_PER_RANK,
+    )
+
+
+def seconds_to_report(setup: Setup, chatty_seconds: float) -> float:
+    """From the moment when the last rank blocks to the first line of the finding."""
+    program = [jobs.compile_workload(setup, "deadlock"), str(chatty_seconds)]
+    command = jobs.job_command(setup, Tool.PARLENS, program)
+    with jobs.scratch_folder(setup) as folder, jobs.start(command, folder) as process:
+        # time.monotonic is the clock that the ranks print.
+        arrivals = [(time.monotonic(), line) for line in process.stdout or ()]
+    output = "".join(line for _, line in arrivals)
+    jobs.check_status(command, process.returncode, output, expected=ERROR_FOUND)
+    blocked = [float(moment) for moment in re.findall(r"blocked at ([\d.]+)", output)]
+    reported = [moment for moment, line in arrivals if "error[deadlock]" in line]
+    if len(blocked) != jobs.RANKS or not reported:
+        raise JobError(f"the deadlock did not form, or was not reported:\n{output}")
+    return reported[0] - max(blocked)
+
+
+def measure_deadlock(setup: Setup) -> Iterator[Row]:
+    for chatty_seconds in (0, CHATTY_PHASE_LOOPS * setup.loop_seconds):
+        delay = median(seconds_to_report(setup, chatty_seconds) for _ in range(setup.repeats))
+        when = f"after {chatty_seconds:g} s of messages" if chatty_seconds else "at the start"
+        yield Row(
+            f"deadlock {when}, s to report",
+            setup.mpi,
+            {Tool.PARLENS: delay},
+            target=f"<= {MOST_SECONDS_TO_REPORT}",
+            met=delay <= MOST_SECONDS_TO_REPORT,
+        )
+
+
+def measure_hello(setup: Setup) -> Iterator[Row]:
+    times = medians(run_in_turns(setup, [jobs.compile_workload(setup, "hello")]), wall_seconds)
+    added = times[Tool.PARLENS] - times[Tool.PLAIN]
+    yield Row(
+        "hello world, s",
+        setup.mpi,
+        times,
+        result=f"{added:+.3f} s",
+        target=f"<= +{MOST_SECONDS_ADDED_TO_HELLO} s",
+        met=added <= MOST_SECONDS_ADDED_TO_HELLO,
+    )
+
+
+def measure_lammps(setup: Setup) -> Iterator[Row]:
+    lammps = shutil.which("lmp")
+    if not lammps or LIBRARY_OF[setup.mpi] not in jobs.run(["ldd", lammps], setup.folder).output:
+        yield Row("LAMMPS, s", setup.mpi, result="not run: no lmp for this MPI")
+        return
+    samples = run_in_turns(setup, [lammps, "-in", str(jobs.WORKLOADS / "lj.in"), "-log", "none"])
+    times = medians(samples, wall_seconds)
+    yield Row("LAMMPS, s", setup.mpi, times, result=f"{times[Tool.PARLENS] / times[Tool.PLAIN]:.2f} x plain")
+    yield Row("LAMMPS, bytes per call on disk", setup.mpi, bytes_per_call(samples))
+
+
+def measure_reanalyse(setup: Setup) -> Iterator[Row]:
+    with jobs.scratch_folder(setup) as folder:
+        jobs.run(jobs.job_command(setup, Tool.PARLENS, chatter_program(setup, BUSIEST_PATTERN)), folder)
+        calls = jobs.recorded_calls(setup, folder)
+        command = [*jobs.report_command(setup), "--reanalyse"]
+        seconds = median(jobs.run(command, folder).seconds for _ in range(setup.repeats))
+    yield Row("report --reanalyse, million calls per s", setup.mpi, {Tool.PARLENS: calls / seconds / MILLION})
+
+
+PARTS: dict[str, Callable[[Setup], Iterator[Row]]] = {
+    "chatter": measure_chatter,
+    "memory": measure_memory,
+    "deadlock": measure_deadlock,
+    "hello": measure_hello,
+    "lammps": measure_lammps,
+    "reanalyse": measure_reanalyse,
+}
