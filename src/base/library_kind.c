@@ -17,7 +17,7 @@ static const struct {
     {"libmpifort", LIBRARY_MPI_BINDING},
     {"libmpicxx.", LIBRARY_MPI_BINDING},
     {"libmpi.", LIBRARY_MPI},
-    {"libmpi_", LIBRARY_MPI},
+    {"libmpi_abi.", LIBRARY_MPI},
     {"libmpich.", LIBRARY_MPI},
     {"libopen-", LIBRARY_MPI},
     {"libmca_", LIBRARY_MPI},
