@@ -14,6 +14,11 @@ tidy_each() {
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# The compilation database holds gcc's options, some of which clang lacks.
+tidy_built_files() {
+    tidy_each -p "$BUILD/sanitize" --extra-arg=-Wno-ignored-optimization-argument
+}
+
 # The programs that the demo, the tests and the benchmark compile for themselves are in no compilation
 # database. They are checked against MPICH's header, which has all of MPI 4.
 tidy_programs() {
@@ -24,7 +29,7 @@ tidy_programs() {
 
 check_clang_tidy() {
     local status=0 built_by_cmake='^(src|tests/unit)/'
-    files_ending_in c | grep -E "$built_by_cmake" | tidy_each -p "$BUILD/sanitize" || status=1
+    files_ending_in c | grep -E "$built_by_cmake" | tidy_built_files || status=1
     files_ending_in c | grep -vE "$built_by_cmake" | tidy_programs -std=gnu11 || status=1
     files_ending_in cpp | tidy_programs -std=gnu++17 -DMPICH_SKIP_MPICXX || status=1
     return $status
@@ -58,6 +63,6 @@ for linter in "$@"; do
     "check_${linter//-/_}" || failed+=("$linter")
 done
 if ((${#failed[@]} > 0)); then
-    echo "These found faults: ${failed[*]}. 'make format' mends the layout." >&2
+    echo "These found faults: ${failed[*]}" >&2
     exit 1
 fi
