@@ -44,8 +44,9 @@ format:
 	@scripts/packages.sh install format
 	@scripts/format.sh
 
+# zsh and dash leave the tilde in PREFIX=~/folder as it is.
 install: all
-	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	cmake --install "$(BUILD)" --prefix "$$(echo "$(PREFIX)" | sed "s|^~/|$$HOME/|")"
 
 package:
 	@scripts/packages.sh install build both-mpis package
