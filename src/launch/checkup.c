@@ -18,7 +18,9 @@ enum {
 
 static void observe(struct observation **list, enum health health, char *text)
 {
-    arrput(*list, ((struct observation){health, text}));
+    struct observation observation = {.health = health};
+    observation.text = text;
+    arrput(*list, observation);
 }
 
 static bool check_family(struct observation **list, const struct mpi_family *family)

@@ -109,7 +109,7 @@ static void close_component(struct wait_graph *graph, int **stack, int head)
     int number = (int)arrlen(graph->components);
     struct component component = {0};
     int member = NONE;
-    while (member != head) {
+    while (member != head && arrlen(*stack) > 0) {
         member = arrpop(*stack);
         struct node *node = &graph->nodes[member];
         node->component = number;

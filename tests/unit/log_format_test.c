@@ -42,7 +42,7 @@ static void a_note_reads_back_whole_or_not_at_all(void **state)
         uint8_t *bytes = allocate(note_size_bound(count, text), 1);
         const uint8_t *end = note_encode(bytes, NOTE_SITE, values, count, text);
 
-        struct note note;
+        struct note note = {0};
         for (const uint8_t *cut = bytes + 1; cut < end; cut++)
             assert_false(note_decode(&(struct cursor){bytes + 1, cut}, NOTE_SITE, &note));
         assert_true(note_decode(&(struct cursor){bytes + 1, end}, NOTE_SITE, &note));

@@ -134,9 +134,8 @@ static struct finding *report_mismatch(struct case_file *file, const struct comm
                                        const struct camp *camps)
 {
     static const char *const FIXES[] = {
-        [OVER_FUNCTION] =
-            "make all members call the same collectives in the same order; look for a branch or a loop "
-            "count that depends on the rank.",
+        [OVER_FUNCTION] = ("make all members call the same collectives in the same order; look for a branch "
+                           "or a loop count that depends on the rank."),
         [OVER_ROOT] = "pass the same root on every rank; agree on it first if only some ranks know it.",
         [OVER_REDUCTION] = "pass the same operation on every rank.",
     };

@@ -141,11 +141,12 @@ void check_failures(struct case_file *file)
     while (arrlen(unjudged) > 0) {
         struct ending *launch = NULL;
         struct ending *others = NULL;
-        FOR_EACH (ending, unjudged) {
-            if (same_launch(ending->process, unjudged[0].process))
-                arrput(launch, *ending);
+        arrput(launch, unjudged[0]);
+        for (ptrdiff_t i = 1; i < arrlen(unjudged); i++) {
+            if (same_launch(unjudged[i].process, unjudged[0].process))
+                arrput(launch, unjudged[i]);
             else
-                arrput(others, *ending);
+                arrput(others, unjudged[i]);
         }
         judge_launch(file, launch);
         arrfree(launch);

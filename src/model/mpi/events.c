@@ -159,7 +159,7 @@ static inline bool leave(struct mpi_thread *thread)
         return false;
     const struct open_call *call = &thread->calls[--thread->depth];
     const struct site *site = call->operation.site;
-    if (thread->process->unfinished_untimely.site == site)
+    if ((site->traits & TRAIT_ANYTIME) && thread->process->unfinished_untimely.site == site)
         thread->process->unfinished_untimely.site = NULL;
     if (site->kind == KIND_QUERY)
         return true;

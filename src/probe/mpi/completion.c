@@ -160,7 +160,8 @@ static const MPI_Status *supply_statuses(struct call *call, const struct request
     unsigned role = is_single ? ROLE_STATUS : ROLE_STATUSES;
     if (!list->needs_statuses || list->length == 0)
         return NULL;
-    if (call_pointer(call, role) == (is_single ? MPI_STATUS_IGNORE : MPI_STATUSES_IGNORE))
+    const void *const ignored[] = {MPI_STATUSES_IGNORE, MPI_STATUS_IGNORE};
+    if (call_pointer(call, role) == ignored[is_single])
         call_replace(call, role, (uintptr_t)list->spare_statuses);
     return call_pointer(call, role);
 }

@@ -15,7 +15,7 @@ extern _Atomic enum mpi_phase world_phase;
 #define REAL(name) ((typeof(&PMPI_##name))probe_host->targets[PROFILING_ENTRY(MPI_##name)])
 
 /* A handle is a pointer in one library and an int in another. The log holds its bits, unsigned. */
-#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle)&mask_of_size(sizeof(handle)))
+#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle)&mask_of_size(sizeof(typeof(handle))))
 
 static inline uint64_t mask_of_size(size_t size)
 {
