@@ -75,9 +75,9 @@ static void hint_at_debug_information(struct case_file *file, const struct locat
         const char *module = location->place.module;
         if (!module || location->place.file || library_kind_of(module) != LIBRARY_PROGRAM)
             continue;
-        if (strstr(module, "python"))
+        if (strstr(path_leaf(module), "python"))
             sentences_add(&file->diagnosis->hints,
-                          "Python lines are not shown: the stacks are the interpreter's");
+                          "outside its MPI calls, a Python program's stack is the interpreter's");
         else
             sentences_add(&file->diagnosis->hints, "compile %s with -g to see files and lines",
                           path_leaf(module));

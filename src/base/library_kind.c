@@ -54,6 +54,8 @@ enum library_kind library_kind_of(const char *path)
     const char *name = slash ? slash + 1 : path;
     if (!strstr(name, ".so") && name[0] != '[')
         return LIBRARY_PROGRAM;
+    if (strstr(path, "/mpi4py/MPI."))
+        return LIBRARY_MPI4PY;
     for (size_t i = 0; i < COUNT_OF(KNOWN_LIBRARIES); i++) {
         if (strncmp(name, KNOWN_LIBRARIES[i].prefix, strlen(KNOWN_LIBRARIES[i].prefix)) == 0)
             return KNOWN_LIBRARIES[i].kind;

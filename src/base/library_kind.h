@@ -5,7 +5,8 @@ enum library_kind {
     LIBRARY_PROGRAM,     /* the executable, and any library not listed below */
     LIBRARY_MPI,         /* an MPI library, its plug-ins and its transports */
     LIBRARY_MPI_BINDING, /* an MPI library's Fortran or C++ layer */
-    LIBRARY_RUNTIME,     /* libc and the compilers' run-time libraries */
+    LIBRARY_MPI4PY,
+    LIBRARY_RUNTIME, /* libc and the compilers' run-time libraries */
     LIBRARY_PARLENS,
 };
 

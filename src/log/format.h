@@ -59,6 +59,9 @@ enum note_type {
     NOTE_STOP = 19,         /* time, stop_reason, signal: nothing later is recorded */
     NOTE_COMMAND_END = 20,  /* time, wait status */
 
+    /* A definition that takes a module's place. Its offsets are lines. */
+    NOTE_SCRIPT = 21, /* id; the name of a function, a newline, the path of its script */
+
     /* The rest belong to the stream's programming model. */
     NOTE_FIRST_OF_MODEL = 32,
 };

@@ -54,7 +54,15 @@ static bool define_module(struct run *run, struct stream *stream, const struct n
         snprintf(build_id + 2 * (i - 1), sizeof "ff", "%02x", (uint8_t)note->values[i]);
     while (arrlenu(stream->modules) <= id)
         arrput(stream->modules, (struct module){0});
-    stream->modules[id] = (struct module){run_note_text(run, note), run_intern(run, build_id)};
+    struct module module = {run_note_text(run, note), run_intern(run, build_id), NULL};
+    if (note->type == NOTE_SCRIPT) {
+        size_t name_length = strcspn(module.path, "\n");
+        char *name = text_format("%.*s", (int)name_length, module.path);
+        module.script_function = run_intern(run, name);
+        module.path = run_intern(run, module.path + name_length + (module.path[name_length] != '\0'));
+        free(name);
+    }
+    stream->modules[id] = module;
     return true;
 }
 
@@ -101,12 +109,13 @@ static bool define_site(struct run *run, struct stream *stream, const struct not
         draft.function = run_intern(run, name);
         free(name);
     }
-    const struct module unknown = {run_intern(run, ""), run_intern(run, "")};
+    const struct module unknown = {run_intern(run, ""), run_intern(run, ""), NULL};
     for (size_t i = SITE_FIRST_PAIR; i + 1 < note->count; i += 2) {
         uint64_t module_id = note->values[i];
         bool is_known = module_id < arrlenu(stream->modules) && stream->modules[module_id].path;
         const struct module *module = is_known ? &stream->modules[module_id] : &unknown;
-        arrput(draft.frames, ((struct code_address){module->path, module->build_id, note->values[i + 1]}));
+        arrput(draft.frames, ((struct code_address){module->path, module->build_id, note->values[i + 1],
+                                                    module->script_function}));
     }
     while (arrlenu(stream->sites) <= id)
         arrput(stream->sites, NULL);
@@ -254,7 +263,7 @@ static void apply_observation(struct run *run, const struct stream *agent, const
 
 enum replay_step common_note_apply(struct run *run, struct stream *stream, const struct note *note)
 {
-    if (note->type == NOTE_MODULE)
+    if (note->type == NOTE_MODULE || note->type == NOTE_SCRIPT)
         return define_module(run, stream, note) ? STEP_GO_ON : STEP_MALFORMED;
     if (note->type == NOTE_SITE)
         return define_site(run, stream, note) ? STEP_GO_ON : STEP_MALFORMED;

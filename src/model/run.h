@@ -20,6 +20,7 @@ struct site {
 struct module {
     const char *path;
     const char *build_id;
+    const char *script_function;
 };
 
 /* What the last look showed of a stream. */

@@ -17,7 +17,8 @@ struct source_frame {
     char *file;     /* as the debug information names it, made absolute; NULL without debug information */
     int line;       /* 0 without debug information */
     char *text;     /* the source line without its line ending; NULL if unreadable or since changed */
-    bool in_system_header; /* inlined from or instantiated in a compiler's or an MPI's header */
+    bool in_system_header; /* inlined from or instantiated in a compiler's or an MPI's header, or in an
+                              installed Python module */
 };
 
 struct source_map;

@@ -7,6 +7,7 @@
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
+#include "model/mpi/communicators.h"
 
 enum {
     MOST_GROUPS = 6,
@@ -24,7 +25,8 @@ struct group {
     struct suspect *suspects; /* a vector */
     int *ranks;
     int miss_weight;
-    int company; /* how many stuck threads wait at that place, roots or not */
+    const struct communicator *meant; /* for a collective: another one, of just the ranks that call it */
+    int company;                      /* how many stuck threads wait at that place, roots or not */
 };
 
 static const struct site *group_site(const struct group *group)
@@ -61,11 +63,48 @@ static int by_guilt(const void *left, const void *right)
     const struct group *second = right;
     if (first->miss_weight != second->miss_weight)
         return second->miss_weight - first->miss_weight;
+    if (!first->meant != !second->meant)
+        return first->meant ? -1 : 1;
     if (first->company != second->company)
         return first->company - second->company;
     if (group_need(first) != group_need(second))
         return (int)group_need(first) - (int)group_need(second);
     return first->ranks[0] - second->ranks[0];
+}
+
+/* A collective on too wide a communicator is joined by just the members of the one that was meant. */
+static const struct communicator *communicator_of_callers(const struct job *job, const struct operation *call)
+{
+    int *callers = NULL;
+    for (int member = 0; member < communicator_size(call->comm); member++) {
+        if (call->comm->members[member].collectives > call->ordinal)
+            rank_set_add(&callers, call->comm->ranks[member]);
+    }
+    const struct communicator *found = NULL;
+    for (ptrdiff_t i = 0; i < hmlen(job->comms) && arrlen(callers) > 1 && !found; i++) {
+        const struct communicator *other = job->comms[i].value;
+        bool is_same =
+            other->kind == OBJECT_COMM && !other->releases && arrlen(other->ranks) == arrlen(callers);
+        FOR_EACH (rank, is_same ? other->ranks : NULL)
+            is_same &= rank_set_has(callers, *rank);
+        found = is_same && communicator_size(other) < communicator_size(call->comm) ? other : NULL;
+    }
+    arrfree(callers);
+    return found;
+}
+
+/* Those who made the same mistake are as guilty, even if the cycle does not pass through them. */
+static void add_fellow_callers(struct case_file *file, const struct waits *waits, struct group *group)
+{
+    const struct communicator *comm = group->suspects[0].need->operation->comm;
+    FOR_EACH (wait, waits->threads) {
+        const struct need *need = wait->is_stuck && !wait->is_root ? wait_main_need(waits, wait) : NULL;
+        if (need && need->kind == NEED_MEMBERS && need->operation->comm == comm &&
+            same_place(file, wait->call, group_site(group))) {
+            arrput(group->suspects, ((struct suspect){.wait = wait, .need = need}));
+            rank_set_add(&group->ranks, wait->thread->process->rank);
+        }
+    }
 }
 
 static struct group *group_roots(struct case_file *file, const struct waits *waits)
@@ -78,11 +117,15 @@ static struct group *group_roots(struct case_file *file, const struct waits *wai
             join_group(file, &groups, &suspect);
     }
     FOR_EACH (group, groups) {
+        if (group_need(group) == NEED_MEMBERS)
+            group->meant = communicator_of_callers(waits->job, group->suspects[0].need->operation);
         FOR_EACH (wait, waits->threads)
             group->company += wait->is_stuck && same_place(file, wait->call, group_site(group));
     }
     if (groups)
         qsort(groups, arrlenu(groups), sizeof *groups, by_guilt);
+    if (groups && group_need(&groups[0]) == NEED_MEMBERS)
+        add_fellow_callers(file, waits, &groups[0]);
     return groups;
 }
 
@@ -134,20 +177,23 @@ static char *headline(struct case_file *file, const struct group *group)
 static const char *remedy(const struct group *groups, const int *finished)
 {
     const struct suspect *first = &groups[0].suspects[0];
-    bool involves_collective = false;
+    int collectives = 0;
     FOR_EACH (group, groups)
-        involves_collective |= group_need(group) == NEED_MEMBERS;
+        collectives += group_need(group) == NEED_MEMBERS;
     if (first->miss.difference > DIFFERS_IN_DESTINATION || (first->miss.difference && finished))
         return near_miss_fix(&first->miss);
     if (first->need->kind == NEED_LEADER)
         return "give both leaders the same tag and peer communicator, and each other's ranks in it.";
+    if (collectives > 1 && collectives == arrlen(groups) && !groups[0].meant)
+        return "make all ranks call these collectives, and in the same order, even on different "
+               "communicators or files.";
     if (first->need->kind == NEED_MEMBERS)
         return "make every member of the communicator reach this call, or call it on one that holds only the "
                "ranks "
                "that do.";
     if (finished)
         return "give every send its receive, and every receive its send, before MPI_Finalize.";
-    if (involves_collective)
+    if (collectives > 0)
         return "finish the exchange on both sides before the collective, or start it on both sides after it.";
     if (first->miss.difference)
         return near_miss_fix(&first->miss);
@@ -173,6 +219,9 @@ static void report_group(struct case_file *file, struct finding *finding, const 
         if (i == 0)
             near_miss_report(file, finding, &first->miss);
     }
+    if (group->meant)
+        sentences_add(&finding->notes, "Its callers are exactly the members of %s. Was that one meant?",
+                      phrase_comm(file, group->meant));
     if (group_need(group) != NEED_MEMBERS && arrlen(group->suspects) > told)
         sentences_add(&finding->notes, "The other %td wait likewise.", arrlen(group->suspects) - told);
 }

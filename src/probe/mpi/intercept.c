@@ -93,6 +93,8 @@ static struct call_result intercept(unsigned entry, struct call_frame *frame)
         thread->depth = 0;
     }
 
+    if (python_is_present)
+        python_read_stack(&recorder->sites.script, frame->words[WORD_RETURN_ADDRESS]);
     thread_set_busy(thread, true);
     if (thread->depth > 0)
         thread_close_abandoned_calls(recorder, thread_live_depth(thread, frame));

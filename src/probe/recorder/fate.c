@@ -94,7 +94,7 @@ static bool record_signal(int number, const siginfo_t *info, void *context)
         struct stack stack;
         ucontext_t unspoiled = *(ucontext_t *)context;
         stack_of_signal(&stack, &unspoiled, depths[i]);
-        site_write(&fate.modules, &fate.ring, ONLY_SITE, NULL, &stack);
+        site_write_stack(&fate.modules, &fate.ring, ONLY_SITE, &stack);
         ring_write_note(&fate.ring, NOTE_SIGNAL, values, COUNT_OF(values), NULL);
     }
     atomic_flag_clear(&fate.pen);
@@ -161,7 +161,7 @@ static void record_exit(int status, void *unused)
         return;
     struct stack stack;
     stack_of_caller(&stack);
-    site_write(&fate.modules, &fate.ring, ONLY_SITE, NULL, &stack);
+    site_write_stack(&fate.modules, &fate.ring, ONLY_SITE, &stack);
     ring_write_note(&fate.ring, NOTE_EXIT, VALUES(clock_nanoseconds(), ONLY_SITE, (uint8_t)status), NULL);
     atomic_flag_clear(&fate.pen);
 }

@@ -78,23 +78,35 @@ static size_t read_build_id(const struct loaded_module *module, uint64_t *bytes)
     return 0;
 }
 
+/* Returns whether the id is new, and so still to be defined in the stream. */
+static bool number_module(struct module_table *table, const struct module_extent *extent, uint64_t *id)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        *id = i + 1;
+        if (memcmp(&table->defined[i], extent, sizeof *extent) == 0)
+            return false;
+    }
+    *id = UNKNOWN_MODULE;
+    if (table->count == MAX_MODULES - 1)
+        return false;
+    table->defined[table->count++] = *extent;
+    *id = table->count;
+    return true;
+}
+
 static uint64_t define_module(struct module_table *table, struct ring_writer *ring,
                               const struct loaded_module *module)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        if (memcmp(&table->defined[i], &module->extent, sizeof module->extent) == 0)
-            return i + 1;
-    }
-    if (table->count == MAX_MODULES - 1)
-        return UNKNOWN_MODULE;
-    table->defined[table->count++] = module->extent;
+    uint64_t id = UNKNOWN_MODULE;
+    if (!number_module(table, &module->extent, &id))
+        return id;
 
     char resolved[PATH_MAX];
     const char *path = realpath(module->name[0] ? module->name : "/proc/self/exe", resolved);
-    uint64_t values[1 + MAX_BUILD_ID_BYTES] = {table->count};
+    uint64_t values[1 + MAX_BUILD_ID_BYTES] = {id};
     size_t count = 1 + read_build_id(module, values + 1);
     ring_write_note(ring, NOTE_MODULE, values, count, path ? path : module->name);
-    return table->count;
+    return id;
 }
 
 void modules_locate(struct module_table *table, struct ring_writer *ring, const uintptr_t *addresses,
@@ -107,6 +119,17 @@ void modules_locate(struct module_table *table, struct ring_writer *ring, const 
             id = find_module(addresses[i], &module) ? define_module(table, ring, &module) : UNKNOWN_MODULE;
         pairs[2 * i] = id;
         pairs[2 * i + 1] = addresses[i] - module.extent.bias;
+    }
+}
+
+void modules_locate_script(struct module_table *table, struct ring_writer *ring,
+                           const struct script_stack *stack, uint64_t *pairs)
+{
+    for (size_t i = 0; i < stack->depth; i++) {
+        const char *function = stack->frames[i].function;
+        if (number_module(table, &(struct module_extent){.name_hash = (uintptr_t)function}, &pairs[2 * i]))
+            ring_write_note(ring, NOTE_SCRIPT, VALUES(pairs[2 * i]), function);
+        pairs[2 * i + 1] = stack->frames[i].line;
     }
 }
 

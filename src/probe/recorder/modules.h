@@ -5,6 +5,7 @@
 
 #include "base/library_kind.h"
 #include "log/ring_writer.h"
+#include "probe/recorder/python.h"
 
 struct module_extent {
     uintptr_t bias; /* what the loader added to the file's addresses */
@@ -22,6 +23,10 @@ struct module_table {
 /* Writes a stack as NOTE_SITE's (module, offset) pairs, first defining any module that the stream lacks. */
 void modules_locate(struct module_table *table, struct ring_writer *ring, const uintptr_t *addresses,
                     size_t count, uint64_t *pairs);
+
+/* The same for a script's stack. */
+void modules_locate_script(struct module_table *table, struct ring_writer *ring,
+                           const struct script_stack *stack, uint64_t *pairs);
 
 /* Which kind of library holds this code. Answers are cached. */
 enum library_kind library_kind_at(uintptr_t address);

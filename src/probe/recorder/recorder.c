@@ -106,6 +106,7 @@ struct recorder *recorder_adopt(void)
 
 bool recording_start(const char *ring_folder, enum programming_model model, size_t model_state_size)
 {
+    python_detect();
     process.ring_folder = ring_folder;
     process.model = model;
     process.model_state_size = model_state_size;

@@ -9,17 +9,31 @@ enum {
     SITE_FIRST_PAIR
 };
 
-void site_write(struct module_table *modules, struct ring_writer *ring, uint64_t id,
-                const struct function_info *function, const struct stack *stack)
+void site_write_stack(struct module_table *modules, struct ring_writer *ring, uint64_t id,
+                      const struct stack *stack)
 {
     uint64_t values[SITE_FIRST_PAIR + 2 * MAX_STACK_FRAMES] = {[SITE_ID] = id};
-    if (function) {
-        values[SITE_KIND] = function->kind;
-        values[SITE_TRAITS] = function->traits;
-    }
     modules_locate(modules, ring, stack->addresses, stack->depth, values + SITE_FIRST_PAIR);
-    ring_write_note(ring, NOTE_SITE, values, SITE_FIRST_PAIR + 2 * stack->depth,
-                    function ? function->name : NULL);
+    ring_write_note(ring, NOTE_SITE, values, SITE_FIRST_PAIR + 2 * stack->depth, NULL);
+}
+
+/* Defines the next site, and gives the slots that confirm a repeat of it. */
+static void define_site(struct site_table *table, struct ring_writer *ring,
+                        const struct function_info *function, const struct call_frame *frame,
+                        struct stack *stack)
+{
+    uint64_t values[SITE_FIRST_PAIR + 2 * MAX_STACK_FRAMES] = {
+        [SITE_ID] = table->site_count, [SITE_KIND] = function->kind, [SITE_TRAITS] = function->traits};
+    if (table->script.depth > 0) {
+        *stack = (struct stack){.depth = table->script.depth};
+        modules_locate_script(&table->modules, ring, &table->script, values + SITE_FIRST_PAIR);
+    } else {
+        stack_of_call(stack, frame);
+        modules_locate(&table->modules, ring, stack->addresses, stack->depth, values + SITE_FIRST_PAIR);
+    }
+    if (python_is_present && stack->slot_count < MAX_STACK_FRAMES)
+        stack->slots[stack->slot_count++] = &table->script.fingerprint;
+    ring_write_note(ring, NOTE_SITE, values, SITE_FIRST_PAIR + 2 * stack->depth, function->name);
 }
 
 static void forget_shapes(struct site_table *table)
@@ -50,12 +64,11 @@ static struct site *site_intern(struct site_table *table, struct ring_writer *ri
         forget_sites(table);
 
     struct stack stack;
-    stack_of_call(&stack, frame);
+    define_site(table, ring, function, frame, &stack);
     struct slot_check *checks = &table->checks[table->check_count];
     for (size_t i = 0; i < stack.slot_count; i++)
         checks[i] = (struct slot_check){stack.slots[i], *stack.slots[i]};
     table->check_count += stack.slot_count;
-    site_write(&table->modules, ring, table->site_count, function, &stack);
 
     struct site *site = &table->sites[table->site_count++];
     *site = (struct site){function, frame, checks, checks + stack.slot_count, *bucket};
@@ -66,7 +79,8 @@ static struct site *site_intern(struct site_table *table, struct ring_writer *ri
 struct shape *shape_intern(struct site_table *table, struct ring_writer *ring,
                            const struct function_info *function, const struct call_frame *frame, bool *is_new)
 {
-    uint64_t site_hash = hash_step(hash_step(0, (uintptr_t)frame), frame->words[WORD_RETURN_ADDRESS]);
+    uint64_t site_hash = hash_step(table->script.fingerprint, (uintptr_t)frame);
+    site_hash = hash_step(site_hash, frame->words[WORD_RETURN_ADDRESS]);
     uint64_t hash = site_hash;
     uint64_t keys[MAX_KEYS] = {0};
     for (unsigned i = 0; i < function->key_count; i++) {

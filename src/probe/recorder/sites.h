@@ -52,6 +52,7 @@ struct shape {
 
 struct site_table {
     struct shape *latest;
+    struct script_stack script; /* of the call being recorded */
     size_t site_count;
     size_t shape_count;
     size_t check_count;
@@ -63,9 +64,9 @@ struct site_table {
     struct slot_check checks[SITE_CHECK_POOL];
 };
 
-/* Defines a site in the stream. `function` is NULL for a stack that is not a call's. */
-void site_write(struct module_table *modules, struct ring_writer *ring, uint64_t id,
-                const struct function_info *function, const struct stack *stack);
+/* Defines a stack that is not a call's as a site of the stream. */
+void site_write_stack(struct module_table *modules, struct ring_writer *ring, uint64_t id,
+                      const struct stack *stack);
 
 /* Finds or adds the call's shape. The caller defines a new one in the stream; its site is defined here.
  * A shape is valid until the next call. */
