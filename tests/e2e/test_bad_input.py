@@ -60,7 +60,7 @@ def test_program_without_mpi(parlens: Parlens, launch: tuple[str, ...]) -> None:
 
 def test_static_program_behind_the_users_mpiexec(parlens: Parlens, mpi: Mpi) -> None:
     parlens.shell.output("cc", "-static", PROGRAMS / "no_mpi.c", "-o", "app")
-    assert_refused(parlens("run", "--", *mpi.launcher(2), "./app"), PARLENS_FAILED, "MPI")
+    assert_refused(parlens("run", "--", *mpi.launcher(2), "./app"), PARLENS_FAILED, "static")
 
 
 def test_no_launcher_on_the_path(parlens: Parlens, build: Builder, tmp_path: Path, mpi: Mpi) -> None:

@@ -32,7 +32,7 @@ from harness.mpis import MPICH, OPENMPI, Builder, Mpi
     mismatch("mismatches.c", "order", 2, ranks=3, says=("MPI_Reduce", "MPI_Bcast")),
     mismatch("mismatches.c", "operation", 2, ranks=3, outcome="finished", says=("MPI_MAX", "MPI_SUM")),
     mismatch("mismatches.c", "root", 2, ranks=3, says=("root",)),
-    mismatch("mismatches.c", "skips-barrier", 2, ranks=3, outcome="deadlock", says=("MPI_Barrier",)),
+    deadlock("mismatches.c", "skips-barrier", 2, ranks=3, says=("MPI_Barrier",)),
     mismatch("mismatches.c", "skips-bcast", 2, ranks=3, outcome="finished", says=("MPI_Bcast",)),
     mismatch("large_counts.c", "operation", says=("MPI_MAX", "MPI_SUM"), mpis=(MPICH,)),
 )

@@ -1,6 +1,7 @@
 """A cut or damaged run directory still gives a report, which admits the gap and invents nothing."""
 
 import json
+import os
 import random
 import shutil
 import signal
@@ -14,7 +15,7 @@ from harness.command import RUN_DIRECTORY, Json, Parlens, error_ids, messages
 from harness.gate import hold
 from harness.mounts import Mounts
 from harness.mpis import MPICH, OPENMPI, Builder, Mpi
-from harness.processes import Result, becomes_true, is_alive
+from harness.processes import Result, becomes_true, descendants, is_alive, name_of
 
 SEED = 2718
 OFFSETS = 30
@@ -100,11 +101,14 @@ def test_files_overwritten_with_noise(recording: Recording) -> None:
 
 
 def test_files_that_were_never_written(recording: Recording) -> None:
-    for name in ("sources.json", "events.log"):
+    whole = recording.parlens.report()
+    for _, report in recording.reports_with("events.log", None):
+        assert report["gaps"]
+    # While the binary is still there, these two can be made again.
+    for name in ("sources.json", "findings.json"):
         for _, report in recording.reports_with(name, None):
-            assert report["gaps"], name
-    for _, report in recording.reports_with("findings.json", None):
-        assert error_ids(report) == recording.error_ids
+            assert error_ids(report) == recording.error_ids
+            assert report["gaps"] or report == whole, name
 
 
 def test_parlens_killed_together_with_the_job(
@@ -119,13 +123,27 @@ def test_parlens_killed_together_with_the_job(
     assert report["gaps"]
 
 
-def test_job_outlives_a_killed_parlens(parlens: Parlens, build: Builder, mounts: Mounts, mpi: Mpi) -> None:
-    mounts.tmpfs("/dev/shm")
+def test_job_outlives_its_agent(parlens: Parlens, build: Builder, mounts: Mounts, mpi: Mpi) -> None:
+    shared_memory = mounts.tmpfs("/dev/shm")
     job = hold(parlens, build("gate.c", mpi), "chatter")
-    job.process.signal(signal.SIGKILL)
+    (agent,) = [pid for pid in descendants(job.process.pid) if name_of(pid) == "parlens-agent"]
+    os.kill(agent, signal.SIGKILL)
     job.release()
-    assert becomes_true(lambda: not any(map(is_alive, job.pids)))
-    assert becomes_true(lambda: "done" in job.process.stdout, limit=5)
+    run = parlens.finish(job.process)
+    assert run.stdout.endswith("done\n")
+    assert error_ids(run.report) == []
+    assert run.report["gaps"]
+    assert list(shared_memory.iterdir()) == []
+
+
+def test_agent_clears_up_after_a_killed_parlens(
+    parlens: Parlens, build: Builder, mounts: Mounts, mpi: Mpi
+) -> None:
+    shared_memory = mounts.tmpfs("/dev/shm")
+    job = hold(parlens, build("gate.c", mpi))
+    processes = descendants(job.process.pid)
+    job.process.signal(signal.SIGKILL)
+    assert becomes_true(lambda: not any(map(is_alive, processes)))
     report = parlens.report()
-    assert error_ids(report) == []
-    assert report["gaps"]
+    assert (report["outcome"], error_ids(report)) == ("killed", [])
+    assert list(shared_memory.iterdir()) == []

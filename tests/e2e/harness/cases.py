@@ -40,6 +40,8 @@ class Case:
     outcome: str | None = "finished"
     # Key facts in the finding's message and notes.
     says: tuple[str, ...] = ()
+    # A word that the advice must hold.
+    fix: str = ""
     mpis: tuple[Mpi, ...] = MPIS
 
     def command(self, build: Builder, mpi: Mpi) -> list[Argument]:
@@ -65,6 +67,7 @@ class Case:
         assert set(finding["ranks"][: len(self.guilty)]) == set(self.guilty)
         for fact in self.says:
             assert fact in words(finding)
+        assert self.fix in finding["fix"]
         assert_names_marked_lines(finding, self.program, self.choice)
 
 

@@ -43,6 +43,13 @@ def _state_and_parent(pid: int) -> tuple[str, int]:
     return state.decode(), int(parent)
 
 
+def name_of(pid: int) -> str:
+    try:
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+    except OSError:
+        return "(gone)"
+
+
 def is_alive(pid: int) -> bool:
     return _state_and_parent(pid)[0] not in "XZ"
 
@@ -71,9 +78,7 @@ def end_leftovers(grace: float) -> list[str]:
     """Kill the descendants of this process that outlive `grace` seconds, and return their names."""
     names = []
     if not becomes_true(lambda: not descendants(os.getpid()), grace):
-        for pid in descendants(os.getpid()):
-            with contextlib.suppress(OSError):
-                names.append(Path(f"/proc/{pid}/comm").read_text().strip())
+        names = [name_of(pid) for pid in descendants(os.getpid())]
         while pids := descendants(os.getpid()):
             kill(pids)
     with contextlib.suppress(ChildProcessError):

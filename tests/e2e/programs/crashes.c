@@ -35,9 +35,11 @@ static void limit_stack(void)
 static void work(void)
 {
     store(chosen("segv") ? NULL : &cell); /* CALLER: segv */
-    cell = divide(cell, chosen("fpe") ? 0 : 1);
+    /* An optimiser that saw the zero would drop the division. */
+    volatile int parts = chosen("fpe") ? 0 : 1;
+    cell = divide(ranks, parts);
     limit_stack();
-    cell = descend(chosen("overflow") ? INT_MAX : 2);
+    cell += descend(chosen("overflow") ? INT_MAX : 2);
     if (chosen("abort"))
         abort(); /* HERE: abort */
     if (chosen("mpi-abort"))

@@ -1,4 +1,4 @@
-/* Under MPI_ERRORS_RETURN, rank 1 makes calls that fail, and carries on. A failed call has no effect. */
+/* Under MPI_ERRORS_RETURN, rank 1 makes calls that fail, and carries on. A failed send sends nothing. */
 #include "scenario.h"
 
 static int value;
@@ -10,7 +10,9 @@ static void fail_and_carry_on(void)
     REQUIRE(result != MPI_SUCCESS);
     REQUIRE(MPI_Send(&value, -1, MPI_INT, 0, TAG, MPI_COMM_WORLD) != MPI_SUCCESS);
     REQUIRE(MPI_Recv(&value, -1, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE) != MPI_SUCCESS);
-    REQUIRE(MPI_Bcast(&value, 1, MPI_INT, ranks, MPI_COMM_WORLD) != MPI_SUCCESS);
+    /* After a collective has failed on one rank, no hang on its communicator can be proven. */
+    if (!chosen("no-retry"))
+        REQUIRE(MPI_Bcast(&value, 1, MPI_INT, ranks, MPI_COMM_WORLD) != MPI_SUCCESS);
     REQUIRE(MPI_Barrier(MPI_COMM_NULL) != MPI_SUCCESS);
     REQUIRE(MPI_File_open(MPI_COMM_SELF, "missing", MPI_MODE_RDONLY, MPI_INFO_NULL, &file) != MPI_SUCCESS);
 }

@@ -110,6 +110,7 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     wildcard();
     either_request();
+    MPI_Barrier(MPI_COMM_WORLD);
     buffered_send();
     user_reduction();
     compute_if("finalize");
