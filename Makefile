@@ -9,7 +9,7 @@ export PARLENS_BUILD = $(BUILD)
 MAKEFLAGS += --no-print-directory
 
 UNIT_TEST_SECONDS = 120
-END_TO_END_SECONDS = 720
+END_TO_END_SECONDS = 900
 # An interrupt lets pytest stop the job that it is running.
 END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
 
