@@ -49,7 +49,7 @@ static int count_ranks(const struct case_file *file)
         ranks += (*job)->size;
     /* If MPI_Init never returned, only the launcher has said anything. */
     FOR_EACH (process, ranks ? NULL : file->run->processes) {
-        int at_least = (*process)->launch_rank < 0 ? 1 : (*process)->launch_rank + 1;
+        int at_least = (*process)->launch_size > 0 ? (*process)->launch_size : 1;
         ranks = at_least > ranks ? at_least : ranks;
     }
     return ranks;
@@ -96,28 +96,44 @@ void resolve_all_sites(const struct replay *replay, struct source_map *sources)
     diagnosis_destroy(case_file_close(&file));
 }
 
+/* Only a sound manifest vouches that a directory without readable events is a run at all. */
+static int replay_events(struct replay *replay, const struct run_folder *folder, struct error *damage,
+                         struct error *err)
+{
+    bool is_a_run = folder->started != NULL;
+    if (is_a_run && access(folder->events_path, F_OK) < 0) {
+        fail(damage, "%s is missing, so nothing could be checked", folder->events_path);
+        return 0;
+    }
+    struct event_reader *reader = event_reader_open(folder->events_path, err);
+    if (!reader)
+        return -1;
+    enum read_result result = replay_file(replay, reader);
+    if (result != READ_END)
+        fail(damage, "%s is %s after byte %" PRIu64 "; the report covers the events before that",
+             folder->events_path, result == READ_CUT_OFF ? "cut off" : "damaged",
+             event_reader_position(reader));
+    event_reader_destroy(reader);
+    if (result == READ_FOREIGN && !is_a_run)
+        return fail(err, "%s is not a Parlens run directory: its events.log is another program's",
+                    folder->path);
+    return 0;
+}
+
 struct diagnosis *diagnose_stored_run(const struct run_folder *folder, struct error *damage,
                                       struct error *err)
 {
     *damage = (struct error){0};
-    struct event_reader *reader = event_reader_open(folder->events_path, err);
-    if (!reader)
-        return NULL;
     struct replay *replay = replay_create();
-    enum read_result result = replay_file(replay, reader);
     struct source_map *sources = source_map_create();
+    struct diagnosis *diagnosis = NULL;
     if (access(folder->sources_path, F_OK) == 0)
         source_map_load(sources, folder->sources_path, damage);
-    if (result != READ_END)
-        fail(damage, "%s is %s after byte %" PRIu64 "; the report covers the events before that",
-             folder->events_path, result == READ_DAMAGED ? "damaged" : "cut off",
-             event_reader_position(reader));
-
-    struct diagnosis *diagnosis = diagnose(replay, sources, folder);
-    if (damage->text[0])
+    if (replay_events(replay, folder, damage, err) == 0)
+        diagnosis = diagnose(replay, sources, folder);
+    if (diagnosis && damage->text[0])
         sentences_add(&diagnosis->gaps, "%s", damage->text);
     source_map_destroy(sources);
     replay_destroy(replay);
-    event_reader_destroy(reader);
     return diagnosis;
 }

@@ -36,6 +36,13 @@ size_t locations_add_standing(struct case_file *file, struct location **location
                          has_left ? "done with MPI" : NOTES[wait->activity]);
 }
 
+void locations_add_finalize(struct case_file *file, struct location **locations, const struct job *job,
+                            const int *ranks, const char *note)
+{
+    FOR_EACH (rank, ranks)
+        locations_add(file, locations, job->processes[*rank]->finalize, *rank, note);
+}
+
 void add_victims(struct case_file *file, struct finding *finding, const struct waits *waits)
 {
     int *named = NULL;
@@ -50,6 +57,13 @@ void add_victims(struct case_file *file, struct finding *finding, const struct w
             locations_add(file, &finding->victims, wait->call, wait->thread->process->rank, NULL);
     }
     arrfree(named);
+}
+
+void add_deadlock_victims(struct case_file *file, struct finding *finding, const struct job *job)
+{
+    struct waits *waits = waits_create(job, ASK_SUSPECT, 0);
+    add_victims(file, finding, waits);
+    waits_destroy(waits);
 }
 
 static void describe_unstarted(struct case_file *file, const struct process *process)

@@ -49,13 +49,13 @@ static int await_supervisor(const struct supervision *plan, pid_t supervisor)
 static struct run_stop await_unwatched_job(const struct supervision *plan)
 {
     while (job_reap(plan->job) && !plan->job->has_ended) {
-        siginfo_t info;
-        int number = sigwaitinfo(&plan->watched_signals, &info);
+        int number = sigwaitinfo(&plan->watched_signals, NULL);
         if (number == SIGUSR1 || number == SIGUSR2) {
             kill(plan->job->command, number);
         } else if (number > 0 && number != SIGCHLD) {
-            job_dismiss(info.si_code == SI_KERNEL);
-            job_await_end(plan->job);
+            struct litter litter = {0};
+            job_dismiss(&litter);
+            job_await_end(plan->job, &litter);
             return (struct run_stop){.reason = STOP_SIGNAL, .signal = number};
         }
     }

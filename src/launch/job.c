@@ -12,6 +12,7 @@
 #include "base/proc.h"
 #include "base/text.h"
 #include "launch/installation.h"
+#include "launch/launcher.h"
 #include "log/ring.h"
 
 /* Ranks get about the time that launchers give them. A launcher then gets more, to delete its files. */
@@ -19,7 +20,7 @@ enum {
     RANK_GRACE_MS = 1000,
     LAUNCHER_GRACE_MS = 5000,
     GIVE_UP_MS = 10000,
-    CHECK_EVERY_MS = 2,
+    CHECK_EVERY_MS = 5,
     PATH_SIZE = 64
 };
 
@@ -118,59 +119,65 @@ static struct relative *find_descendants(void)
     return family;
 }
 
-static bool runs_program(pid_t pid, const char *const *name_parts, size_t count)
+enum role {
+    ROLE_WORKER,         /* a rank, or a script around one */
+    ROLE_TIDY_LAUNCHER,  /* deletes its own files when it is asked to end */
+    ROLE_SPARE_LAUNCHER, /* has none, or they are in the litter */
+};
+
+/* MPICH's launcher would blame the program for its ranks' deaths. Open MPI 4's can crash or hang, and leave
+ * its files, if ranks die inside MPI_Finalize. */
+static enum role role_of(pid_t pid, const struct litter *litter)
 {
     char link[PATH_SIZE];
     char program[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/%d/exe", pid);
+    /* A zombie has no program, and needs nothing more. */
     if (readlink(link, program, sizeof program - 1) < 0)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (strstr(path_leaf(program), name_parts[i]))
-            return true;
-    }
-    return false;
+        return errno == EACCES ? ROLE_WORKER : ROLE_SPARE_LAUNCHER;
+    const char *name = path_leaf(program);
+    if (strcmp(name, "mpiexec.hydra") == 0 || strcmp(name, "hydra_pmi_proxy") == 0 ||
+        litter_covers_launcher(litter, pid))
+        return ROLE_SPARE_LAUNCHER;
+    bool is_daemon = strcmp(name, "orted") == 0 || strcmp(name, "prte") == 0 || strcmp(name, "prted") == 0;
+    return is_daemon || is_launcher(name) ? ROLE_TIDY_LAUNCHER : ROLE_WORKER;
 }
 
-/* MPICH's launcher has no files to delete, and would blame the program for its ranks' deaths. */
-static bool is_best_killed(pid_t pid)
-{
-    static const char *const NAMES[] = {"mpiexec.hydra", "hydra_pmi_proxy"};
-    return runs_program(pid, NAMES, COUNT_OF(NAMES));
-}
-
-static bool cleans_up(pid_t pid)
-{
-    static const char *const NAMES[] = {"orte", "prte", "mpirun", "mpiexec", "srun"};
-    return runs_program(pid, NAMES, COUNT_OF(NAMES));
-}
-
-void job_dismiss(bool group_was_signalled)
+void job_dismiss(struct litter *litter)
 {
     struct relative *family = find_descendants();
+    for (ptrdiff_t i = 1; i < arrlen(family); i++)
+        litter_collect(litter, family[i].pid);
     for (ptrdiff_t i = 1; i < arrlen(family); i++) {
         pid_t pid = family[i].pid;
-        bool knows_already = group_was_signalled && getpgid(pid) == getpgrp();
-        if (is_best_killed(pid))
-            kill(pid, SIGKILL);
-        else if (!knows_already || !cleans_up(pid))
+        /* Not killed yet, so that a rank's handler can finish without its output failing. */
+        if (role_of(pid, litter) == ROLE_SPARE_LAUNCHER) {
+            kill(pid, SIGSTOP);
+        } else {
             kill(pid, SIGTERM);
-        kill(pid, SIGCONT);
+            kill(pid, SIGCONT);
+        }
     }
     arrfree(family);
 }
 
-static void kill_descendants(bool spare_launchers)
+static void kill_overdue(const struct litter *litter, uint64_t waited_ms)
 {
     struct relative *family = find_descendants();
+    bool workers_are_gone = true;
+    for (ptrdiff_t i = 1; i < arrlen(family); i++)
+        workers_are_gone &= role_of(family[i].pid, litter) != ROLE_WORKER;
+    const bool is_overdue[] = {[ROLE_WORKER] = waited_ms > RANK_GRACE_MS,
+                               [ROLE_TIDY_LAUNCHER] = waited_ms > LAUNCHER_GRACE_MS,
+                               [ROLE_SPARE_LAUNCHER] = workers_are_gone || waited_ms > LAUNCHER_GRACE_MS};
     for (ptrdiff_t i = 1; i < arrlen(family); i++) {
-        if (!spare_launchers || !cleans_up(family[i].pid))
+        if (is_overdue[role_of(family[i].pid, litter)])
             kill(family[i].pid, SIGKILL);
     }
     arrfree(family);
 }
 
-void job_await_end(struct job_processes *job)
+void job_await_end(struct job_processes *job, struct litter *litter)
 {
     uint64_t start_ms = clock_milliseconds();
     while (job_reap(job)) {
@@ -178,10 +185,10 @@ void job_await_end(struct job_processes *job)
         if (waited_ms > GIVE_UP_MS) {
             tell_user("a process of the job does not die even of SIGKILL; it may be stuck in a device or a "
                       "file system");
-            return;
+            break;
         }
-        if (waited_ms > RANK_GRACE_MS)
-            kill_descendants(waited_ms <= LAUNCHER_GRACE_MS);
+        kill_overdue(litter, waited_ms);
         sleep_milliseconds(CHECK_EVERY_MS);
     }
+    litter_remove(litter);
 }

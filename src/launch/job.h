@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "launch/litter.h"
 
 struct job_processes {
     pid_t command; /* 0 until it has started */
@@ -20,9 +21,9 @@ int job_start(struct job_processes *job, char *const *command, const char *ring_
 /* Collects the children that have ended, and returns whether any are left. */
 bool job_reap(struct job_processes *job);
 
-/* Asks every process to terminate. One that already had a signal from the terminal is not asked again,
- * because a second one makes Open MPI's launcher quit without deleting its files. */
-void job_dismiss(bool group_was_signalled);
+/* Asks the ranks to terminate, and lists their files in `litter`. Launchers that would talk over the report
+ * are stopped, and killed later. */
+void job_dismiss(struct litter *litter);
 
-/* Waits until all are gone, and kills those that take too long. */
-void job_await_end(struct job_processes *job);
+/* Waits until all are gone, kills those that take too long, and removes the litter. */
+void job_await_end(struct job_processes *job, struct litter *litter);

@@ -10,6 +10,7 @@
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "launch/hang_watch.h"
+#include "launch/launcher.h"
 #include "launch/verdict.h"
 
 enum {
@@ -19,6 +20,8 @@ enum {
     STALL_BACKOFF = 4,
     /* Ranks notice within this time that their launcher was killed, or else never. */
     ORPHAN_PATIENCE_MS = 500,
+    /* Launchers take up to 2 s to end a job that has lost a rank. */
+    FAILED_LAUNCHER_PATIENCE_MS = 6000,
 };
 
 struct supervisor {
@@ -30,7 +33,9 @@ struct supervisor {
     struct hang_watch watch;
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
-    bool group_was_signalled;
+    struct litter litter;
+
+    uint64_t failure_ms; /* when a rank was first lost, or 0 */
     uint64_t command_end_ms;
 };
 
@@ -52,9 +57,8 @@ static void read_signals(struct supervisor *supervisor)
         if (number == SIGUSR1 || number == SIGUSR2) {
             if (is_from_front && !job->has_ended)
                 kill(job->command, number);
-        } else if (number != SIGCHLD) {
-            supervisor->interruption = supervisor->interruption ? supervisor->interruption : number;
-            supervisor->group_was_signalled |= !is_from_front;
+        } else if (number != SIGCHLD && !supervisor->interruption) {
+            supervisor->interruption = number;
         }
     }
 }
@@ -93,6 +97,29 @@ static void notice_command_end(struct supervisor *supervisor)
     }
 }
 
+/* A launcher may die or hang over a lost rank, so the job's files are listed while survivors still show them.
+ */
+static void notice_lost_rank(struct supervisor *supervisor)
+{
+    if (supervisor->failure_ms || !supervisor->agent->deaths ||
+        !is_launcher(supervisor->plan->launch_command[0]))
+        return;
+    FOR_EACH (job, supervisor->replay->mpi->jobs) {
+        if (job_lost_process(*job))
+            supervisor->failure_ms = clock_milliseconds();
+    }
+    FOR_EACH (process, supervisor->failure_ms ? supervisor->agent->processes : NULL) {
+        if (!(*process)->death_order && (*process)->life.pid)
+            litter_collect(&supervisor->litter, (*process)->life.pid);
+    }
+}
+
+static bool launcher_outstays_its_job(const struct supervisor *supervisor, uint64_t now_ms)
+{
+    return supervisor->failure_ms && !agent_has_live_process(supervisor->agent) &&
+           now_ms - supervisor->failure_ms > FAILED_LAUNCHER_PATIENCE_MS;
+}
+
 /* Returns why the job must be ended, or STOP_NONE once it has ended by itself. */
 static enum stop_reason watch_job(struct supervisor *supervisor)
 {
@@ -104,6 +131,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
             return STOP_SIGNAL;
         notice_command_end(supervisor);
         agent_collect(supervisor->agent);
+        notice_lost_rank(supervisor);
         uint64_t now_ms = clock_milliseconds();
         if (job->has_ended && !agent_has_live_process(supervisor->agent)) {
             read_signals(supervisor);
@@ -114,7 +142,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
             supervisor->interruption = WTERMSIG(job->wait_status);
             return STOP_SIGNAL;
         }
-        if (hang_is_proven(&supervisor->watch))
+        if (hang_is_proven(&supervisor->watch) || launcher_outstays_its_job(supervisor, now_ms))
             return STOP_HANG;
         if (timeout_ms && now_ms - supervisor->agent->start_ms >= timeout_ms)
             return STOP_TIMEOUT;
@@ -154,19 +182,13 @@ static void hold_job(struct supervisor *supervisor)
     }
 }
 
-static void dismiss_job(struct supervisor *supervisor)
-{
-    read_signals(supervisor);
-    job_dismiss(supervisor->group_was_signalled);
-}
-
 static int conclude(struct supervisor *supervisor, enum stop_reason reason)
 {
     const struct supervision *plan = supervisor->plan;
     const struct run *run = supervisor->replay->run;
     bool holds = reason == STOP_HANG && plan->request->holds_on_deadlock;
     if (reason != STOP_NONE && !holds)
-        dismiss_job(supervisor);
+        job_dismiss(&supervisor->litter);
 
     struct error err;
     struct diagnosis *diagnosis = diagnose(supervisor->replay, supervisor->sources, plan->folder);
@@ -181,10 +203,11 @@ static int conclude(struct supervisor *supervisor, enum stop_reason reason)
     }
     if (holds) {
         hold_job(supervisor);
-        dismiss_job(supervisor);
+        job_dismiss(&supervisor->litter);
     }
     if (reason != STOP_NONE)
-        job_await_end(plan->job);
+        job_await_end(plan->job, &supervisor->litter);
+    litter_remove(&supervisor->litter);
     int status = verdict_exit_status(diagnosis, &run->stop, plan->job->wait_status);
     diagnosis_destroy(diagnosis);
     return has_evidence || reason == STOP_SIGNAL ? status : EXIT_PARLENS_FAILED;

@@ -17,6 +17,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are stored as
 struct file_header {
     char signature[sizeof SIGNATURE - 1];
     uint32_t format;
+    uint32_t inverted_format; /* tells a newer file from a damaged one */
 };
 
 struct block_header {
@@ -26,7 +27,7 @@ struct block_header {
     uint64_t size;
 };
 
-static const struct file_header FILE_HEADER = {SIGNATURE, LOG_FORMAT};
+static const struct file_header FILE_HEADER = {SIGNATURE, LOG_FORMAT, ~(uint32_t)LOG_FORMAT};
 
 /* Times have no repeats worth finding, so their search takes long strides and only entropy coding is left. */
 enum {
@@ -44,7 +45,7 @@ struct event_writer {
 struct event_reader {
     FILE *file;
     uint64_t position;
-    bool lacks_header;
+    enum read_result header_result;
     ZSTD_DCtx *unpacker;
     uint8_t *block;
     uint8_t *batch;
@@ -146,13 +147,17 @@ static int read_file_header(struct event_reader *reader, const char *path, struc
     size_t got = fread(&header, 1, sizeof header, reader->file);
     if (ferror(reader->file))
         return fail(err, "cannot read %s: %s", path, strerror(errno));
-    if (memcmp(header.signature, SIGNATURE, sizeof header.signature) != 0)
-        return fail(err, "%s is damaged at its start, or was not written by Parlens", path);
-    if (header.format > LOG_FORMAT)
+    bool is_ours = memcmp(header.signature, SIGNATURE, sizeof header.signature) == 0 &&
+                   header.format == ~header.inverted_format;
+    if (is_ours && header.format > LOG_FORMAT)
         return fail(err, "%s: format %u is newer than this Parlens reads (%d); upgrade Parlens", path,
                     header.format, LOG_FORMAT);
-    reader->lacks_header = got < sizeof header;
-    reader->position = reader->lacks_header ? 0 : got;
+    if (!is_ours)
+        reader->header_result = READ_FOREIGN;
+    else if (got < sizeof header)
+        reader->header_result = READ_CUT_OFF;
+    else
+        reader->position = got;
     return 0;
 }
 
@@ -186,9 +191,11 @@ void event_reader_destroy(struct event_reader *reader)
 
 static enum read_result read_block(struct event_reader *reader, struct block_header *header)
 {
+    if (reader->header_result != READ_BLOCK)
+        return reader->header_result;
     size_t got = fread(header, 1, sizeof *header, reader->file);
     if (got < sizeof *header)
-        return got > 0 || reader->lacks_header ? READ_CUT_OFF : READ_END;
+        return got > 0 ? READ_CUT_OFF : READ_END;
     if (header->size > MAX_BLOCK_SIZE || header->packed_size > ZSTD_compressBound(header->size))
         return READ_DAMAGED;
     arrsetlen(reader->block, sizeof *header + header->packed_size);

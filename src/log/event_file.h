@@ -25,13 +25,13 @@ enum read_result {
     READ_BLOCK,
     READ_END,
     READ_CUT_OFF,
-    READ_DAMAGED
+    READ_DAMAGED,
+    READ_FOREIGN, /* or damaged in its first bytes */
 };
 
 struct event_reader;
 
-/* Fails for a file that is missing, foreign or newer. One cut inside its signature opens, and has no blocks.
- */
+/* Fails for a file that is unreadable or newer. */
 struct event_reader *event_reader_open(const char *path, struct error *err);
 void event_reader_destroy(struct event_reader *reader);
 

@@ -39,11 +39,11 @@ enum note_type {
     NOTE_SHAPE = 3,  /* id, site, (field, signed value)... */
 
     /* From any probe. */
-    NOTE_PROCESS = 4,  /* pid, the launcher's rank + 1 or 0; a key that the processes of one launch share */
-    NOTE_THREAD = 5,   /* thread id or 0, programming model: the stream has a new owner, or none */
-    NOTE_AFTER = 6,    /* stream, position: what follows happened after that much of a sibling's event lane */
-    NOTE_REPEATS = 7,  /* calls, ticks inside them: failed polls and queries that were seen before */
-    NOTE_SIGNAL = 8,   /* time, site, signal, signed code, address, sender, thread id, stream, its entries */
+    NOTE_PROCESS = 4, /* pid, the launcher's rank + 1 or 0, its size + 1 or 0; a key that one launch shares */
+    NOTE_THREAD = 5,  /* thread id or 0, programming model: the stream has a new owner, or none */
+    NOTE_AFTER = 6,   /* stream, position: what follows happened after that much of a sibling's event lane */
+    NOTE_REPEATS = 7, /* calls, ticks inside them: failed polls and queries that were seen before */
+    NOTE_SIGNAL = 8,  /* time, site, signal, signed code, address, sender, thread id, stream, its entries */
     NOTE_SURVIVED = 9, /* the program's handler dealt with the last signal */
     NOTE_EXIT = 10,    /* time, site, status */
 

@@ -21,6 +21,7 @@ enum mpi_kind {
     KIND_INTERCOMM_CREATE = 15,
     KIND_RELEASE = 16,
     KIND_TYPE_COMMIT = 17,
+    KIND_BUFFER_DETACH = 18,
     KIND_COUNT
 };
 

@@ -150,6 +150,7 @@ static enum replay_step apply_probe_note(struct run *run, struct stream *stream,
     case NOTE_PROCESS:
         process->pid = (pid_t)note_value(note, 0);
         process->launch_rank = (int)(note_value(note, 1) % INT32_MAX) - 1;
+        process->launch_size = (int)(note_value(note, 2) % INT32_MAX) - 1;
         process->launch_key = note->text ? run_note_text(run, note) : process->launch_key;
         break;
     case NOTE_THREAD:

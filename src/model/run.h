@@ -87,6 +87,7 @@ struct process {
     uint32_t number;
     pid_t pid;
     int launch_rank; /* -1 if the launcher did not say */
+    int launch_size; /* likewise */
     const char *launch_key;
     struct stream **streams; /* a vector */
     bool is_unrecorded;      /* some of its events are missing, so its silence means nothing */

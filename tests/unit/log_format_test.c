@@ -16,12 +16,13 @@ enum {
     MOST_VALUES = 20,
     BLOCKS = 4,
     MOST_BLOCK_BYTES = 90,
-    FILE_HEADER_SIZE = 16
+    FILE_HEADER_SIZE = 20
 };
 enum {
     RING_TURNS = 30,
     MOST_WRITES_PER_DRAIN = 3000,
-    FORMAT_OFFSET = 12
+    FORMAT_OFFSET = 12,
+    INVERTED_FORMAT_OFFSET = 16
 };
 
 static uint64_t random_number(void)
@@ -211,9 +212,9 @@ static void a_file_cut_at_any_byte_gives_its_whole_blocks(void **state)
 static void a_damaged_byte_ends_the_reading_before_its_block(void **state)
 {
     const struct sample_file *file = *state;
-    for (off_t offset = FILE_HEADER_SIZE; offset < file->ends[BLOCKS - 1]; offset++) {
+    for (off_t offset = 0; offset < file->ends[BLOCKS - 1]; offset++) {
         flip_byte(file->path, offset);
-        assert_in_range(expect_blocks(file, offset), READ_CUT_OFF, READ_DAMAGED);
+        assert_in_range(expect_blocks(file, offset), READ_CUT_OFF, READ_FOREIGN);
         flip_byte(file->path, offset);
     }
 }
@@ -223,11 +224,11 @@ static void foreign_and_newer_files_are_refused(void **state)
     const struct sample_file *file = *state;
     struct error err;
     flip_byte(file->path, FORMAT_OFFSET);
+    flip_byte(file->path, INVERTED_FORMAT_OFFSET);
     assert_null(event_reader_open(file->path, &err));
     assert_non_null(strstr(err.text, "newer"));
     flip_byte(file->path, 0);
-    assert_null(event_reader_open(file->path, &err));
-    assert_non_null(strstr(err.text, "not written by Parlens"));
+    assert_int_equal(expect_blocks(file, 0), READ_FOREIGN);
     assert_null(event_writer_create(file->path, &err));
 }
 

@@ -193,10 +193,8 @@ static void check_job(struct case_file *file, const struct job *job)
     if (!finding)
         return;
     case_explain(file, job);
-    struct waits *waits = waits_create(job, ASK_PROVE, 0);
-    if (file->run->stop.reason != STOP_NONE && waits->has_stuck)
-        add_victims(file, finding, waits);
-    waits_destroy(waits);
+    if (file->run->stop.reason == STOP_HANG)
+        add_deadlock_victims(file, finding, job);
 }
 
 void check_collective_mismatches(struct case_file *file)
@@ -227,10 +225,13 @@ static void report_skipped(struct case_file *file, const struct communicator *co
                       phrase_comm(file, comm));
         sentences_add(&finding->notes, "The job went on only because the call happened not to block.");
     }
+    bool skippers_are_fewer = arrlen(skippers) < arrlen(callers);
+    if (skippers_are_fewer)
+        locations_add_finalize(file, &finding->locations, comm->job, skippers, NULL);
     FOR_EACH (rank, callers)
         locations_add(file, &finding->locations, run->call.site, *rank, NULL);
-    FOR_EACH (rank, skippers)
-        locations_add(file, &finding->locations, comm->job->processes[*rank]->finalize, *rank, NULL);
+    if (!skippers_are_fewer)
+        locations_add_finalize(file, &finding->locations, comm->job, skippers, NULL);
     arrfree(callers);
     arrfree(skippers);
 }

@@ -180,7 +180,7 @@ static const char *remedy(const struct group *groups, const int *finished)
     int collectives = 0;
     FOR_EACH (group, groups)
         collectives += group_need(group) == NEED_MEMBERS;
-    if (first->miss.difference > DIFFERS_IN_DESTINATION || (first->miss.difference && finished))
+    if (first->miss.difference)
         return near_miss_fix(&first->miss);
     if (first->need->kind == NEED_LEADER)
         return "give both leaders the same tag and peer communicator, and each other's ranks in it.";
@@ -194,9 +194,8 @@ static const char *remedy(const struct group *groups, const int *finished)
     if (finished)
         return "give every send its receive, and every receive its send, before MPI_Finalize.";
     if (collectives > 0)
-        return "finish the exchange on both sides before the collective, or start it on both sides after it.";
-    if (first->miss.difference)
-        return near_miss_fix(&first->miss);
+        return "make the other rank do its half of this exchange before it enters the collective, or do not "
+               "wait for it here.";
     return "break the cycle: use MPI_Sendrecv, or post MPI_Irecv and send before waiting.";
 }
 
@@ -226,13 +225,6 @@ static void report_group(struct case_file *file, struct finding *finding, const 
         sentences_add(&finding->notes, "The other %td wait likewise.", arrlen(group->suspects) - told);
 }
 
-static void report_finished(struct case_file *file, struct finding *finding, const struct job *job,
-                            const int *finished)
-{
-    FOR_EACH (rank, finished)
-        locations_add(file, &finding->locations, job->processes[*rank]->finalize, *rank, NULL);
-}
-
 /* Once a wrong tag or communicator explains the knot, the crowd that waits for the stray is not part of the
  * cause. */
 static bool is_bystander(struct case_file *file, const struct group *group, const struct group *guiltiest)
@@ -251,7 +243,7 @@ static void report_deadlock(struct case_file *file, const struct waits *waits, c
     bool few_left_early =
         finished && group_need(&groups[0]) == NEED_MEMBERS && arrlen(finished) < groups[0].company;
     if (few_left_early) {
-        report_finished(file, finding, waits->job, finished);
+        locations_add_finalize(file, &finding->locations, waits->job, finished, NULL);
         finding->message = text_format(
             "%s %s on to MPI_Finalize without the %s that %s %s in", phrase_ranks(file, finished),
             for_ranks(finished, "goes", "go"), groups[0].suspects[0].need->operation->site->function,
@@ -268,7 +260,7 @@ static void report_deadlock(struct case_file *file, const struct waits *waits, c
     }
     if (finished && !few_left_early) {
         if (groups[0].suspects[0].miss.difference < DIFFERS_IN_COMM)
-            report_finished(file, finding, waits->job, finished);
+            locations_add_finalize(file, &finding->locations, waits->job, finished, NULL);
         sentences_add(&finding->notes, "By then %s %s called MPI_Finalize.", phrase_ranks(file, finished),
                       for_ranks(finished, "has", "have"));
     }
@@ -276,7 +268,7 @@ static void report_deadlock(struct case_file *file, const struct waits *waits, c
     if (need->kind == NEED_RECEIVER && !operation_is(need->operation, TRAIT_SYNCHRONOUS))
         sentences_add(&finding->notes,
                       "MPI may buffer a small message, but a large one blocks until it is received.");
-    add_victims(file, finding, waits);
+    add_deadlock_victims(file, finding, waits->job);
     arrfree(finished);
 }
 

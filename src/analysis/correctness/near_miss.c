@@ -102,6 +102,8 @@ static void report_message(struct case_file *file, struct finding *finding, cons
     finding->locations[index].is_past = true;
     sentences_add(&finding->notes, "A message with tag %" PRId64 " from rank %d is queued%s, sent %s.",
                   envelope->tag, sender_of(miss->channel), where, phrase_place(file, sent_at));
+    if (miss->difference == DIFFERS_IN_COMM && miss->receive->comm->kind == OBJECT_WORLD)
+        sentences_add(&finding->notes, "The receive is on MPI_COMM_WORLD.");
 }
 
 void near_miss_report(struct case_file *file, struct finding *finding, const struct near_miss *miss)

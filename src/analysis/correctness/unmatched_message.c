@@ -6,6 +6,7 @@
 #include "analysis/correctness/near_miss.h"
 #include "analysis/mpi_phrases.h"
 #include "analysis/places.h"
+#include "analysis/standing.h"
 #include "base/rank_set.h"
 #include "base/text.h"
 #include "model/mpi/channels.h"
@@ -104,9 +105,7 @@ static void report(struct case_file *file, const struct job *job, struct matchin
     } else {
         explain_sent(file, finding, matching, leftover);
     }
-    FOR_EACH (rank, leftover->receivers)
-        locations_add(file, &finding->locations, job->processes[*rank]->finalize, *rank,
-                      "never received by now");
+    locations_add_finalize(file, &finding->locations, job, leftover->receivers, "never received by now");
 }
 
 void check_unmatched_messages(struct case_file *file)

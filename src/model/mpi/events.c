@@ -151,6 +151,8 @@ static void leave_rare(struct mpi_thread *thread, const struct open_call *call)
         release_handle(process, call->handle_field, call->handle);
     if (call->operation.site->kind == KIND_FINALIZE)
         process->is_finishing = true;
+    else if (call->operation.site->kind == KIND_BUFFER_DETACH)
+        hmfree(process->buffered);
 }
 
 static inline bool leave(struct mpi_thread *thread)

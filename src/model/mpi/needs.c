@@ -197,3 +197,15 @@ void needs_of_operation(struct need_finder *finder, const struct operation *oper
             arrput(*needs, send_need(finder, operation));
     }
 }
+
+void needs_of_attached_buffer(struct need_finder *finder, const struct mpi_process *process,
+                              struct need **needs)
+{
+    for (ptrdiff_t i = 0; i < hmlen(process->buffered); i++) {
+        const struct operation *send = &process->buffered[i].value;
+        if (send->comm->is_uncertain)
+            arrput(*needs, ((struct need){.state = NEED_UNKNOWN, .operation = send}));
+        else if (send->ordinal >= send->out->received && send->ordinal < send->out->sent)
+            arrput(*needs, send_need(finder, send));
+    }
+}

@@ -36,3 +36,7 @@ void need_finder_destroy(struct need_finder *finder);
 
 /* Appends to a vector. An operation that has nobody to wait for adds nothing. */
 void needs_of_operation(struct need_finder *finder, const struct operation *operation, struct need **needs);
+
+/* The same for MPI_Buffer_detach, which waits until the buffered messages have left. */
+void needs_of_attached_buffer(struct need_finder *finder, const struct mpi_process *process,
+                              struct need **needs);

@@ -15,6 +15,8 @@ static inline void transfer_start(struct mpi_process *process, struct operation 
     if (operation->out)
         operation->ordinal = channel_send(operation->out, operation->site, operation->sent);
     operation->posted = ++process->receives_posted;
+    if (operation->out && operation_is(operation, TRAIT_BUFFERED))
+        hmput(process->buffered, operation->out, *operation);
 }
 
 static inline void transfer_complete(const struct operation *operation)

@@ -29,6 +29,13 @@ static void mark_process(struct mpi_process *process)
         mark_operation(receive);
     FOR_EACH (message, process->held)
         message->channel->is_marked = true;
+    for (ptrdiff_t i = hmlen(process->buffered) - 1; i >= 0; i--) {
+        const struct channel *channel = process->buffered[i].key;
+        if (process->buffered[i].value.ordinal < channel->received)
+            (void)hmdel(process->buffered, channel);
+        else
+            mark_operation(&process->buffered[i].value);
+    }
     for (ptrdiff_t i = 0; i < hmlen(process->bindings); i++) {
         if (process->bindings[i].value.comm)
             process->bindings[i].value.comm->is_marked = true;

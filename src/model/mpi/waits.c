@@ -90,6 +90,8 @@ static void describe_call(struct builder *builder, struct wait *wait, const stru
     if (!returns_at_once && !is_ending && operation->site->kind == KIND_COMPLETION) {
         FOR_EACH (number, call->requests)
             add_request_needs(builder, wait, *number, operation);
+    } else if (!is_ending && operation->site->kind == KIND_BUFFER_DETACH) {
+        needs_of_attached_buffer(builder->finder, wait->thread->process, &wait->needs);
     } else if (!returns_at_once && !is_ending) {
         needs_of_operation(builder->finder, operation, &wait->needs);
     }

@@ -31,6 +31,7 @@ static void process_destroy(struct mpi_process *process)
     arrfree(process->requests);
     arrfree(process->abandoned);
     arrfree(process->held);
+    hmfree(process->buffered);
     hmfree(process->bindings);
     hmfree(process->datatypes);
     hmfree(process->reductions);

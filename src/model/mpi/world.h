@@ -217,6 +217,10 @@ struct mpi_process {
     struct operation *abandoned; /* a vector: receives whose requests were freed */
     struct held_message *held;   /* a vector */
     struct {
+        const struct channel *key;
+        struct operation value;
+    } * buffered; /* the last send in each channel that went through the attached buffer */
+    struct {
         struct handle_key key;
         struct binding value;
     } * bindings;

@@ -42,6 +42,7 @@ static call_recorder *const RECORDERS[KIND_COUNT] = {
     [KIND_CREATE_GROUP] = record_create_group,
     [KIND_INTERCOMM_CREATE] = record_collective,
     [KIND_RELEASE] = record_plainly,
+    [KIND_BUFFER_DETACH] = record_plainly,
     [KIND_TYPE_COMMIT] = record_type_commit,
 };
 

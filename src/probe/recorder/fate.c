@@ -179,7 +179,9 @@ int fate_watch(struct ring_hub *hub, const char *ring_folder)
     fate.pid = getpid();
     char key[LAUNCH_KEY_SIZE];
     launch_key(key);
-    ring_write_note(&fate.ring, NOTE_PROCESS, VALUES((uint64_t)fate.pid, (uint64_t)launch_rank() + 1), key);
+    ring_write_note(&fate.ring, NOTE_PROCESS,
+                    VALUES((uint64_t)fate.pid, (uint64_t)launch_rank() + 1, (uint64_t)launch_size() + 1),
+                    key);
     for (size_t i = 0; i < COUNT_OF(FAULTS); i++)
         get_in_front(LAYER_EARLY, FAULTS[i], false);
     on_exit(record_exit, NULL);

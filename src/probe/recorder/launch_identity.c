@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/proc.h"
 
 enum {
@@ -13,17 +12,26 @@ enum {
     DECIMAL = 10
 };
 
-int launch_rank(void)
+static int first_number(const char *const *variables)
 {
-    /* Innermost launcher first: mpiexec may run inside a Slurm job. */
-    static const char *const VARIABLES[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK",
-                                            "SLURM_PROCID"};
-    for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
-        const char *value = getenv(VARIABLES[i]);
+    for (; *variables; variables++) {
+        const char *value = getenv(*variables);
         if (value)
             return (int)strtol(value, NULL, DECIMAL);
     }
     return -1;
+}
+
+/* Innermost launcher first: mpiexec may run inside a Slurm job. */
+int launch_rank(void)
+{
+    return first_number(
+        (const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "SLURM_PROCID", NULL});
+}
+
+int launch_size(void)
+{
+    return first_number((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
 }
 
 static const char *option_value(const char *words, ssize_t length, const char *option)

@@ -9,8 +9,9 @@ enum {
     LAUNCH_KEY_SIZE = 256
 };
 
-/* Returns -1 if the launcher does not say. */
+/* These return -1 if the launcher does not say. */
 int launch_rank(void);
+int launch_size(void);
 
 /* A text that the processes of one job share, and that differs for jobs that run at the same time. */
 void launch_key(char key[LAUNCH_KEY_SIZE]);

@@ -12,8 +12,8 @@ peer = 1 - world.rank
 if world.rank == 0 and fault == "exception":
     raise ValueError("rank 0 gives up, and waits in MPI_Finalize")
 
-request = world.isend({"from": world.rank}, dest=peer, tag=500)
-received = world.recv(source=peer, tag=600 if world.rank == 1 and fault == "tag" else 500)
+request = world.isend({"from": world.rank}, dest=peer, tag=500)  # NEAR: tag
+received = world.recv(source=peer, tag=600 if world.rank == 1 and fault == "tag" else 500)  # HERE: tag
 request.wait()
 
 total = array("i", [received["from"]])
