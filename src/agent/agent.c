@@ -46,9 +46,24 @@ void agent_destroy(struct agent *agent)
     free(agent);
 }
 
+static void watch_descriptor(const struct agent *agent, struct watched_process *process, int descriptor)
+{
+    epoll_ctl(agent->death_watch, EPOLL_CTL_ADD, descriptor,
+              &(struct epoll_event){.events = EPOLLIN, .data.ptr = process});
+}
+
+/* A process that lives on without its pipe is watched through its pidfd, or else asked after at each
+ * collection. */
 static void notice_hang_up(struct agent *agent, struct watched_process *process)
 {
+    bool had_pipe = process->life.pipe >= 0;
     life_close_pipe(&process->life);
+    if (!life_is_ending(&process->life)) {
+        if (had_pipe)
+            watch_descriptor(agent, process, process->life.pidfd);
+        return;
+    }
+    epoll_ctl(agent->death_watch, EPOLL_CTL_DEL, process->life.pidfd, NULL);
     process->death_order = ++agent->deaths;
     process->death_time = clock_nanoseconds();
 }
@@ -59,8 +74,7 @@ static struct watched_process *watch_process(struct agent *agent, const struct r
     process->number = first_ring->stream;
     char *pipe = text_format("%s/%u" RING_LIFE_SUFFIX, agent->rings->path, process->number);
     if (life_watch(&process->life, first_ring->header->pid, first_ring->header->pid_namespace, pipe))
-        epoll_ctl(agent->death_watch, EPOLL_CTL_ADD, process->life.pipe,
-                  &(struct epoll_event){.data.ptr = process});
+        watch_descriptor(agent, process, process->life.pipe);
     else
         notice_hang_up(agent, process);
     free(pipe);
@@ -176,6 +190,8 @@ static void note_unwritten_repeats(struct agent *agent, const struct watched_pro
 
 static void collect_process(struct agent *agent, struct watched_process *process)
 {
+    if (!process->death_order && process->life.pipe < 0 && process->life.pidfd < 0)
+        notice_hang_up(agent, process);
     /* Asked before the rings are drained, so that nothing can be written after the end is logged. */
     int status = UNKNOWN_STATUS;
     bool is_over = process->death_order && life_is_over(&process->life, &status);
@@ -215,15 +231,6 @@ void agent_finish(struct agent *agent)
     texts_free(troubles);
     store(agent);
     agent->rings->hub->closed = true;
-}
-
-bool agent_has_live_process(const struct agent *agent)
-{
-    FOR_EACH (process, agent->processes) {
-        if (!(*process)->has_ended)
-            return true;
-    }
-    return false;
 }
 
 int agent_recover(struct ring_folder *rings, const char *events_path, int command_status, struct error *err)

@@ -55,8 +55,6 @@ void agent_look(struct agent *agent, uint64_t stall_ms);
 /* Adds threads' stacks to the last look. `thread_ids` is a vector. */
 void agent_take_stacks(struct agent *agent, uint32_t process, const pid_t *thread_ids);
 
-bool agent_has_live_process(const struct agent *agent);
-
 /* Adds the rings that a dead agent left on this node to its run's event file. `command_status` is
  * the command's wait status, or UNKNOWN_STATUS. */
 int agent_recover(struct ring_folder *rings, const char *events_path, int command_status, struct error *err);

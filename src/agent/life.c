@@ -50,6 +50,13 @@ void life_forget(struct life *life)
     life->pidfd = -1;
 }
 
+bool life_is_ending(const struct life *life)
+{
+    struct proc_stat process;
+    return !life->pid || !proc_stat(life->pid, &process) || process.start_time != life->start_time ||
+           process.is_exiting;
+}
+
 bool life_is_over(const struct life *life, int *wait_status)
 {
     struct proc_stat process;

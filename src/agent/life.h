@@ -21,5 +21,8 @@ bool life_watch(struct life *life, pid_t pid, uint64_t pid_namespace, const char
 void life_close_pipe(struct life *life);
 void life_forget(struct life *life);
 
+/* A program may also close the pipe itself, or start another program. */
+bool life_is_ending(const struct life *life);
+
 /* For a process whose pipe has hung up. If it is gone, gives its wait status where the kernel tells. */
 bool life_is_over(const struct life *life, int *wait_status);

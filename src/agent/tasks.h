@@ -12,7 +12,7 @@ struct task_sample {
     pid_t id;
     enum task_state state;
     char scheduler_state;
-    bool sleeps_until_woken;
+    enum task_state sleep; /* what this collection alone suggests */
     uint64_t run_ns;
     uint64_t first_run_ns; /* at the first of the collections that are being compared */
 };

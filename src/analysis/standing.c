@@ -70,11 +70,12 @@ static void describe_unstarted(struct case_file *file, const struct process *pro
 {
     const struct mpi_process *mpi = process->model_state;
     struct location **standing = &file->diagnosis->standing;
-    if (mpi && mpi->init)
-        locations_add(file, standing, mpi->init, process->launch_rank, "inside the call");
+    const struct open_call *call = mpi ? mpi_thread_call(mpi->threads[0]) : NULL;
+    if (call)
+        locations_add(file, standing, call->operation.site, process->launch_rank, "inside the call");
     else if (process->launch_rank >= 0 && !process->end.happened)
         locations_add(file, standing, own_stack(process, process->pid), process->launch_rank,
-                      "running before MPI_Init");
+                      mpi && mpi->uses_sessions ? "running outside MPI" : "running before MPI_Init");
 }
 
 void describe_standing(struct case_file *file)
@@ -89,7 +90,7 @@ void describe_standing(struct case_file *file)
     }
     FOR_EACH (process, file->run->processes) {
         const struct mpi_process *mpi = (*process)->model_state;
-        if ((!mpi || !mpi->job) && !(*process)->is_unrecorded)
+        if ((!mpi || !mpi->job) && !(*process)->is_unrecorded && !process_is_helper(file->run, *process))
             describe_unstarted(file, *process);
     }
 }

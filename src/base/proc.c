@@ -10,13 +10,15 @@
 enum {
     PROC_PATH_SIZE = 96,
     STAT_TEXT_SIZE = 1024,
-    DECIMAL = 10
+    DECIMAL = 10,
+    FLAG_EXITING = 4
 };
 
 /* As numbered in proc(5). */
 enum {
     STAT_STATE = 3,
     STAT_PARENT = 4,
+    STAT_FLAGS = 9,
     STAT_START_TIME = 22,
     STAT_EXIT_STATUS = 52
 };
@@ -49,6 +51,8 @@ bool proc_stat(pid_t id, struct proc_stat *stat)
             stat->state = space[1];
         else if (field == STAT_PARENT)
             stat->parent = (pid_t)value;
+        else if (field == STAT_FLAGS)
+            stat->is_exiting = value & FLAG_EXITING;
         else if (field == STAT_START_TIME)
             stat->start_time = value;
         else if (field == STAT_EXIT_STATUS)

@@ -66,7 +66,7 @@ static void read_signals(struct supervisor *supervisor)
 static void wait_for_news(struct supervisor *supervisor)
 {
     struct pollfd sources[] = {{supervisor->signals, POLLIN, 0}, {supervisor->agent->death_watch, POLLIN, 0}};
-    poll(sources, COUNT_OF(sources), supervisor->plan->job->has_ended ? 1 : DRAIN_EVERY_MS);
+    poll(sources, COUNT_OF(sources), DRAIN_EVERY_MS);
     read_signals(supervisor);
 }
 
@@ -114,9 +114,20 @@ static void notice_lost_rank(struct supervisor *supervisor)
     }
 }
 
+/* A daemon that merely links MPI does not keep the run open. */
+static bool some_rank_is_at_work(const struct supervisor *supervisor)
+{
+    FOR_EACH (process, supervisor->replay->mpi->processes) {
+        if (((*process)->init || (*process)->uses_sessions) && !(*process)->process->end.happened &&
+            !((*process)->is_finishing && (*process)->threads[0]->depth == 0))
+            return true;
+    }
+    return false;
+}
+
 static bool launcher_outstays_its_job(const struct supervisor *supervisor, uint64_t now_ms)
 {
-    return supervisor->failure_ms && !agent_has_live_process(supervisor->agent) &&
+    return supervisor->failure_ms && !some_rank_is_at_work(supervisor) &&
            now_ms - supervisor->failure_ms > FAILED_LAUNCHER_PATIENCE_MS;
 }
 
@@ -133,7 +144,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         agent_collect(supervisor->agent);
         notice_lost_rank(supervisor);
         uint64_t now_ms = clock_milliseconds();
-        if (job->has_ended && !agent_has_live_process(supervisor->agent)) {
+        if (job->has_ended && !some_rank_is_at_work(supervisor)) {
             read_signals(supervisor);
             return supervisor->interruption ? STOP_SIGNAL : STOP_NONE;
         }

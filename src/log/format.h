@@ -79,9 +79,10 @@ enum signal_sender {
 
 /* What an operating-system thread did between the two collections of a look. */
 enum task_state {
-    TASK_HELD_UP = 0,  /* stopped, starved or in the kernel: its silence proves nothing */
-    TASK_HAD_TIME = 1, /* it ran or slept of its own accord */
-    TASK_PARKED = 2,   /* asleep throughout, until a thread of its own process wakes it */
+    TASK_HELD_UP = 0,      /* stopped, starved or in the kernel: its silence proves nothing */
+    TASK_HAD_TIME = 1,     /* it ran or slept of its own accord */
+    TASK_PARKED = 2,       /* asleep throughout, until a thread of its own process wakes it */
+    TASK_AWAITS_INPUT = 3, /* it had time, and sleeps in poll or epoll as a library's progress thread does */
 };
 
 enum stop_reason {

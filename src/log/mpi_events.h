@@ -79,7 +79,7 @@ enum {
 /* A note between a call's entry and its return is about that call. Long lists continue in further notes. */
 enum mpi_note {
     NOTE_WORLD = 32,          /* rank, size, allows concurrent calls, handles of the world and of self */
-    NOTE_LIBRARY_THREAD = 33, /* thread id: MPI_Init started it */
+    NOTE_LIBRARY_THREAD = 33, /* thread id, is sure: it appeared during MPI_Init */
     NOTE_DATATYPE = 34,       /* handle, size; the name of a predefined one */
     NOTE_OPERATION = 35,      /* handle; name */
     NOTE_NEW_REQUEST = 36,    /* request */

@@ -26,6 +26,7 @@ _Static_assert((NOTE_MAX_VALUES + NOTE_FRAMING_VARINTS) * VARINT_MAX_BYTES + NOT
 
 static uint8_t scratch[RING_MAX_RECORD];
 static int life_descriptor = -1;
+static struct stat life_pipe;
 
 static void close_keeping_errno(int descriptor)
 {
@@ -104,12 +105,15 @@ static int open_life_pipe(const char *ring_path)
         close(life_descriptor);
         life_descriptor = high;
     }
-    return 0;
+    return fstat(life_descriptor, &life_pipe);
 }
 
-int ring_life_descriptor(void)
+void ring_close_life_pipe(void)
 {
-    return life_descriptor;
+    /* The program may have closed it, and have the number for something else. */
+    struct stat now;
+    if (fstat(life_descriptor, &now) == 0 && now.st_dev == life_pipe.st_dev && now.st_ino == life_pipe.st_ino)
+        close(life_descriptor);
 }
 
 int ring_writer_open(struct ring_writer *writer, struct ring_hub *hub, const char *folder, uint32_t process,

@@ -36,8 +36,8 @@ struct ring_hub *ring_hub_join(const char *folder);
 int ring_writer_open(struct ring_writer *writer, struct ring_hub *hub, const char *folder, uint32_t process,
                      uint32_t lane_size);
 
-/* The descriptor of this process's life pipe, which the first ring opened; -1 if there is none. */
-int ring_life_descriptor(void);
+/* For a forked child, which must not keep its parent's life pipe open. */
+void ring_close_life_pipe(void);
 
 /* Leaves the agent a sentence on why this process, or a part of it, is not recorded. */
 void ring_report_trouble(const char *folder, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -48,8 +48,7 @@ static struct camp *form_camps(const struct communicator *comm)
             index++;
         if (index == arrlen(camps))
             arrput(camps, ((struct camp){.call = *call}));
-        if (camps[index].call.root == PEER_NOBODY)
-            camps[index].call.root = call->root;
+        collective_call_complete(&camps[index].call, call);
         arrput(camps[index].members, member);
         rank_set_add(&camps[index].ranks, comm->ranks[member]);
     }
@@ -64,7 +63,7 @@ static enum dispute dispute_of(const struct camp *camps)
     const struct collective_call *last = &arrlast(camps).call;
     if (first->site->family != last->site->family)
         return OVER_FUNCTION;
-    return first->reduction != last->reduction ? OVER_REDUCTION : OVER_ROOT;
+    return first->root != last->root ? OVER_ROOT : OVER_REDUCTION;
 }
 
 static const char *phrase_position(struct case_file *file, const struct communicator *comm,

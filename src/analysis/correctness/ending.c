@@ -3,8 +3,11 @@
 #include <sys/wait.h>
 
 #include "analysis/correctness/lifecycle.h"
+#include "base/clock.h"
 #include "base/containers.h"
 #include "base/library_kind.h"
+
+static const uint64_t HANDLER_PATIENCE_NS = UINT64_C(5) * NANOSECONDS_PER_SECOND;
 
 bool same_launch(const struct process *first, const struct process *second)
 {
@@ -46,11 +49,15 @@ static bool died_of_fault(const struct run *run, const struct ending *ending)
         return abort->time > fault->time && stack_passes_through(abort->site, &fault->stack->frames[0]);
     if (ending->signal == fault->number)
         return true;
+    /* A handler that gives up exits from inside itself, or is killed with the others soon after. */
+    const struct site *exit_stack = ending->process->exit.stack;
+    if (exit_stack)
+        return ending->process->exit.status != 0 &&
+               stack_passes_through(exit_stack, &fault->stack->frames[0]);
     const struct stream *struck = fault->stream ? run_find_stream(run, fault->stream) : NULL;
     bool went_on = struck && struck->entries > fault->entries;
-    bool ended_well = end->has_status ? end->wait_status == 0
-                                      : ending->process->exit.stack && !ending->process->exit.status;
-    return end->happened && !went_on && !ended_well;
+    bool ended_well = end->has_status && end->wait_status == 0;
+    return end->happened && end->time < fault->time + HANDLER_PATIENCE_NS && !went_on && !ended_well;
 }
 
 static void find_last_call(struct ending *ending)
@@ -72,8 +79,7 @@ static bool fellows_wait_in_init(const struct run *run, const struct process *pr
         const struct mpi_process *mpi = (*other)->model_state;
         if (!mpi || !mpi->init || !same_launch(process, *other))
             continue;
-        /* Then this process was only a helper of the rank's script. */
-        if ((*other)->launch_rank == process->launch_rank || mpi->job)
+        if (mpi->job)
             return false;
         someone_waits = true;
     }

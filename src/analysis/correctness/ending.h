@@ -9,6 +9,7 @@ enum ending_kind {
     ENDING_UNTIMELY,   /* the library stopped it for a call outside MPI's lifetime */
     ENDING_DISMISSED,  /* the launcher asked it to terminate */
     ENDING_KILLED,     /* by a signal that left no evidence of who sent it */
+                       /* From here on, its own doing. */
     ENDING_FAULT,      /* a signal of its own making */
     ENDING_ABORT,      /* MPI_Abort */
     ENDING_MPI_ERROR,

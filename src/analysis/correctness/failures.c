@@ -110,6 +110,12 @@ static void judge_launch(struct case_file *file, struct ending *endings)
         if (precedes(ending, &cause))
             cause = *ending;
     }
+    /* A failing status makes the launcher kill ranks, but makes none of them abort or exit. */
+    FOR_EACH (ending, cause.kind == ENDING_BAD_STATUS ? endings : NULL) {
+        bool is_own_doing = ending->kind >= ENDING_FAULT;
+        if (is_own_doing && (cause.kind == ENDING_BAD_STATUS || precedes(ending, &cause)))
+            cause = *ending;
+    }
     if (!file->outcome)
         file->outcome = outcome_after(file, &cause, endings);
     if (deserves_finding(file, &cause)) {
@@ -135,7 +141,7 @@ void check_failures(struct case_file *file)
     struct ending *unjudged = NULL;
     FOR_EACH (process, file->run->processes) {
         struct ending ending = ending_of(file->run, *process);
-        if (ending.kind != ENDING_NONE)
+        if (ending.kind != ENDING_NONE && !process_is_helper(file->run, *process))
             arrput(unjudged, ending);
     }
     while (arrlen(unjudged) > 0) {

@@ -6,6 +6,11 @@
 #include "analysis/places.h"
 #include "model/mpi/channels.h"
 
+/* Each search reads every stray message, and a wait may list thousands of requests. */
+enum {
+    MOST_SEARCHES_PER_WAIT = 64
+};
+
 static int sender_of(const struct channel *channel)
 {
     return channel->envelope.comm->ranks[channel->envelope.source];
@@ -67,13 +72,15 @@ const struct need *near_miss_of_wait(const struct waits *waits, const struct wai
 {
     const struct need *chosen = wait_main_need(waits, wait);
     *miss = (struct near_miss){0};
+    int searches_left = MOST_SEARCHES_PER_WAIT;
     FOR_EACH (need, wait->needs) {
         const struct operation *operation = need->operation;
         struct near_miss candidate = {0};
-        if (need->kind == NEED_MESSAGE && need_is_hopeless(waits, need))
+        if (!need_is_hopeless(waits, need) || searches_left-- <= 0)
+            continue;
+        if (need->kind == NEED_MESSAGE)
             candidate = near_miss_of_receive(waits->matching, operation);
-        else if (need->kind == NEED_RECEIVER && need_is_hopeless(waits, need) &&
-                 operation->ordinal >= operation->out->received)
+        else if (need->kind == NEED_RECEIVER && operation->ordinal >= operation->out->received)
             candidate = near_miss_of_message(waits->matching, operation->out, operation->ordinal);
         if (near_miss_weight(&candidate) > near_miss_weight(miss)) {
             *miss = candidate;

@@ -25,8 +25,8 @@ static const struct {
     [ACTIVITY_POLLING] = {"been polling in vain", "check that some rank sends what is polled for."},
     [ACTIVITY_WAITING] = {"been waiting for what no waiting rank can supply",
                           "if no other thread is meant to send or receive it, this is a deadlock."},
-    [ACTIVITY_IN_CALL] = {"been inside one MPI call",
-                          "check what the call depends on: a lock, an epoch, a file system."},
+    [ACTIVITY_IN_CALL] = {"been inside one MPI call", "Parlens cannot tell what this call waits for; check "
+                                                      "that the other ranks make the calls that go with it."},
 };
 
 static bool someone_waits(const struct waits *waits)

@@ -12,8 +12,16 @@ bool collective_calls_agree(const struct collective_call *first, const struct co
 {
     bool roots_agree =
         first->root == second->root || first->root == PEER_NOBODY || second->root == PEER_NOBODY;
-    return first->site->family == second->site->family && first->reduction == second->reduction &&
-           roots_agree;
+    bool reductions_agree = first->reduction == second->reduction || !first->reduction || !second->reduction;
+    return first->site->family == second->site->family && reductions_agree && roots_agree;
+}
+
+void collective_call_complete(struct collective_call *call, const struct collective_call *agreeing)
+{
+    if (call->root == PEER_NOBODY) {
+        call->root = agreeing->root;
+        call->reduction = agreeing->reduction;
+    }
 }
 
 static void trim_runs(struct communicator *comm)
@@ -75,8 +83,7 @@ static void follow(struct communicator *comm, struct member *member, const struc
         return;
     }
     run->sites_differ |= run->call.site != call->site;
-    if (run->call.root == PEER_NOBODY)
-        run->call.root = call->root;
+    collective_call_complete(&run->call, call);
 }
 
 void collective_enter(struct operation *operation)

@@ -6,6 +6,9 @@
 
 bool collective_calls_agree(const struct collective_call *first, const struct collective_call *second);
 
+/* Fills in the root and the operation for a member that passed MPI_PROC_NULL, and so was not told. */
+void collective_call_complete(struct collective_call *call, const struct collective_call *agreeing);
+
 /* Sets the operation's ordinal. */
 void collective_enter(struct operation *operation);
 

@@ -2,36 +2,42 @@
 
 #include "model/mpi/requests.h"
 
-/* Pending receives with one pattern that need not take from one given channel: wildcards, or cancelled ones.
- */
-struct rivals {
-    int source;
-    int tag;
-    bool are_sure; /* they take a message if there is one */
-    uint64_t count;
-    uint64_t supply; /* unreceived messages that fit the pattern */
-};
-
-/* What awaits one member of one communicator. */
-struct mailbox {
-    const struct channel **channels; /* vectors */
-    struct rivals *rivals;
-};
-
-struct mailbox_key {
+/* A source and a tag, either of which may be a wildcard, as seen by one member of one communicator. */
+struct pattern_key {
     const struct communicator *comm;
     int64_t member;
+    int64_t source; /* a word each: in the map's hash, a negative int hides the one that shares its word */
+    int64_t tag;
+};
+
+/* Rivals are pending receives that need not take from one given channel: wildcards, and cancelled ones. */
+struct pattern {
+    uint64_t supply;    /* unreceived messages that fit */
+    uint64_t unclaimed; /* of those, the ones that no receive has asked for by name */
+    uint64_t channels;
+    uint64_t claims;      /* receives that name exactly this channel */
+    uint64_t rivals;      /* with exactly this pattern */
+    uint64_t sure_rivals; /* of those, the ones that take a message if there is one */
+    uint64_t narrower_rivals;
+    /* Only in a member's widest pattern: its rivals that have just this one wildcard. */
+    uint64_t any_source_rivals;
+    uint64_t any_tag_rivals;
+};
+
+/* A pattern itself, then those that cover it; the last has both wildcards. */
+enum {
+    MOST_COVERS = 4
+};
+struct covers {
+    size_t count;
+    struct pattern *patterns[MOST_COVERS];
 };
 
 struct matching {
     struct {
-        struct mailbox_key key;
-        struct mailbox value;
-    } * mailboxes;
-    struct {
-        const struct channel *key;
-        uint64_t value;
-    } * claims; /* pending receives that name the channel */
+        struct pattern_key key;
+        struct pattern value;
+    } * patterns; /* only those with a supply */
     struct {
         const struct operation *key;
         enum match value;
@@ -40,90 +46,113 @@ struct matching {
     const struct operation **unserved;
 };
 
-static struct mailbox *mailbox_of(struct matching *matching, const struct communicator *comm, int member)
+static struct pattern_key key_of_channel(const struct channel *channel)
 {
-    struct mailbox_key key = {comm, member};
-    if (hmgeti(matching->mailboxes, key) < 0)
-        hmput(matching->mailboxes, key, (struct mailbox){0});
-    return &hmgetp(matching->mailboxes, key)->value;
+    const struct envelope *envelope = &channel->envelope;
+    return (struct pattern_key){envelope->comm, envelope->destination, envelope->source, envelope->tag};
 }
 
-static bool fits(int source, int tag, const struct channel *channel)
+static struct pattern_key key_of_receive(const struct operation *receive)
 {
-    return (source == PEER_ANY || source == channel->envelope.source) &&
-           (tag == TAG_ANY || tag == channel->envelope.tag);
+    if (receive->in)
+        return key_of_channel(receive->in);
+    return (struct pattern_key){receive->comm, receive->member, receive->source, receive->tag};
 }
 
-/* A vector of the channels from which the receive could take a message now. */
-static const struct channel **candidates_of(const struct mailbox *mailbox, const struct operation *receive)
+static size_t covering_keys(struct pattern_key key, struct pattern_key keys[MOST_COVERS])
 {
-    const struct channel **candidates = NULL;
-    if (receive->in) {
-        if (channel_unreceived(receive->in))
-            arrput(candidates, receive->in);
-        return candidates;
+    size_t count = 0;
+    keys[count++] = key;
+    if (key.source != PEER_ANY)
+        keys[count++] = (struct pattern_key){key.comm, key.member, PEER_ANY, key.tag};
+    if (key.tag != TAG_ANY)
+        keys[count++] = (struct pattern_key){key.comm, key.member, key.source, TAG_ANY};
+    if (key.source != PEER_ANY && key.tag != TAG_ANY)
+        keys[count++] = (struct pattern_key){key.comm, key.member, PEER_ANY, TAG_ANY};
+    return count;
+}
+
+/* Empty if no message fits the key. */
+static struct covers covers_of(struct matching *matching, struct pattern_key key)
+{
+    struct pattern_key keys[MOST_COVERS];
+    struct covers covers = {.count = hmgeti(matching->patterns, key) < 0 ? 0 : covering_keys(key, keys)};
+    for (size_t i = 0; i < covers.count; i++)
+        covers.patterns[i] = &hmgetp(matching->patterns, keys[i])->value;
+    return covers;
+}
+
+static void add_supply(struct matching *matching, const struct channel *channel)
+{
+    struct pattern_key keys[MOST_COVERS];
+    size_t count = covering_keys(key_of_channel(channel), keys);
+    for (size_t i = 0; i < count; i++) {
+        struct pattern pattern = hmget(matching->patterns, keys[i]);
+        pattern.supply += channel_unreceived(channel);
+        pattern.unclaimed += channel_unreceived(channel);
+        pattern.channels++;
+        hmput(matching->patterns, keys[i], pattern);
     }
-    FOR_EACH (channel, mailbox->channels) {
-        if (fits(receive->source, receive->tag, *channel))
-            arrput(candidates, *channel);
-    }
-    return candidates;
 }
 
-static uint64_t supply_for(int source, int tag, const struct channel *const *channels)
+struct competition {
+    uint64_t may_take;  /* at most so many of the pattern's messages go to rivals */
+    uint64_t must_take; /* at least so many do, while they last */
+};
+
+static struct competition competition_for(const struct covers *covers, struct pattern_key key)
 {
-    uint64_t supply = 0;
-    FOR_EACH (channel, channels)
-        supply += fits(source, tag, *channel) ? channel_unreceived(*channel) : 0;
-    return supply;
+    const struct pattern *own = covers->patterns[0];
+    const struct pattern *widest = covers->patterns[covers->count - 1];
+    struct competition competition = {.may_take = own->narrower_rivals};
+    for (size_t i = 0; i < covers->count; i++) {
+        const struct pattern *cover = covers->patterns[i];
+        competition.may_take += cover->rivals;
+        competition.must_take += cover->supply == own->supply ? cover->sure_rivals : 0;
+    }
+    /* Any source with one tag crosses one source with any tag. */
+    if ((key.source == PEER_ANY) != (key.tag == TAG_ANY))
+        competition.may_take += key.source == PEER_ANY ? widest->any_tag_rivals : widest->any_source_rivals;
+    return competition;
 }
 
 /* Judges a receive that comes after all those registered so far. */
 static enum match judge_receive(struct matching *matching, const struct operation *receive)
 {
-    const struct mailbox *mailbox = mailbox_of(matching, receive->comm, receive->member);
-    const struct channel **candidates = candidates_of(mailbox, receive);
-    uint64_t supply = supply_for(PEER_ANY, TAG_ANY, candidates);
-    uint64_t unclaimed = 0;
-    FOR_EACH (channel, candidates) {
-        uint64_t claims = hmget(matching->claims, *channel);
-        unclaimed += channel_unreceived(*channel) > claims ? channel_unreceived(*channel) - claims : 0;
-    }
-    uint64_t may_take = 0;
-    uint64_t must_take = 0;
-    FOR_EACH (rivals, mailbox->rivals) {
-        uint64_t shared = supply_for(rivals->source, rivals->tag, candidates);
-        may_take += shared > 0 ? rivals->count : 0;
-        must_take += rivals->are_sure && shared == supply && rivals->supply == supply ? rivals->count : 0;
-    }
+    struct pattern_key key = key_of_receive(receive);
+    struct covers covers = covers_of(matching, key);
+    if (covers.count == 0 || covers.patterns[0]->unclaimed == 0)
+        return MATCH_NONE;
+    const struct pattern *own = covers.patterns[0];
+    struct competition competition = competition_for(&covers, key);
+    if (own->unclaimed > competition.may_take)
+        return MATCH_MADE;
     /* Among several channels, a wildcard may take what a named receive wanted, and so leave more than
      * `unclaimed`. */
-    uint64_t most_left = arrlen(candidates) > 1 ? supply : unclaimed;
-    arrfree(candidates);
-    if (unclaimed > may_take)
-        return MATCH_MADE;
-    return unclaimed == 0 || most_left <= must_take ? MATCH_NONE : MATCH_CONTESTED;
+    uint64_t most_left = own->channels > 1 ? own->supply : own->unclaimed;
+    return most_left <= competition.must_take ? MATCH_NONE : MATCH_CONTESTED;
 }
 
 static void register_receive(struct matching *matching, const struct operation *receive)
 {
+    struct pattern_key key = key_of_receive(receive);
+    struct covers covers = covers_of(matching, key);
+    if (covers.count == 0)
+        return;
+    struct pattern *own = covers.patterns[0];
     if (receive->in && !receive->is_cancelled) {
-        uint64_t claims = hmget(matching->claims, receive->in);
-        hmput(matching->claims, receive->in, claims + 1);
+        bool takes_one = own->claims++ < own->supply;
+        for (size_t i = 0; i < covers.count; i++)
+            covers.patterns[i]->unclaimed -= takes_one;
         return;
     }
-    struct mailbox *mailbox = mailbox_of(matching, receive->comm, receive->member);
-    FOR_EACH (rivals, mailbox->rivals) {
-        if (rivals->source == receive->source && rivals->tag == receive->tag &&
-            rivals->are_sure == !receive->is_cancelled) {
-            rivals->count++;
-            return;
-        }
-    }
-    uint64_t supply = supply_for(receive->source, receive->tag, mailbox->channels);
-    if (supply > 0)
-        arrput(mailbox->rivals,
-               ((struct rivals){receive->source, receive->tag, !receive->is_cancelled, 1, supply}));
+    own->rivals++;
+    own->sure_rivals += !receive->is_cancelled;
+    for (size_t i = 1; i < covers.count; i++)
+        covers.patterns[i]->narrower_rivals++;
+    struct pattern *widest = covers.patterns[covers.count - 1];
+    widest->any_source_rivals += key.source == PEER_ANY && key.tag != TAG_ANY;
+    widest->any_tag_rivals += key.source != PEER_ANY && key.tag == TAG_ANY;
 }
 
 static int by_posting_order(const void *left, const void *right)
@@ -189,11 +218,8 @@ struct matching *matching_create(const struct job *job)
     struct matching *matching = NEW(struct matching);
     for (ptrdiff_t i = 0; i < hmlen(job->channels); i++) {
         const struct channel *channel = job->channels[i].value;
-        if (channel_unreceived(channel)) {
-            struct mailbox *mailbox =
-                mailbox_of(matching, channel->envelope.comm, channel->envelope.destination);
-            arrput(mailbox->channels, channel);
-        }
+        if (channel_unreceived(channel))
+            add_supply(matching, channel);
     }
     for (int rank = 0; rank < job->size; rank++) {
         if (job->processes[rank])
@@ -216,12 +242,7 @@ void matching_destroy(struct matching *matching)
 {
     if (!matching)
         return;
-    for (ptrdiff_t i = 0; i < hmlen(matching->mailboxes); i++) {
-        arrfree(matching->mailboxes[i].value.channels);
-        arrfree(matching->mailboxes[i].value.rivals);
-    }
-    hmfree(matching->mailboxes);
-    hmfree(matching->claims);
+    hmfree(matching->patterns);
     hmfree(matching->verdicts);
     arrfree(matching->unwanted);
     arrfree(matching->unserved);
@@ -237,15 +258,13 @@ enum match matching_of_receive(struct matching *matching, const struct operation
 /* The ordinal up to which pending receives take the channel's messages: surely, or else possibly. */
 static uint64_t taken_up_to(struct matching *matching, const struct channel *channel, bool surely)
 {
-    uint64_t end = channel->received + hmget(matching->claims, channel);
-    const struct mailbox *mailbox =
-        mailbox_of(matching, channel->envelope.comm, channel->envelope.destination);
-    FOR_EACH (rivals, mailbox->rivals) {
-        bool has_no_choice = rivals->are_sure && rivals->supply == channel_unreceived(channel);
-        if (fits(rivals->source, rivals->tag, channel) && (has_no_choice || !surely))
-            end += rivals->count;
-    }
-    return end;
+    struct pattern_key key = key_of_channel(channel);
+    struct covers covers = covers_of(matching, key);
+    if (covers.count == 0)
+        return channel->received;
+    struct competition competition = competition_for(&covers, key);
+    return channel->received + covers.patterns[0]->claims +
+           (surely ? competition.must_take : competition.may_take);
 }
 
 uint64_t matching_first_unwanted(struct matching *matching, const struct channel *channel)

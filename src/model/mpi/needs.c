@@ -1,6 +1,7 @@
 #include "model/mpi/needs.h"
 
 #include "model/mpi/requests.h"
+#include "model/mpi/shapes.h"
 
 /* A guess that errs on the side of patience. */
 enum {
@@ -156,6 +157,18 @@ static struct need leader_need(struct need_finder *finder, const struct operatio
     return need;
 }
 
+/* Counts by rank are not recorded, and no size bounds a file system's time or that of the program's own
+ * reduction. */
+static uint64_t collective_bytes(const struct operation *call)
+{
+    uint64_t bytes = UINT64_MAX;
+    if (!operation_is(call, TRAIT_ALL_NEED_ALL) || call->reduction == USER_REDUCTION ||
+        __builtin_mul_overflow(payload_bytes(call->received, UNKNOWN_ELEMENT_BYTES),
+                               arrlenu(call->comm->ranks), &bytes))
+        return UINT64_MAX;
+    return bytes;
+}
+
 static struct need collective_need(struct need_finder *finder, const struct operation *call)
 {
     const struct mismatch *mismatch = call->comm->mismatch;
@@ -168,7 +181,7 @@ static struct need collective_need(struct need_finder *finder, const struct oper
         if (call->site->kind == KIND_INTERCOMM_CREATE)
             return leader_need(finder, call);
         need.state = NEED_MET;
-        need.moving_bytes = payload_bytes(call->received, UNKNOWN_ELEMENT_BYTES);
+        need.moving_bytes = collective_bytes(call);
         return need;
     }
     int data_flow = data_flow_node(finder, call);

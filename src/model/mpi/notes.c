@@ -176,7 +176,8 @@ bool mpi_note_apply(struct mpi_model *model, struct mpi_thread *thread, const st
     case NOTE_MEMBERS:
         return list_members(thread, note);
     case NOTE_LIBRARY_THREAD:
-        arrput(process->library_threads, (pid_t)note_value(note, 0));
+        arrput(process->library_threads,
+               ((struct library_thread){(pid_t)note_value(note, 0), note_value(note, 1)}));
         return true;
     case NOTE_DATATYPE:
         hmput(process->datatypes, note_value(note, 0),

@@ -1,5 +1,11 @@
 #include "model/mpi/requests.h"
 
+/* They bound the time and the memory that a loop of freed receives can take. */
+enum {
+    MOST_RIVALS_SEARCHED = 256,
+    MAX_ABANDONED = 1 << 16
+};
+
 void transfer_retract(struct operation *operation)
 {
     if (operation->out)
@@ -34,6 +40,30 @@ bool request_add(struct mpi_process *process, uint64_t number, const struct oper
     return true;
 }
 
+static bool may_come_first(const struct operation *other, const struct operation *receive)
+{
+    return other->posted < receive->posted && other->comm == receive->comm &&
+           (other->source == PEER_ANY || other->source == receive->source) &&
+           (other->tag == TAG_ANY || other->tag == receive->tag);
+}
+
+/* Then the channel's next message is this receive's, whether or not it has been sent. */
+static bool is_first_in_line(const struct mpi_process *process, const struct operation *receive)
+{
+    if (arrlen(process->requests) + arrlen(process->abandoned) > MOST_RIVALS_SEARCHED ||
+        arrlen(process->threads) > 1)
+        return false;
+    FOR_EACH (request, process->requests) {
+        if (request->exists && request->is_active && may_come_first(&request->operation, receive))
+            return false;
+    }
+    FOR_EACH (other, process->abandoned) {
+        if (may_come_first(other, receive))
+            return false;
+    }
+    return true;
+}
+
 static void request_free(struct mpi_process *process, struct request *request)
 {
     const struct operation *operation = &request->operation;
@@ -44,8 +74,12 @@ static void request_free(struct mpi_process *process, struct request *request)
      * message. */
     if (operation->out && operation->is_cancelled)
         communicator_doubt(operation->comm);
-    else if (operation_receives(operation))
+    else if (operation->in && !operation->is_cancelled && is_first_in_line(process, operation))
+        transfer_complete(operation);
+    else if (operation_receives(operation) && arrlen(process->abandoned) < MAX_ABANDONED)
         arrput(process->abandoned, *operation);
+    else if (operation_receives(operation))
+        communicator_doubt(operation->comm);
 }
 
 void request_act(struct mpi_process *process, enum mpi_kind kind, struct request *request)

@@ -10,7 +10,7 @@ enum {
     SHAPE_FIRST_PAIR
 };
 
-static const char USER_REDUCTION[] = "a user-defined operation";
+const char USER_REDUCTION[] = "a user-defined operation";
 
 bool shape_define(struct mpi_thread *thread, const struct note *note)
 {
@@ -89,7 +89,9 @@ static void plan_collective(struct mpi_process *process, struct mpi_shape *shape
         int root = member_for(binding, shape->fields[FIELD_ROOT]);
         bool is_inter = communicator_is_inter(binding.comm);
         plan->root = is_inter && root == PEER_SELF_AS_ROOT ? binding.member : root;
-        if (plan->root < 0 && !(is_inter && root == PEER_NOBODY)) {
+        if (is_inter && root == PEER_NOBODY) {
+            plan->reduction = NULL;
+        } else if (plan->root < 0) {
             plan->root = PEER_NOBODY;
             communicator_doubt(binding.comm);
         }

@@ -3,6 +3,9 @@
 
 #include "model/mpi/world.h"
 
+/* The one name of all operations that are not predefined: they may differ from rank to rank. */
+extern const char USER_REDUCTION[];
+
 /* Returns false if the note is malformed. */
 bool shape_define(struct mpi_thread *thread, const struct note *note);
 

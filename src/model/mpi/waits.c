@@ -13,6 +13,7 @@ struct builder {
     enum wait_question question;
     uint64_t idle_ms;
     int free_node;
+    bool all_are_finishing;
 };
 
 static bool calls_concurrently(const struct mpi_process *process)
@@ -30,7 +31,7 @@ static bool task_is_accounted_for(const struct mpi_process *process, const struc
             return true;
     }
     FOR_EACH (library_thread, process->library_threads) {
-        if (*library_thread == task->id)
+        if (library_thread->id == task->id && (library_thread->is_sure || task->state == TASK_AWAITS_INPUT))
             return true;
     }
     return task->state == TASK_PARKED;
@@ -129,7 +130,8 @@ static void link_possible_reasons(struct builder *builder, const struct wait *wa
     uint64_t moving_ms = 0;
     bool may_return = false;
     FOR_EACH (need, wait->needs) {
-        moving_ms += need->moving_bytes / SLOWEST_BYTES_PER_MS;
+        if (__builtin_add_overflow(moving_ms, need->moving_bytes / SLOWEST_BYTES_PER_MS, &moving_ms))
+            moving_ms = UINT64_MAX;
         may_return |= need->state == NEED_UNKNOWN || (need->state == NEED_MET && !needs_all);
         if (need->state == NEED_UNKNOWN)
             continue;
@@ -181,10 +183,20 @@ static bool works_beside_callers(const struct builder *builder, const struct mpi
     return builder->question == ASK_STALL && thread->communicates && task && task->state != TASK_PARKED;
 }
 
-static bool is_done(const struct mpi_process *process)
+static bool all_are_finishing(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        if (job->processes[rank] && !job->processes[rank]->is_finishing)
+            return false;
+    }
+    return true;
+}
+
+/* Once every rank has come to MPI_Finalize, the library may run more of the program's callbacks. */
+static bool is_done(const struct builder *builder, const struct mpi_process *process)
 {
     FOR_EACH (thread, process->threads) {
-        if ((*thread)->depth > 1)
+        if ((*thread)->depth > (builder->all_are_finishing ? 0 : 1))
             return process->process->end.happened;
     }
     return process->process->end.happened || process->is_finishing;
@@ -194,7 +206,7 @@ static void add_process(struct builder *builder, struct mpi_process *process)
 {
     struct waits *waits = builder->waits;
     int rank_node = waits->rank_nodes[process->rank];
-    if (is_done(process)) {
+    if (is_done(builder, process)) {
         struct wait done = {.thread = main_thread(process),
                             .activity = ACTIVITY_FINISHING,
                             .call = process->finalize,
@@ -227,8 +239,12 @@ struct waits *waits_create(const struct job *job, enum wait_question question, u
     struct waits *waits = NEW(struct waits);
     *waits = (struct waits){.job = job, .matching = matching_create(job), .graph = wait_graph_create()};
     waits->rank_nodes = allocate((size_t)job->size, sizeof *waits->rank_nodes);
-    struct builder builder = {waits, need_finder_create(waits->graph, waits->matching, waits->rank_nodes),
-                              question, idle_ms, wait_graph_add(waits->graph, GATE_ALL, false)};
+    struct builder builder = {waits,
+                              need_finder_create(waits->graph, waits->matching, waits->rank_nodes),
+                              question,
+                              idle_ms,
+                              wait_graph_add(waits->graph, GATE_ALL, false),
+                              all_are_finishing(job)};
     for (int rank = 0; rank < job->size; rank++)
         waits->rank_nodes[rank] = wait_graph_add(waits->graph, GATE_ANY, false);
     for (int rank = 0; rank < job->size; rank++) {

@@ -145,6 +145,22 @@ bool mpi_process_is_known(const struct mpi_process *process)
     return true;
 }
 
+bool process_is_helper(const struct run *run, const struct process *process)
+{
+    const struct mpi_process *mpi = process->model_state;
+    FOR_EACH (each, mpi && mpi->init ? NULL : run->processes) {
+        const struct process *other = *each;
+        const struct mpi_process *other_mpi = other->model_state;
+        bool has_its_place = process->launch_rank < 0 || (other->launch_key == process->launch_key &&
+                                                          other->launch_rank == process->launch_rank);
+        bool replaced_it = other->pid == process->pid && other->number > process->number;
+        if (other != process &&
+            (replaced_it || (has_its_place && other_mpi && (other_mpi->init || other_mpi->uses_sessions))))
+            return !(mpi && mpi->uses_sessions);
+    }
+    return false;
+}
+
 bool job_is_over(const struct job *job)
 {
     for (int rank = 0; rank < job->size; rank++) {

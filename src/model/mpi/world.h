@@ -195,12 +195,17 @@ struct mpi_abort {
     uint64_t time;
 };
 
+struct library_thread {
+    pid_t id;
+    bool is_sure;
+};
+
 struct mpi_process {
     struct process *process;
-    struct job *job;             /* NULL before MPI_Init has returned */
-    int rank;                    /* until then the launcher's word, or -1 */
-    struct mpi_thread **threads; /* a vector */
-    pid_t *library_threads;      /* a vector */
+    struct job *job;                        /* NULL before MPI_Init has returned */
+    int rank;                               /* until then the launcher's word, or -1 */
+    struct mpi_thread **threads;            /* a vector */
+    struct library_thread *library_threads; /* a vector */
     bool allows_concurrent_calls;
     bool uses_sessions;
     bool is_finishing; /* in MPI_Finalize and past its callbacks, or beyond */
@@ -295,6 +300,11 @@ static inline bool mpi_process_has_finished(const struct mpi_process *process)
 {
     return mpi_process_is_known(process) && process->is_finishing;
 }
+
+/* Whether a process that never called MPI_Init is no rank at all, but a tool that links MPI, or a rank's
+ * earlier program. Such a process inherits the launcher's variables, and how it ends is the program's own
+ * affair. */
+bool process_is_helper(const struct run *run, const struct process *process);
 
 /* Whether every recorded rank has finalized and ended. */
 bool job_is_over(const struct job *job);

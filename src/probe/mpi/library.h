@@ -8,6 +8,16 @@
 #include "log/mpi_events.h"
 #include "probe/attach.h"
 
+#ifdef MPICH
+enum {
+    IS_MPICH = true
+};
+#else
+enum {
+    IS_MPICH = false
+};
+#endif
+
 extern const struct probe_host *probe_host;
 
 extern _Atomic enum mpi_phase world_phase;

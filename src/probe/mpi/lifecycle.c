@@ -30,8 +30,8 @@ static void note_if_new_thread(pid_t id, void *context)
         if (census->known[i] == id)
             return;
     }
-    if (census->count < MAX_THREADS_BEFORE_INIT)
-        ring_write_note(census->ring, NOTE_LIBRARY_THREAD, VALUES((uint64_t)id), NULL);
+    /* Unless the caller was alone, another thread of the program may have started it. */
+    ring_write_note(census->ring, NOTE_LIBRARY_THREAD, VALUES((uint64_t)id, census->count == 1), NULL);
 }
 
 static int note_finishing(MPI_Comm comm, int key, void *value, void *state)
@@ -41,14 +41,13 @@ static int note_finishing(MPI_Comm comm, int key, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first, and their callbacks may compute
- * and communicate. Ours is the oldest, so its turn marks the point after which the rank sends nothing more.
- */
+/* MPI_Finalize deletes attributes, newest first, and their callbacks may compute and communicate. Ours is the
+ * oldest on the last communicator that the library clears before it waits for the other ranks. */
 static void watch_for_finishing(void)
 {
     int key = MPI_KEYVAL_INVALID;
     REAL(Comm_create_keyval)(MPI_COMM_NULL_COPY_FN, note_finishing, &key, NULL);
-    REAL(Comm_set_attr)(MPI_COMM_SELF, key, NULL);
+    REAL(Comm_set_attr)(IS_MPICH ? MPI_COMM_WORLD : MPI_COMM_SELF, key, NULL);
     REAL(Comm_free_keyval)(&key);
 }
 

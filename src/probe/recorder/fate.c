@@ -166,12 +166,6 @@ static void record_exit(int status, void *unused)
     atomic_flag_clear(&fate.pen);
 }
 
-static void close_life_pipe_in_child(void)
-{
-    if (getppid() == fate.pid)
-        close(ring_life_descriptor());
-}
-
 int fate_watch(struct ring_hub *hub, const char *ring_folder)
 {
     if (ring_writer_open(&fate.ring, hub, ring_folder, 0, RING_MIN_LANE_SIZE) < 0)
@@ -185,7 +179,7 @@ int fate_watch(struct ring_hub *hub, const char *ring_folder)
     for (size_t i = 0; i < COUNT_OF(FAULTS); i++)
         get_in_front(LAYER_EARLY, FAULTS[i], false);
     on_exit(record_exit, NULL);
-    pthread_atfork(NULL, NULL, close_life_pipe_in_child);
+    pthread_atfork(NULL, NULL, ring_close_life_pipe);
     return 0;
 }
 
