@@ -83,11 +83,8 @@ static int map_ring(struct ring_writer *writer, int file)
             mmap(bytes, lane_size, access, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file, offset) !=
                 MAP_FAILED &&
             mmap(bytes + lane_size, lane_size, access, MAP_SHARED | MAP_FIXED, file, offset) != MAP_FAILED;
-        writer->lanes[lane] = (struct lane_writer){.at = bytes,
-                                                   .limit = bytes + lane_size,
-                                                   .origin = (uintptr_t)bytes,
-                                                   .head = &writer->header->head[lane],
-                                                   .bytes = bytes};
+        writer->lanes[lane] =
+            (struct lane_writer){&writer->header->head[lane], lane_size, (uintptr_t)bytes, bytes};
     }
     if (!mapped)
         munmap(area, total);
@@ -160,8 +157,9 @@ void ring_writer_give_up(struct ring_writer *writer)
 {
     writer->header->gave_up = true;
     for (size_t lane = 0; lane < LANE_COUNT; lane++) {
-        writer->lanes[lane] = (struct lane_writer){
-            .at = scratch, .limit = scratch + sizeof scratch, .head = &writer->unseen_head};
+        writer->unseen_heads[lane] = 0;
+        writer->lanes[lane] =
+            (struct lane_writer){&writer->unseen_heads[lane], sizeof scratch, (uintptr_t)scratch, scratch};
     }
 }
 
@@ -172,9 +170,8 @@ static bool take_free_space(struct ring_writer *writer, enum lane lane)
     uint64_t used = position - atomic_load_explicit(&writer->header->tail[lane], memory_order_acquire);
     if (used > writer->lane_size - RING_MAX_RECORD)
         return false;
-    out->at = out->bytes + position % writer->lane_size;
-    out->origin = (uintptr_t)out->at - position;
-    out->limit = out->at + (writer->lane_size - used);
+    out->origin = (uintptr_t)(out->bytes + position % writer->lane_size) - position;
+    out->limit = position + (writer->lane_size - used);
     return true;
 }
 

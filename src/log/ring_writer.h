@@ -14,12 +14,12 @@ enum {
     RING_MIN_LANE_SIZE = 4 * RING_MAX_RECORD
 };
 
+/* The ring's `head` is the only cursor, so that a record costs one store beyond its bytes. */
 struct lane_writer {
-    uint8_t *at;      /* the next byte */
-    uint8_t *limit;   /* the end of the space known to be free */
-    uintptr_t origin; /* where position 0 would be if the lane did not wrap */
     _Atomic uint64_t *head;
-    uint8_t *bytes; /* mapped twice in a row, so that no record wraps */
+    uint64_t limit;   /* the position up to which space is known to be free */
+    uintptr_t origin; /* where position 0 would be if the lane did not wrap */
+    uint8_t *bytes;   /* mapped twice in a row, so that no record wraps */
 };
 
 struct ring_writer {
@@ -28,7 +28,7 @@ struct ring_writer {
     struct ring_hub *hub;
     uint32_t stream;
     uint32_t lane_size;
-    _Atomic uint64_t unseen_head; /* takes the commits after the writer has given up */
+    _Atomic uint64_t unseen_heads[LANE_COUNT]; /* take the commits after the writer has given up */
 };
 
 /* These return NULL or -1 with errno set. `process` is 0 for a process's first ring. */
@@ -46,25 +46,26 @@ void ring_report_trouble(const char *folder, const char *format, ...) __attribut
 void ring_writer_give_up(struct ring_writer *writer);
 
 /* Waits, for a bounded time, until RING_MAX_RECORD bytes are free. */
-void ring_writer_find_room(struct ring_writer *writer, enum lane lane);
-
-static inline uint8_t *ring_reserve(struct ring_writer *writer, enum lane lane, size_t size)
-{
-    struct lane_writer *out = &writer->lanes[lane];
-    if (__builtin_expect((size_t)(out->limit - out->at) < size, 0))
-        ring_writer_find_room(writer, lane);
-    return out->at;
-}
+void ring_writer_find_room(struct ring_writer *writer, enum lane lane) __attribute__((cold, noinline));
 
 static inline uint64_t ring_position(const struct ring_writer *writer, enum lane lane)
 {
-    return (uintptr_t)writer->lanes[lane].at - writer->lanes[lane].origin;
+    return atomic_load_explicit(writer->lanes[lane].head, memory_order_relaxed);
 }
 
-static inline void ring_commit(struct ring_writer *writer, enum lane lane, uint8_t *end)
+static inline uint8_t *ring_reserve(struct ring_writer *writer, enum lane lane, size_t size)
 {
-    struct lane_writer *out = &writer->lanes[lane];
-    out->at = end;
+    uint64_t position = ring_position(writer, lane);
+    if (__builtin_expect(position + size > writer->lanes[lane].limit, 0)) {
+        ring_writer_find_room(writer, lane);
+        position = ring_position(writer, lane);
+    }
+    return (uint8_t *)(writer->lanes[lane].origin + position);
+}
+
+static inline void ring_commit(struct ring_writer *writer, enum lane lane, const uint8_t *end)
+{
+    const struct lane_writer *out = &writer->lanes[lane];
     atomic_store_explicit(out->head, (uintptr_t)end - out->origin, memory_order_release);
 }
 

@@ -6,6 +6,7 @@
 #include "model/mpi/requests.h"
 #include "model/mpi/shapes.h"
 #include "model/mpi/sweep.h"
+#include "model/mpi/whole_calls.h"
 
 /* A report lists a few; a program that polls with ever new tags must not fill the memory. */
 enum {
@@ -101,7 +102,7 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
     }
 }
 
-static inline bool enter(struct mpi_thread *thread, uint64_t shape_id)
+static inline bool enter(struct mpi_thread *thread, uint64_t shape_id, struct cursor *in)
 {
     if (shape_id >= arrlenu(thread->shapes) || thread->depth == MAX_CALL_DEPTH)
         return false;
@@ -111,13 +112,19 @@ static inline bool enter(struct mpi_thread *thread, uint64_t shape_id)
             job_sweep_if_due(thread->process->job);
         shape_plan(thread->process, shape);
     }
+    thread->stream->entries++;
+    if (whole_call(thread->process, &shape->plan, in)) {
+        thread->last_call = shape->site;
+        thread->communicates = true;
+        ARRAY_CLEAR(thread->polls);
+        return true;
+    }
     struct open_call *call = &thread->calls[thread->depth++];
     call->operation = shape->plan;
     call->released = NULL;
     call->has_failed = false;
     call->has_succeeded = false;
     ARRAY_CLEAR(call->requests);
-    thread->stream->entries++;
 
     enum mpi_kind kind = shape->site->kind;
     if (kind == KIND_QUERY)
@@ -200,7 +207,7 @@ enum replay_step mpi_replay(struct mpi_model *model, struct stream *stream, stru
         if (!cursor_varint(&rest, &lead))
             step = STEP_MALFORMED;
         else if (lead >= RECORD_FIRST_ENTRY)
-            step = enter(thread, lead - RECORD_FIRST_ENTRY) ? STEP_GO_ON : STEP_MALFORMED;
+            step = enter(thread, lead - RECORD_FIRST_ENTRY, &rest) ? STEP_GO_ON : STEP_MALFORMED;
         else if (lead == RECORD_RETURN)
             step = leave(thread) ? STEP_GO_ON : STEP_MALFORMED;
         else

@@ -26,20 +26,6 @@ void transfer_match(struct operation *operation, uint64_t source, uint64_t tag)
         operation->in = channel_for(operation->comm, peers.first + (int)source, operation->member, (int)tag);
 }
 
-bool request_add(struct mpi_process *process, uint64_t number, const struct operation *operation)
-{
-    if (number == NO_REQUEST || number >= MAX_REQUESTS)
-        return false;
-    while (arrlenu(process->requests) <= number)
-        arrput(process->requests, (struct request){0});
-    struct request *request = &process->requests[number];
-    request->operation = *operation;
-    request->exists = true;
-    request->is_active = !operation_is(operation, TRAIT_PERSISTENT);
-    request->was_cancelled = false;
-    return true;
-}
-
 static bool may_come_first(const struct operation *other, const struct operation *receive)
 {
     return other->posted < receive->posted && other->comm == receive->comm &&
@@ -91,24 +77,5 @@ void request_act(struct mpi_process *process, enum mpi_kind kind, struct request
         request->operation.is_cancelled = request->is_active;
     } else if (kind == KIND_REQUEST_FREE) {
         request_free(process, request);
-    }
-}
-
-void request_complete(struct request *request)
-{
-    struct operation *operation = &request->operation;
-    if (!request->is_active)
-        return;
-    if (!request->was_cancelled)
-        transfer_complete(operation);
-    else if (operation->out)
-        channel_retract(operation->out, operation->ordinal);
-    request->is_active = false;
-    request->exists = operation_is(operation, TRAIT_PERSISTENT);
-    if (request->exists) {
-        request->was_cancelled = false;
-        operation->is_cancelled = false;
-        if (operation->source == PEER_ANY || operation->tag == TAG_ANY)
-            operation->in = NULL;
     }
 }

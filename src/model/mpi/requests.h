@@ -42,9 +42,39 @@ static inline struct request *request_numbered(const struct mpi_process *process
 }
 
 /* Returns false for an impossible number. */
-bool request_add(struct mpi_process *process, uint64_t number, const struct operation *operation);
+static inline bool request_add(struct mpi_process *process, uint64_t number,
+                               const struct operation *operation)
+{
+    if (number == NO_REQUEST || number >= MAX_REQUESTS)
+        return false;
+    while (arrlenu(process->requests) <= number)
+        arrput(process->requests, (struct request){0});
+    struct request *request = &process->requests[number];
+    request->operation = *operation;
+    request->exists = true;
+    request->is_active = !operation_is(operation, TRAIT_PERSISTENT);
+    request->was_cancelled = false;
+    return true;
+}
 
 /* What a call does to each request that it lists, by its kind: start, cancel or free. */
 void request_act(struct mpi_process *process, enum mpi_kind kind, struct request *request);
 
-void request_complete(struct request *request);
+static inline void request_complete(struct request *request)
+{
+    struct operation *operation = &request->operation;
+    if (!request->is_active)
+        return;
+    if (!request->was_cancelled)
+        transfer_complete(operation);
+    else if (operation->out)
+        channel_retract(operation->out, operation->ordinal);
+    request->is_active = false;
+    request->exists = operation_is(operation, TRAIT_PERSISTENT);
+    if (request->exists) {
+        request->was_cancelled = false;
+        operation->is_cancelled = false;
+        if (operation->source == PEER_ANY || operation->tag == TAG_ANY)
+            operation->in = NULL;
+    }
+}

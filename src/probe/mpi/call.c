@@ -118,7 +118,7 @@ void call_invoke(struct call *call)
     thread_set_busy(thread, true);
     if (thread->depth > depth)
         thread_close_abandoned_calls(call->recorder, depth);
-    if (call->is_ordered && !call_succeeded(call))
+    if (!call_succeeded(call) && call_is_ordered(call))
         note_failure(call);
 }
 
@@ -138,7 +138,7 @@ void call_leave(struct call *call)
 
 void *call_scratch(struct call *call, size_t size)
 {
-    struct scratch *scratch = call->scratch;
+    struct scratch *scratch = &call->scratch;
     if (size > scratch->size) {
         free(scratch->memory);
         scratch->memory = malloc(2 * size);

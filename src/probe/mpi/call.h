@@ -19,16 +19,20 @@ struct call {
     struct call_frame *frame;
     void *target;
     struct recorder *recorder;
-    struct scratch *scratch;
+    struct scratch scratch;
     struct call_result result;
     uint64_t start_tick; /* of a poll whose entry is held back */
-    bool is_ordered;     /* it touches objects that threads share */
+
     bool has_entry;
-    bool holds_tables;
+
     bool holds_lock;
 };
 
 typedef void call_recorder(struct call *call);
+
+/* For the recorders of frequent calls. Stores are the cost here, as they queue behind the library's own
+ * stores to shared memory, and each function call makes several. */
+#define HOT __attribute__((hot, flatten))
 
 #define CALL_HANDLE(type, call, role) ((type)call_word(call, role))
 
@@ -67,26 +71,32 @@ static inline bool call_succeeded(const struct call *call)
     return (int)call->result.word == MPI_SUCCESS;
 }
 
+/* Whether it touches objects that threads share. */
+static inline bool call_is_ordered(const struct call *call)
+{
+    return call->function->info.kind > KIND_QUERY;
+}
+
 /* Gives the call the use of the process's tables, until it invokes the library or ends. */
 static inline void call_hold_tables(struct call *call)
 {
-    if (!call->holds_tables) {
-        call->holds_tables = true;
-        call->holds_lock = turn_lock();
+    if (turns_are_threaded() && !call->holds_lock) {
+        turn_lock();
+        call->holds_lock = true;
     }
 }
 
 static inline void call_release_tables(struct call *call)
 {
-    if (call->holds_tables) {
-        call->holds_tables = false;
-        turn_unlock(call->recorder, call->holds_lock);
+    if (call->holds_lock) {
+        call->holds_lock = false;
+        turn_unlock();
     }
 }
 
 static inline void call_take_turn(struct call *call)
 {
-    if (call->is_ordered) {
+    if (turns_are_threaded() && call_is_ordered(call)) {
         call_hold_tables(call);
         turn_take(call->recorder);
     }

@@ -166,7 +166,7 @@ static const MPI_Status *supply_statuses(struct call *call, const struct request
     return call_pointer(call, role);
 }
 
-void record_completion(struct call *call)
+HOT void record_completion(struct call *call)
 {
     struct request_list list = claim_list(call);
     const MPI_Status *statuses = supply_statuses(call, &list);

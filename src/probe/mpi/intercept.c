@@ -17,7 +17,7 @@ static void record_other(struct call *call)
         record_plainly(call);
 }
 
-static void record_query(struct call *call)
+HOT static void record_query(struct call *call)
 {
     call_enter_idle(call, false);
     call_invoke(call);
@@ -91,7 +91,7 @@ static struct call_result intercept(unsigned entry, struct call_frame *frame)
         if (!recorder)
             return call_forward(target, frame);
         thread = recorder->model_state;
-        thread->depth = 0;
+        thread_reset(recorder);
     }
 
     if (python_is_present)
@@ -107,12 +107,11 @@ static struct call_result intercept(unsigned entry, struct call_frame *frame)
     }
     struct open_call *open = &thread->open[thread->depth++];
     open->return_address = frame->words[WORD_RETURN_ADDRESS];
-    open->call = (struct call){.function = function,
-                               .frame = frame,
-                               .target = target,
-                               .recorder = recorder,
-                               .scratch = &open->scratch,
-                               .is_ordered = function->info.kind > KIND_QUERY};
+    open->call.function = function;
+    open->call.frame = frame;
+    open->call.target = target;
+    open->call.start_tick = 0;
+    open->call.has_entry = false;
     if (function->handle_pointer_word != NO_WORD)
         fetch_handle(function, frame);
     RECORDERS[function->info.kind](&open->call);

@@ -61,7 +61,7 @@ static void open_world(struct call *call)
     REAL(Query_thread)(&thread_level);
     bool is_concurrent = thread_level == MPI_THREAD_MULTIPLE;
     if (is_concurrent)
-        turns_expect_threads();
+        turns_expect_threads(call->recorder);
     watch_for_finishing();
     error_handlers_install();
     fate_watch_again();
@@ -87,7 +87,7 @@ void record_init(struct call *call)
 
 void record_session_init(struct call *call)
 {
-    turns_expect_threads();
+    turns_expect_threads(call->recorder);
     call_enter(call);
     call_invoke(call);
     fate_watch_again();

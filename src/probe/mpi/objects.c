@@ -62,7 +62,7 @@ static void write_comm_members(struct ring_writer *ring, MPI_Comm comm)
 }
 
 /* An object without a list of members has those of its parent. */
-static void note_new_comm(struct call *call)
+static __attribute__((noinline)) void note_new_comm(struct call *call)
 {
     MPI_Comm comm = *(const MPI_Comm *)call_pointer(call, ROLE_NEW_COMM);
     if (comm == MPI_COMM_NULL || !mpi_world_is_open())
@@ -88,7 +88,7 @@ static void note_new_object(struct call *call)
     }
 }
 
-void record_collective(struct call *call)
+HOT void record_collective(struct call *call)
 {
     call_enter(call);
     call_invoke(call);

@@ -22,7 +22,7 @@ static void note_match(struct call *call)
     call_note(call, NOTE_STATUS, VALUES(NO_REQUEST, (uint32_t)status->MPI_SOURCE, (uint32_t)status->MPI_TAG));
 }
 
-void record_transfer(struct call *call)
+HOT void record_transfer(struct call *call)
 {
     bool is_wildcard = has_wildcard(call);
     bool matches_now = is_wildcard && call_has(call, ROLE_STATUS);
@@ -37,7 +37,7 @@ void record_transfer(struct call *call)
     call_leave(call);
 }
 
-void record_probe(struct call *call)
+HOT void record_probe(struct call *call)
 {
     bool is_poll = call_is(call, TRAIT_POLL);
     bool is_wildcard = has_wildcard(call);

@@ -14,6 +14,7 @@ static struct {
     uint32_t first_unused;
     uint64_t list;
     bool overflow_is_noted;
+    bool is_indexed; /* `by_handle` is kept only once a program has been seen to move its requests */
     uint32_t by_handle[1 << BUCKET_BITS];   /* the newest request of a circular list */
     uint32_t by_variable[1 << BUCKET_BITS]; /* only a hint */
 } requests;
@@ -71,7 +72,8 @@ void request_note_new(struct call *call, bool is_wildcard)
                                              .is_active = !is_persistent,
                                              .is_persistent = is_persistent,
                                              .is_wildcard = is_wildcard};
-    link_first(number);
+    if (requests.is_indexed)
+        link_first(number);
     *variable_hint(variable) = number;
     call_note(call, NOTE_NEW_REQUEST, VALUES(number));
 }
@@ -87,8 +89,19 @@ static bool can_claim(uint32_t number, MPI_Request handle)
     return request->exists && request->handle == handle && request->claimed_in != requests.list;
 }
 
-static uint32_t find_by_handle(MPI_Request handle)
+static void start_index(void)
 {
+    for (uint32_t number = 1; number <= requests.last_number; number++) {
+        if (request_table[number].exists)
+            link_first(number);
+    }
+    requests.is_indexed = true;
+}
+
+static __attribute__((noinline)) uint32_t find_by_handle(MPI_Request handle)
+{
+    if (!requests.is_indexed)
+        start_index();
     uint32_t *bucket = handle_bucket(handle);
     uint32_t number = *bucket;
     while (number != NO_REQUEST && !can_claim(number, handle)) {
@@ -112,16 +125,23 @@ uint32_t request_claim(const MPI_Request *variable)
     return number;
 }
 
-void request_forget(uint32_t number)
+static void unlink_request(uint32_t number)
 {
-    struct request *request = &request_table[number];
-    if (!request->exists)
-        return;
+    const struct request *request = &request_table[number];
     uint32_t *bucket = handle_bucket(request->handle);
     request_table[request->previous].next = request->next;
     request_table[request->next].previous = request->previous;
     if (*bucket == number)
         *bucket = request->next == number ? NO_REQUEST : request->next;
+}
+
+void request_forget(uint32_t number)
+{
+    struct request *request = &request_table[number];
+    if (!request->exists)
+        return;
+    if (requests.is_indexed)
+        unlink_request(number);
     request->exists = false;
     request->next = requests.first_unused;
     requests.first_unused = number;

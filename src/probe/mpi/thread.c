@@ -2,6 +2,14 @@
 
 #include "probe/recorder/fate.h"
 
+void thread_reset(struct recorder *recorder)
+{
+    struct mpi_thread *thread = recorder->model_state;
+    thread->depth = 0;
+    for (size_t depth = 0; depth < MAX_CALL_DEPTH; depth++)
+        thread->open[depth].call.recorder = recorder;
+}
+
 unsigned thread_live_depth(const struct mpi_thread *thread, const struct call_frame *new_frame)
 {
     unsigned depth = 0;

@@ -6,7 +6,6 @@
 struct open_call {
     struct call call; /* kept here, not on the stack, so that it can be closed after a longjmp */
     uintptr_t return_address;
-    struct scratch scratch;
 };
 
 struct mpi_thread {
@@ -22,12 +21,15 @@ static inline void thread_set_busy(struct mpi_thread *thread, bool busy)
     atomic_signal_fence(memory_order_seq_cst);
 }
 
+/* For a recorder that has just been given to this thread. */
+void thread_reset(struct recorder *recorder);
+
 /* How many open calls are still on the stack below a new one. An error handler may have thrown past the
  * others. */
 unsigned thread_live_depth(const struct mpi_thread *thread, const struct call_frame *new_frame);
 
 /* Ends the calls above `depth` as failed. */
-void thread_close_abandoned_calls(struct recorder *recorder, unsigned depth);
+void thread_close_abandoned_calls(struct recorder *recorder, unsigned depth) __attribute__((noinline));
 
 /* For the probe's own callbacks: writes a note on the innermost call, if there is one. */
 void thread_note_from_callback(enum mpi_note type, const uint64_t *values, size_t count, const char *text);

@@ -27,7 +27,7 @@ static struct {
     pthread_key_t thread_exit;
     pthread_mutex_t lock;
     struct recorder *unused;
-    unsigned recorder_count;
+    struct recorder *first;
     _Atomic bool out_of_room;
 } process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -66,9 +66,9 @@ static void release_recorder(void *owned)
 
 static struct recorder *create_recorder(void)
 {
-    bool is_first = process.recorder_count++ == 0;
+    bool is_first = !process.first;
     if (!is_first)
-        turns_expect_threads();
+        turns_expect_threads(process.first);
     struct recorder *recorder = pages_reserve(sizeof *recorder + process.model_state_size);
     if (!recorder ||
         ring_writer_open(&recorder->ring, process.hub, process.ring_folder, fate_process_number(),
@@ -79,6 +79,7 @@ static struct recorder *create_recorder(void)
         return NULL;
     }
     recorder->model_state = recorder + 1;
+    process.first = is_first ? recorder : process.first;
     return recorder;
 }
 

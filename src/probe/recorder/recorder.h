@@ -13,8 +13,8 @@ struct recorder {
     uint64_t entries;
     uint64_t progress;     /* grows with each call that changes something */
     uint64_t repeat_ticks; /* spent inside the calls that the ring's `repeats` counts */
-    uint64_t turn_end;     /* see turns.h */
-    void *model_state;     /* zeroed at first, and kept from thread to thread */
+
+    void *model_state; /* zeroed at first, and kept from thread to thread */
     void *signal_stack;
     struct recorder *next_unused;
     struct site_table sites;
@@ -29,7 +29,7 @@ bool recording_start(const char *ring_folder, enum programming_model model, size
  */
 struct recorder *recorder_adopt(void);
 
-void recorder_write_repeats(struct recorder *recorder);
+void recorder_write_repeats(struct recorder *recorder) __attribute__((noinline));
 
 static inline void recorder_write_time(struct recorder *recorder, uint64_t tick)
 {

@@ -17,30 +17,15 @@ struct turns {
 
 extern struct turns turns;
 
-void turns_expect_threads(void);
-void turn_take_over(struct recorder *recorder);
+/* `first` is the recorder that has made all calls so far, or NULL. */
+void turns_expect_threads(struct recorder *first);
 
 static inline bool turns_are_threaded(void)
 {
-    return atomic_load_explicit(&turns.threaded, memory_order_relaxed);
+    return __builtin_expect(atomic_load_explicit(&turns.threaded, memory_order_relaxed), 0);
 }
 
-/* Returns whether it locked, which turn_unlock() needs. */
-static inline bool turn_lock(void)
-{
-    return turns_are_threaded() && pthread_mutex_lock(&turns.lock) == 0;
-}
-
-static inline void turn_take(struct recorder *recorder)
-{
-    if (turns.last != recorder)
-        turn_take_over(recorder);
-}
-
-static inline void turn_unlock(struct recorder *recorder, bool locked)
-{
-    if (turns.last == recorder)
-        recorder->turn_end = ring_position(&recorder->ring, LANE_EVENTS);
-    if (locked)
-        pthread_mutex_unlock(&turns.lock);
-}
+/* These are for a threaded process only. A turn is taken with the lock held. */
+void turn_lock(void);
+void turn_take(struct recorder *recorder);
+void turn_unlock(void);

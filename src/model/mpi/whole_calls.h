@@ -1,0 +1,95 @@
+/* A short cut for the commonest calls, when one lies whole in the input and had no surprise: it is applied at
+ * once, and never becomes an open call. On a node whose cores are all busy, the time saved here is the
+ * program's.
+ *
+ * Each function takes the input just behind the call's entry. It moves past the return, or changes nothing
+ * and returns false. */
+#pragma once
+
+#include "model/mpi/collectives.h"
+#include "model/mpi/requests.h"
+
+static inline bool take_byte(struct cursor *in, uint8_t expected)
+{
+    if (in->at == in->end || *in->at != expected)
+        return false;
+    in->at++;
+    return true;
+}
+
+static inline bool whole_blocking_transfer(const struct operation *plan, struct cursor *in)
+{
+    if (!take_byte(in, RECORD_RETURN))
+        return false;
+    if (plan->out)
+        channel_send(plan->out, plan->site, plan->sent);
+    transfer_complete(plan);
+    return true;
+}
+
+static inline bool whole_nonblocking_transfer(struct mpi_process *process, const struct operation *plan,
+                                              struct cursor *in)
+{
+    enum {
+        ONE_VALUE = 2
+    };
+    struct cursor rest = *in;
+    uint64_t number = 0;
+    if (!take_byte(&rest, NOTE_NEW_REQUEST) || !take_byte(&rest, ONE_VALUE) ||
+        !cursor_varint(&rest, &number) || !take_byte(&rest, RECORD_RETURN) ||
+        !request_add(process, number, plan))
+        return false;
+    transfer_start(process, &process->requests[number].operation);
+    *in = rest;
+    return true;
+}
+
+static inline bool whole_collective(struct operation *plan, struct cursor *in)
+{
+    if (!plan->comm || !take_byte(in, RECORD_RETURN))
+        return false;
+    collective_enter(plan);
+    return true;
+}
+
+static inline bool whole_wait(struct mpi_process *process, struct cursor *in)
+{
+    enum {
+        NO_VALUES = 0
+    };
+    struct cursor rest = *in;
+    uint64_t header = 0;
+    uint64_t number = 0;
+    if (!take_byte(&rest, NOTE_REQUESTS) || !cursor_varint(&rest, &header) || header % 2 != 0)
+        return false;
+    struct cursor list = rest;
+    for (uint64_t i = 0; i < header / 2; i++) {
+        if (!cursor_varint(&rest, &number))
+            return false;
+    }
+    list.end = rest.at;
+    if (!take_byte(&rest, NOTE_COMPLETED_ALL) || !take_byte(&rest, NO_VALUES) ||
+        !take_byte(&rest, RECORD_RETURN))
+        return false;
+    while (cursor_varint(&list, &number)) {
+        struct request *request = request_numbered(process, number);
+        if (request)
+            request_complete(request);
+    }
+    *in = rest;
+    return true;
+}
+
+static inline bool whole_call(struct mpi_process *process, struct operation *plan, struct cursor *in)
+{
+    const struct site *site = plan->site;
+    if (site->traits & (TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_FREES))
+        return false;
+    if (site->kind == KIND_TRANSFER && (site->traits & TRAIT_NONBLOCKING))
+        return whole_nonblocking_transfer(process, plan, in);
+    if (site->kind == KIND_TRANSFER)
+        return whole_blocking_transfer(plan, in);
+    if (site->kind == KIND_COMPLETION)
+        return whole_wait(process, in);
+    return site->kind == KIND_COLLECTIVE && whole_collective(plan, in);
+}
