@@ -23,7 +23,7 @@ template <typename Cell> struct Grid {
         return label;
     }
 
-    SEPARATE bool operator<(const Grid &) const
+    SEPARATE bool operator<(const Grid & /*other*/) const
     {
         mark("operator"); /* @operator */
         return work > 0;
@@ -69,7 +69,7 @@ int main()
 {
     solver::Grid<double> grid;
     grid.exchange("method");
-    work = grid < grid;
+    work = static_cast<int>(grid < solver::Grid<double>());
     solver::Grid<std::map<std::string, int>>().exchange("long_arguments");
     work = solver::twice<int>(work);
     solver::hidden(work);
