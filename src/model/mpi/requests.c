@@ -58,14 +58,13 @@ static void request_free(struct mpi_process *process, struct request *request)
         return;
     /* Nobody will learn whether a cancelled send was delivered. A receive stays posted, and may take a
      * message. */
-    if (operation->out && operation->is_cancelled)
+    bool is_untraceable = operation->out && operation->is_cancelled;
+    if (is_untraceable || (operation_receives(operation) && arrlen(process->abandoned) == MAX_ABANDONED))
         communicator_doubt(operation->comm);
     else if (operation->in && !operation->is_cancelled && is_first_in_line(process, operation))
         transfer_complete(operation);
-    else if (operation_receives(operation) && arrlen(process->abandoned) < MAX_ABANDONED)
-        arrput(process->abandoned, *operation);
     else if (operation_receives(operation))
-        communicator_doubt(operation->comm);
+        arrput(process->abandoned, *operation);
 }
 
 void request_act(struct mpi_process *process, enum mpi_kind kind, struct request *request)
