@@ -73,6 +73,10 @@ static void hint_at_debug_information(struct case_file *file, const struct locat
 {
     FOR_EACH (location, locations) {
         const char *module = location->place.module;
+        if (module && location->call && library_kind_of(module) == LIBRARY_RUNTIME)
+            sentences_add(&file->diagnosis->hints,
+                          "a handler that ends in an MPI call left no frame; compile with "
+                          "-fno-optimize-sibling-calls to see its line");
         if (!module || location->place.file || library_kind_of(module) != LIBRARY_PROGRAM)
             continue;
         if (strstr(path_leaf(module), "python"))
