@@ -26,7 +26,7 @@ struct group {
     int *ranks;
     int miss_weight;
     const struct communicator *meant; /* for a collective: another one, of just the ranks that call it */
-    int company;                      /* how many stuck threads wait at that place, roots or not */
+    int company;                      /* how many threads wait at that place, roots or not */
 };
 
 static const struct site *group_site(const struct group *group)
@@ -98,7 +98,8 @@ static void add_fellow_callers(struct case_file *file, const struct waits *waits
 {
     const struct communicator *comm = group->suspects[0].need->operation->comm;
     FOR_EACH (wait, waits->threads) {
-        const struct need *need = wait->is_stuck && !wait->is_root ? wait_main_need(waits, wait) : NULL;
+        const struct need *need =
+            wait->activity == ACTIVITY_WAITING && !wait->is_root ? wait_main_need(waits, wait) : NULL;
         if (need && need->kind == NEED_MEMBERS && need->operation->comm == comm &&
             same_place(file, wait->call, group_site(group))) {
             arrput(group->suspects, ((struct suspect){.wait = wait, .need = need}));
@@ -120,7 +121,8 @@ static struct group *group_roots(struct case_file *file, const struct waits *wai
         if (group_need(group) == NEED_MEMBERS)
             group->meant = communicator_of_callers(waits->job, group->suspects[0].need->operation);
         FOR_EACH (wait, waits->threads)
-            group->company += wait->is_stuck && same_place(file, wait->call, group_site(group));
+            group->company +=
+                wait->activity == ACTIVITY_WAITING && same_place(file, wait->call, group_site(group));
     }
     if (groups)
         qsort(groups, arrlenu(groups), sizeof *groups, by_guilt);

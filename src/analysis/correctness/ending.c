@@ -55,7 +55,9 @@ static bool died_of_fault(const struct run *run, const struct ending *ending)
         return ending->process->exit.status != 0 &&
                stack_passes_through(exit_stack, &fault->stack->frames[0]);
     const struct stream *struck = fault->stream ? run_find_stream(run, fault->stream) : NULL;
-    bool went_on = struck && struck->entries > fault->entries;
+    /* Of a thread that never calls MPI, only the way in which the process ends can tell. */
+    bool went_on = struck ? struck->entries > fault->entries
+                          : end->has_status || (ending->mpi && ending->mpi->is_finishing);
     bool ended_well = end->has_status && end->wait_status == 0;
     return end->happened && end->time < fault->time + HANDLER_PATIENCE_NS && !went_on && !ended_well;
 }

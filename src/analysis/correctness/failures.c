@@ -8,17 +8,18 @@
 #include "base/containers.h"
 #include "base/rank_set.h"
 
-/* A death by an unknown hand has only the time at which the agent noticed it, so the order of deaths decides
- * too. */
+static bool is_own_doing(const struct ending *ending)
+{
+    return ending->kind >= ENDING_FAULT || ending->kind == ENDING_UNTIMELY;
+}
+
+/* The agent may notice a kill long after the launcher has acted on it, so there the order of deaths decides.
+ */
 static bool precedes(const struct ending *first, const struct ending *second)
 {
-    if (first->kind == ENDING_KILLED || second->kind == ENDING_KILLED) {
-        const struct process_end *first_end = &first->process->end;
-        const struct process_end *second_end = &second->process->end;
-        bool both_by_notice = first->time == first_end->time && second->time == second_end->time;
-        if (both_by_notice)
-            return first_end->order < second_end->order;
-    }
+    bool involves_kill = first->kind == ENDING_KILLED || second->kind == ENDING_KILLED;
+    if (involves_kill && !is_own_doing(first) && !is_own_doing(second))
+        return first->process->end.order < second->process->end.order;
     return first->time < second->time;
 }
 
@@ -112,8 +113,7 @@ static void judge_launch(struct case_file *file, struct ending *endings)
     }
     /* A failing status makes the launcher kill ranks, but makes none of them abort or exit. */
     FOR_EACH (ending, cause.kind == ENDING_BAD_STATUS ? endings : NULL) {
-        bool is_own_doing = ending->kind >= ENDING_FAULT;
-        if (is_own_doing && (cause.kind == ENDING_BAD_STATUS || precedes(ending, &cause)))
+        if (is_own_doing(ending) && (cause.kind == ENDING_BAD_STATUS || precedes(ending, &cause)))
             cause = *ending;
     }
     if (!file->outcome)
