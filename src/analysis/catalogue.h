@@ -4,10 +4,24 @@
 
 enum finding_id {
     FINDING_DEADLOCK,
+    FINDING_POTENTIAL_DEADLOCK,
+    FINDING_LIVELOCK,
     FINDING_COLLECTIVE_MISMATCH,
+    FINDING_TYPE_MISMATCH,
+    FINDING_TRUNCATION,
     FINDING_UNMATCHED_MESSAGE,
+    FINDING_INVALID_ARGUMENT,
+    FINDING_REQUEST_MISUSE,
+    FINDING_BUFFER_OVERLAP,
+    FINDING_BUFFER_OVERRUN,
+    FINDING_BUFFER_MODIFIED,
     FINDING_LIFECYCLE,
+    FINDING_THREAD_LEVEL,
+    FINDING_RMA_SYNC,
+    FINDING_RMA_RACE,
     FINDING_CRASH,
+    FINDING_MESSAGE_RACE,
+    FINDING_RESOURCE_LEAK,
     FINDING_STALL,
     FINDING_ID_COUNT
 };
@@ -22,6 +36,7 @@ struct finding_kind {
     const char *meaning;
     const char *example;
     const char *remedy;
+    const char *limits; /* what the check cannot see, or NULL */
 };
 
 extern const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT];
