@@ -4,6 +4,7 @@
 #include "base/library_kind.h"
 #include "base/rank_set.h"
 #include "base/text.h"
+#include "source/installed.h"
 
 static void describe_job_gaps(struct case_file *file, const struct job *job)
 {
@@ -74,14 +75,17 @@ static void hint_at_debug_information(struct case_file *file, const struct locat
     FOR_EACH (location, locations) {
         const char *module = location->place.module;
         if (module && location->call && library_kind_of(module) == LIBRARY_RUNTIME)
-            sentences_add(&file->diagnosis->hints,
-                          "a handler that ends in an MPI call left no frame; compile with "
-                          "-fno-optimize-sibling-calls to see its line");
+            sentences_add(&file->diagnosis->hints, "a handler that ends in an MPI call left no frame, and "
+                                                   "could not be singled out; compile with "
+                                                   "-g -fno-optimize-sibling-calls to see its line");
         if (!module || location->place.file || library_kind_of(module) != LIBRARY_PROGRAM)
             continue;
         if (strstr(path_leaf(module), "python"))
             sentences_add(&file->diagnosis->hints,
                           "outside its MPI calls, a Python program's stack is the interpreter's");
+        else if (path_is_installed(module))
+            sentences_add(&file->diagnosis->hints, "install the debug symbols of %s to see files and lines",
+                          path_leaf(module));
         else
             sentences_add(&file->diagnosis->hints, "compile %s with -g to see files and lines",
                           path_leaf(module));

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "analysis/handlers.h"
 #include "base/containers.h"
 #include "base/library_kind.h"
 #include "base/rank_set.h"
@@ -11,15 +12,26 @@
 enum frame_worth {
     WORTH_NOTHING,
     WORTH_LIBRARY,
+    /* These decide where the program itself is installed, and so no frame is the user's. */
+    WORTH_INSTALLED_MODULE,
+    WORTH_TOOLKIT_FUNCTION,
+    WORTH_INSTALLED_FUNCTION,
+    WORTH_INSTALLED_LINE,
     WORTH_FUNCTION,
     WORTH_LINE
 };
 
-static enum frame_worth worth_of(const struct source_frame *frame, enum library_kind kind)
+static enum frame_worth worth_of(const struct source_frame *frame, const char *module)
 {
-    if (kind != LIBRARY_PROGRAM || frame->in_system_header)
+    if (!module[0] || library_kind_of(module) != LIBRARY_PROGRAM || frame->in_system_header)
         return WORTH_LIBRARY;
-    return frame->file ? WORTH_LINE : WORTH_FUNCTION;
+    if (!frame->in_installed_module)
+        return frame->file ? WORTH_LINE : WORTH_FUNCTION;
+    if (!frame->function)
+        return WORTH_INSTALLED_MODULE;
+    if (library_is_toolkit(module))
+        return WORTH_TOOLKIT_FUNCTION;
+    return frame->file ? WORTH_INSTALLED_LINE : WORTH_INSTALLED_FUNCTION;
 }
 
 /* Gives "MPI_Barrier" for a Fortran binding's ompi_barrier_f or mpi_barrier_f08_, and NULL for other names.
@@ -56,16 +68,17 @@ struct stack_reading {
     enum frame_worth best;
     size_t best_index;
     size_t program_end; /* behind the outermost frame of the program's own */
+    enum frame_worth last;
 };
 
-static void read_frame(struct stack_reading *reading, const struct source_frame *source, const char *module,
-                       enum library_kind kind)
+static void read_frame(struct stack_reading *reading, const struct source_frame *source, const char *module)
 {
     struct location *location = reading->location;
     struct frame frame = {text_copy(source->function), text_copy(source->file), source->line,
                           module[0] ? text_printable(module) : NULL};
-    enum frame_worth worth = module[0] ? worth_of(source, kind) : WORTH_LIBRARY;
+    enum frame_worth worth = worth_of(source, module);
     arrput(location->stack, frame);
+    reading->last = worth;
     if (worth > WORTH_LIBRARY)
         reading->program_end = arrlenu(location->stack);
     if (worth > reading->best) {
@@ -74,6 +87,23 @@ static void read_frame(struct stack_reading *reading, const struct source_frame 
         free(location->text);
         location->text = text_copy(source->text);
     }
+}
+
+/* The function by which the call at `address` entered an installed library, or NULL if it did not. */
+static const char *library_entry(const struct stack_reading *reading, const struct code_address *address)
+{
+    const struct frame *inner = &arrlast(reading->location->stack);
+    bool is_installed = reading->last > WORTH_LIBRARY && reading->last < WORTH_FUNCTION;
+    return is_installed && strcmp(inner->module, address->module) != 0 ? inner->function : NULL;
+}
+
+/* A runtime library makes no MPI call itself. It called a handler, which ended in a jump. */
+static void read_handler_frames(struct stack_reading *reading, struct case_file *file,
+                                const struct site *site, const char *callee)
+{
+    struct handler handler = handler_behind(file, site, callee);
+    for (size_t i = 0; i < handler.count; i++)
+        read_frame(reading, &handler.frames[i], handler.module);
 }
 
 /* The outermost frames start the process or the thread, and tell nothing. */
@@ -97,13 +127,17 @@ static struct location *resolve(struct case_file *file, const struct site *site)
         bool is_binding_of_call = kind == LIBRARY_MPI_BINDING && site->function && !location->stack;
         if (kind == LIBRARY_PARLENS)
             continue;
+        const char *callee = location->stack ? library_entry(&reading, address) : site->function;
+        if (callee && site->function && (kind == LIBRARY_RUNTIME || kind == LIBRARY_MPI)) {
+            read_handler_frames(&reading, file, site, callee);
+            callee = NULL;
+        }
         size_t count = 0;
-        const char *callee = location->stack ? NULL : site->function;
         const struct source_frame *frames = source_map_resolve(file->sources, address, callee, &count);
         if (is_binding_of_call && (site->traits & TRAIT_CONVERSION))
             name_call_after_binding(location, frames[0].function);
         for (size_t k = 0; k < count && !is_binding_of_call; k++)
-            read_frame(&reading, &frames[k], address->module, kind);
+            read_frame(&reading, &frames[k], address->module);
     }
     if (location->stack)
         location->place = frame_copy(&location->stack[reading.best_index]);

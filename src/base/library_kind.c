@@ -48,10 +48,33 @@ static const struct {
     {"libunwind.", LIBRARY_RUNTIME},
 };
 
-enum library_kind library_kind_of(const char *path)
+static const char *const TOOLKITS[] = {
+    "libhdf5",         "libnetcdf",    "libpnetcdf", "libadios2", "libcgns",      "libpetsc",
+    "libslepc",        "libscalapack", "libblacs",   "libelpa",   "libmkl_",      "libHYPRE",
+    "libsuperlu_dist", "libsmumps",    "libdmumps",  "libcmumps", "libzmumps",    "libmumps_common",
+    "libparmetis",     "libptscotch",  "libp4est",   "libfftw3",  "libtrilinos_", "libsundials_",
+    "libparpack",      "libboost_",    "libcaf_",
+};
+
+static const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    return slash ? slash + 1 : path;
+}
+
+bool library_is_toolkit(const char *path)
+{
+    const char *name = file_name(path);
+    for (size_t i = 0; i < COUNT_OF(TOOLKITS); i++) {
+        if (strncmp(name, TOOLKITS[i], strlen(TOOLKITS[i])) == 0)
+            return strstr(name, ".so") != NULL;
+    }
+    return false;
+}
+
+enum library_kind library_kind_of(const char *path)
+{
+    const char *name = file_name(path);
     if (!strstr(name, ".so") && name[0] != '[')
         return LIBRARY_PROGRAM;
     if (strstr(path, "/mpi4py/MPI."))

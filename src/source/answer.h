@@ -10,6 +10,7 @@ struct answer {
     uint64_t offset;
     char *callee;                /* may be NULL */
     struct source_frame *frames; /* a vector */
+    bool is_ambiguous;           /* several handlers may end in the callee */
     bool lacks_binary;           /* not worth saving: the binary may be there next time */
 };
 

@@ -16,5 +16,9 @@ void resolver_add_frames(struct resolver *resolver, const struct code_address *a
 void resolver_add_tail_frames(struct resolver *resolver, const struct code_address *address,
                               struct answer *answer);
 
+/* Adds the frames that source_map_find_handler() asks for, or else one blank frame. */
+void resolver_add_handler_frames(struct resolver *resolver, const struct code_address *address,
+                                 enum entry_kind kind, struct answer *answer);
+
 /* A vector of printable paths. Borrowed. */
 char *const *resolver_unavailable_modules(const struct resolver *resolver);

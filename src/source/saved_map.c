@@ -12,10 +12,16 @@ enum {
     HEXADECIMAL = 16
 };
 
+static json_t *true_or_absent(bool flag)
+{
+    return flag ? json_true() : NULL;
+}
+
 static json_t *frame_to_json(const struct source_frame *frame)
 {
-    return json_pack("{s:s*, s:s*, s:i, s:s*, s:b}", "function", frame->function, "file", frame->file, "line",
-                     frame->line, "text", frame->text, "in_system_header", frame->in_system_header);
+    return json_pack("{s:s*, s:s*, s:i, s:s*, s:b, s:o*}", "function", frame->function, "file", frame->file,
+                     "line", frame->line, "text", frame->text, "in_system_header", frame->in_system_header,
+                     "in_installed_module", true_or_absent(frame->in_installed_module));
 }
 
 static json_t *answer_to_json(const struct answer *answer)
@@ -24,8 +30,9 @@ static json_t *answer_to_json(const struct answer *answer)
     FOR_EACH (frame, answer->frames)
         json_array_append_new(frames, frame_to_json(frame));
     json_t *offset = json_sprintf("0x%" PRIx64, answer->offset);
-    return json_pack("{s:s, s:s, s:o, s:s*, s:o}", "module", answer->module, "build_id", answer->build_id,
-                     "offset", offset, "callee", answer->callee, "frames", frames);
+    return json_pack("{s:s, s:s, s:o, s:s*, s:o*, s:o}", "module", answer->module, "build_id",
+                     answer->build_id, "offset", offset, "callee", answer->callee, "is_ambiguous",
+                     true_or_absent(answer->is_ambiguous), "frames", frames);
 }
 
 int saved_map_write(struct answer *const *answers, const char *path, struct error *err)
@@ -49,6 +56,7 @@ static bool add_frame_from_json(struct answer *answer, json_t *entry)
     if (frame.line < 0 || frame.line != json_integer_value(json_object_get(entry, "line")))
         return false;
     frame.in_system_header = in_system_header;
+    frame.in_installed_module = json_is_true(json_object_get(entry, "in_installed_module"));
     answer_add_frame(answer, &frame);
     return true;
 }
@@ -73,6 +81,7 @@ static struct answer *answer_from_json(json_t *entry)
     if (!parse_offset(offset, &address.offset) || json_array_size(frames) == 0)
         return NULL;
     struct answer *answer = answer_create(&address, callee);
+    answer->is_ambiguous = json_is_true(json_object_get(entry, "is_ambiguous"));
     for (size_t i = 0; i < json_array_size(frames); i++) {
         if (!add_frame_from_json(answer, json_array_get(frames, i))) {
             answer_destroy(answer);

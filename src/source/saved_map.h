@@ -6,7 +6,9 @@
  * MPI_Recv(...);", "in_system_header": false } ] } ] }
  *
  * A callee, function, file or text that is unknown is left out. An offset is a string because JSON readers
- * lose the high bits of a number. */
+ * lose the high bits of a number. A frame's "in_installed_module" and an address's "is_ambiguous" are left
+ * out unless true. The offsets 0 and 1 are the kinds of entry_kind.h, and hold source_map_find_handler()'s
+ * answers. */
 #pragma once
 
 #include "source/answer.h"

@@ -1,11 +1,8 @@
 #include "source/source_map.h"
 
-#include <limits.h>
-
 #include "base/containers.h"
 #include "source/resolver.h"
 #include "source/saved_map.h"
-#include "source/source_text.h"
 
 struct answer_by_key {
     char *key;
@@ -14,7 +11,6 @@ struct answer_by_key {
 
 struct source_map {
     struct resolver *resolver;
-    struct source_texts *scripts;
     struct answer_by_key *current;
     struct answer **owned; /* also those that a loaded answer replaced, whose frames are still borrowed */
 };
@@ -23,7 +19,6 @@ struct source_map *source_map_create(void)
 {
     struct source_map *map = NEW(struct source_map);
     map->resolver = resolver_create();
-    map->scripts = source_texts_create();
     sh_new_strdup(map->current);
     return map;
 }
@@ -37,7 +32,6 @@ void source_map_destroy(struct source_map *map)
     arrfree(map->owned);
     shfree(map->current);
     resolver_destroy(map->resolver);
-    source_texts_destroy(map->scripts);
     free(map);
 }
 
@@ -65,26 +59,10 @@ static struct answer *find_or_start_answer(struct source_map *map, const struct 
     return answer;
 }
 
-static void add_script_frame(struct source_map *map, const struct code_address *address,
-                             struct answer *answer)
-{
-    const struct source_text *text = source_texts_get(map->scripts, address->module);
-    struct source_frame frame = {.function = (char *)address->script_function,
-                                 .file = (char *)address->module,
-                                 .line = (int)(address->offset % INT_MAX),
-                                 .in_system_header =
-                                     strstr(address->module, "/lib/python") || address->module[0] == '<'};
-    frame.text = text ? source_text_excerpt(text, frame.line) : NULL;
-    answer_add_frame(answer, &frame);
-    free(frame.text);
-}
-
 static const struct answer *answer_without_callee(struct source_map *map, const struct code_address *address)
 {
     struct answer *answer = find_or_start_answer(map, address, NULL);
-    if (!answer->frames && address->script_function)
-        add_script_frame(map, address, answer);
-    else if (!answer->frames)
+    if (!answer->frames)
         resolver_add_frames(map->resolver, address, answer);
     return answer;
 }
@@ -111,6 +89,21 @@ const struct source_frame *source_map_resolve(struct source_map *map, const stru
         has_callee ? answer_with_callee(map, address, callee) : answer_without_callee(map, address);
     *count = arrlenu(answer->frames);
     return answer->frames;
+}
+
+const struct source_frame *source_map_find_handler(struct source_map *map, const struct code_address *module,
+                                                   enum entry_kind kind, const char *callee, size_t *count,
+                                                   bool *is_ambiguous)
+{
+    /* An ELF file starts with its header, so no code has this offset. */
+    struct code_address question = {module->module, module->build_id, kind, NULL};
+    struct answer *answer = find_or_start_answer(map, &question, callee);
+    if (!answer->frames)
+        resolver_add_handler_frames(map->resolver, &question, kind, answer);
+    bool is_found = answer->frames[0].function || answer->frames[0].file;
+    *is_ambiguous = answer->is_ambiguous;
+    *count = is_found ? arrlenu(answer->frames) : 0;
+    return is_found ? answer->frames : NULL;
 }
 
 char *const *source_map_unavailable_modules(const struct source_map *map)

@@ -10,6 +10,7 @@
 
 #include "base/code_address.h"
 #include "base/error.h"
+#include "source/entry_kind.h"
 
 /* Every string is printable UTF-8 (see text_printable). */
 struct source_frame {
@@ -17,8 +18,9 @@ struct source_frame {
     char *file;     /* as the debug information names it, made absolute; NULL without debug information */
     int line;       /* 0 without debug information */
     char *text;     /* the source line without its line ending; NULL if unreadable or since changed */
-    bool in_system_header; /* inlined from or instantiated in a compiler's or an MPI's header, or in an
-                              installed Python module */
+    bool in_system_header;    /* inlined from or instantiated in an installed header, or in an
+                                 installed Python module */
+    bool in_installed_module; /* the executable or library came with the system or from a package manager */
 };
 
 struct source_map;
@@ -32,6 +34,13 @@ void source_map_destroy(struct source_map *map);
  * Borrowed: valid until the map is destroyed. */
 const struct source_frame *source_map_resolve(struct source_map *map, const struct code_address *address,
                                               const char *callee, size_t *count);
+
+/* For a call that came straight from a runtime library: the frames of the module's function that the library
+ * entered, and that left none because it ended in a jump to `callee`. The offset of `module` is ignored.
+ * Returns NULL unless exactly one function of that kind fits, and sets `is_ambiguous` if several may. */
+const struct source_frame *source_map_find_handler(struct source_map *map, const struct code_address *module,
+                                                   enum entry_kind kind, const char *callee, size_t *count,
+                                                   bool *is_ambiguous);
 
 /* Paths of modules that were needed but are missing or rebuilt, as a vector. Borrowed. */
 char *const *source_map_unavailable_modules(const struct source_map *map);

@@ -84,12 +84,18 @@ static bool same_text(const char *left, const char *right)
     return left && right ? strcmp(left, right) == 0 : left == right;
 }
 
+static bool same_place_in_source(const struct place *left, const struct place *right)
+{
+    return left->line == right->line && same_text(left->file, right->file) &&
+           (left->line != 0 || same_text(left->function, right->function));
+}
+
 static bool same_places(const struct place *left, const struct place *right)
 {
     if (arrlen(left) != arrlen(right))
         return false;
     for (ptrdiff_t i = 0; i < arrlen(left); i++) {
-        if (left[i].line != right[i].line || !same_text(left[i].file, right[i].file))
+        if (!same_place_in_source(&left[i], &right[i]))
             return false;
     }
     return true;
@@ -106,6 +112,17 @@ static void add_route(struct routes *routes, enum reach reach, struct place *pla
     if (reach == REACH_PERHAPS || (reach == REACH_KNOWN && !same_places(routes->places, places)))
         routes->has_other = true;
     places_free(places);
+}
+
+/* Of a function with several routes, only the function is known. */
+static struct place *take_places(struct routes *routes, const struct search *search, Dwarf_Die *function)
+{
+    if (!routes->has_known || !routes->has_other)
+        return routes->places;
+    struct place *places = NULL;
+    places_free(routes->places);
+    places_add_function(&places, search->info, function);
+    return places;
 }
 
 static bool is_being_followed(const struct search *search, const Dwarf_Die *function)
@@ -160,12 +177,7 @@ static enum reach follow_call(struct search *search, Dwarf_Die *caller, struct c
     struct routes routes = {0};
     FOR_EACH (body, bodies)
         add_routes_through(&routes, search, body);
-    if (routes.has_known && routes.has_other) {
-        places_free(routes.places);
-        places_add_function(places, search->info, bodies);
-    } else {
-        *places = routes.places;
-    }
+    *places = take_places(&routes, search, bodies);
     arrfree(bodies);
     if (routes.has_known)
         return REACH_KNOWN;
@@ -191,4 +203,53 @@ void tail_calls_add_places(struct place **places, struct binary *binary, Dwarf_A
         arrput(*places, *place);
     arrfree(skipped);
     arrfree(sites);
+}
+
+static bool starts_at(Dwarf_Die *function, Dwarf_Addr address)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t position = 0; (position = dwarf_ranges(function, position, &base, &start, &end)) > 0;) {
+        if (start == address)
+            return true;
+    }
+    return false;
+}
+
+/* Handlers that end on the same line of a function that they share differ only in who called it. */
+static bool keep_common_places(struct place **kept, const struct place *other)
+{
+    ptrdiff_t common = 0;
+    while (common < arrlen(*kept) && common < arrlen(other) &&
+           same_place_in_source(&(*kept)[common], &other[common]))
+        common++;
+    while (arrlen(*kept) > common)
+        free(arrpop(*kept).function);
+    return common > 0;
+}
+
+bool tail_calls_find_handler(struct place **places, struct binary *binary, const uint64_t *entries,
+                             const char *callee)
+{
+    bool is_clear = true;
+    FOR_EACH (entry, entries) {
+        struct search search = {.binary = binary, .info = binary_debug_info(binary), .callee = callee};
+        Dwarf_Die function;
+        if (!is_clear || !debug_info_function_at(search.info, *entry, &function) ||
+            !starts_at(&function, *entry))
+            continue;
+        struct routes routes = {0};
+        add_routes_through(&routes, &search, &function);
+        struct place *found = take_places(&routes, &search, &function);
+        if (!*places) {
+            *places = found;
+        } else if (found) {
+            is_clear = keep_common_places(places, found);
+            places_free(found);
+        }
+    }
+    if (!is_clear)
+        arrfree(*places);
+    return is_clear;
 }

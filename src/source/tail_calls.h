@@ -14,3 +14,9 @@ enum {
  * several ways to get there is added with line 0, and nothing inside it. */
 void tail_calls_add_places(struct place **places, struct binary *binary, Dwarf_Addr address,
                            const char *callee);
+
+/* Looks among the functions that start at `entries`, a vector, for those that reach `callee` by tail calls
+ * alone. If there is one, sets `places` to those on its way, innermost first. Returns false if there are
+ * several. */
+bool tail_calls_find_handler(struct place **places, struct binary *binary, const uint64_t *entries,
+                             const char *callee);

@@ -18,11 +18,6 @@ static void finalize(void)
     MPI_Finalize();
 }
 
-static void synchronize(void)
-{
-    MPI_Barrier(MPI_COMM_WORLD);
-}
-
 int main(int argc, char **argv)
 {
     read_choice(argc, argv);
@@ -31,8 +26,6 @@ int main(int argc, char **argv)
         MPI_Comm_rank(MPI_COMM_WORLD, &rank); /* HERE: before-init */
     start(argc, argv);
     MPI_Barrier(MPI_COMM_WORLD);
-    if (chosen("late-handler"))
-        atexit(synchronize);
     if (chosen("atexit"))
         return atexit(finalize);
     if (chosen("all-return") || (rank == 1 && chosen("return")))
