@@ -22,7 +22,7 @@
 
 /* Not stored, so it changes freely. It keeps a probe from writing for an agent of another release. */
 enum {
-    RING_LAYOUT = 0x504c0001
+    RING_LAYOUT = 0x504c0002
 };
 
 enum {
@@ -45,6 +45,7 @@ struct ring_header {
 
     alignas(CACHE_LINE_SIZE) _Atomic uint64_t head[LANE_COUNT];
     _Atomic uint64_t repeats; /* calls that the next NOTE_REPEATS will stand for */
+    _Atomic uint64_t repeat_ticks; /* spent inside them */
     _Atomic uint64_t failed_polls;
     _Atomic uint32_t gave_up; /* the writer found no room and writes no more */
 
