@@ -14,7 +14,8 @@ _parlens_past_program() {
             ((index + 1 < COMP_CWORD))
             return
             ;;
-        -*) # Each option of run takes a value, and Bash makes a word of the "=" before it.
+        --guard) ((index += 1)) ;;
+        -*) # Each other option of run takes a value, and Bash makes a word of the "=" before it.
             if [[ ${COMP_WORDS[index + 1]} == = ]]; then
                 ((index += 1))
             fi
@@ -35,10 +36,13 @@ _parlens_run() {
     -o | --output) _parlens_offer -d ;;
     --on-deadlock) _parlens_offer -W 'kill hold' ;;
     --mpi) _parlens_offer -W 'openmpi mpich' ;;
+    --fail-on) _parlens_offer -W 'error warning advice never' ;;
+    --suppressions) ;;
     --color) _parlens_offer -W 'auto always never' ;;
     *)
         if [[ $current == -* ]]; then
-            _parlens_offer -W '-n --ranks -o --output --timeout --stall-after --on-deadlock --mpi --color -h --help'
+            _parlens_offer -W '-n --ranks -o --output --timeout --stall-after --on-deadlock --mpi
+                --fail-on --suppressions --guard --color -h --help'
         elif [[ $current != */* ]]; then
             _parlens_offer -c
         fi
@@ -48,12 +52,13 @@ _parlens_run() {
 
 _parlens_report() {
     case $previous in
-    -o | --output) ;;
-    --format) _parlens_offer -W 'text json' ;;
+    -o | --output | --suppressions) ;;
+    --source-root) _parlens_offer -d ;;
+    --format) _parlens_offer -W 'text json sarif junit suppressions' ;;
     --color) _parlens_offer -W 'auto always never' ;;
     *)
         if [[ $current == -* ]]; then
-            _parlens_offer -W '--format -o --output --reanalyse --color -h --help'
+            _parlens_offer -W '--format -o --output --reanalyse --suppressions --source-root --color -h --help'
         else
             _parlens_offer -d
         fi
@@ -63,7 +68,9 @@ _parlens_report() {
 
 _parlens() {
     local commands='run report explain doctor help'
-    local findings='deadlock collective-mismatch unmatched-message lifecycle crash stall'
+    local findings='deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
+        unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
+        lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall'
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
     # Treat "--option=value" like "--option value".
     if [[ $current == = ]]; then
@@ -80,7 +87,13 @@ _parlens() {
     case ${COMP_WORDS[1]} in
     run) _parlens_run ;;
     report) _parlens_report ;;
-    explain) _parlens_offer -W "$findings -h --help" ;;
+    explain)
+        if [[ $previous == --format ]]; then
+            _parlens_offer -W 'text markdown'
+        else
+            _parlens_offer -W "$findings --format -h --help"
+        fi
+        ;;
     doctor) _parlens_offer -W '-h --help' ;;
     help) _parlens_offer -W "$commands" ;;
     esac

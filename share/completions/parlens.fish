@@ -11,7 +11,7 @@ complete -c parlens -n __fish_use_subcommand -l version -d 'Show the version'
 complete -c parlens -n 'not __parlens_in run' -f
 
 set -l wants_command '__fish_use_subcommand; or __parlens_in help'
-complete -c parlens -n $wants_command -a run -d 'Run an MPI program and explain its hang or crash'
+complete -c parlens -n $wants_command -a run -d 'Run an MPI program and report its errors, hang or crash'
 complete -c parlens -n $wants_command -a report -d 'Print the report of a recorded run'
 complete -c parlens -n $wants_command -a explain -d 'Describe a kind of finding'
 complete -c parlens -n $wants_command -a doctor -d 'Say what this build has and this machine lacks'
@@ -23,11 +23,19 @@ complete -c parlens -n '__parlens_in run' -l timeout -x -d 'End the job after th
 complete -c parlens -n '__parlens_in run' -l stall-after -x -d 'Report a stall after this many seconds without progress'
 complete -c parlens -n '__parlens_in run' -l on-deadlock -xa 'kill hold' -d 'What to do with a deadlocked job'
 complete -c parlens -n '__parlens_in run' -l mpi -xa 'openmpi mpich' -d 'Use the launcher of this MPI'
+complete -c parlens -n '__parlens_in run' -l fail-on -xa 'error warning advice never' -d 'Exit with 66 for a finding this grave or worse'
+complete -c parlens -n '__parlens_in run' -l guard -d 'Catch the line that touches a pending buffer (slow)'
+complete -c parlens -n '__parlens_in run report' -l suppressions -rF -d 'Set aside the findings that match this file'
 complete -c parlens -n '__parlens_in run report' -l color -xa 'auto always never' -d 'Colour the report'
 
 complete -c parlens -n '__parlens_in report' -a '(__fish_complete_directories)'
-complete -c parlens -n '__parlens_in report' -l format -xa 'text json' -d 'The form of the report'
+complete -c parlens -n '__parlens_in report' -l format -xa 'text json sarif junit suppressions' -d 'The form of the report'
 complete -c parlens -n '__parlens_in report' -s o -l output -rF -d 'Write to this file'
 complete -c parlens -n '__parlens_in report' -l reanalyse -d 'Recompute the findings from the events'
+complete -c parlens -n '__parlens_in report' -l source-root -xa '(__fish_complete_directories)' -d 'Make SARIF and JUnit paths relative to this folder'
 
-complete -c parlens -n '__parlens_in explain' -a 'deadlock collective-mismatch unmatched-message lifecycle crash stall'
+complete -c parlens -n '__parlens_in explain' -l format -xa 'text markdown' -d 'The form of the text'
+set -l findings deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation \
+    unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified \
+    lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall
+complete -c parlens -n '__parlens_in explain' -a "$findings"

@@ -3,15 +3,20 @@
 local context state state_descr line
 local -A opt_args
 local -a subcommands=(
-    'run:run an MPI program and explain its hang or crash'
+    'run:run an MPI program and report its errors, hang or crash'
     'report:print the report of a recorded run'
     'explain:describe a kind of finding'
     'doctor:say what this build has and this machine lacks'
     'help:describe a command'
 )
-local -a findings=(deadlock collective-mismatch unmatched-message lifecycle crash stall)
+local -a findings=(
+    deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
+    unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
+    lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall
+)
 local help='[show the help]'
 local color='--color=[colour the report]:when:(auto always never)'
+local suppressions='--suppressions=[set aside the findings that match this file]:file:_files'
 
 _arguments \
     '(- : *)'{-h,--help}$help \
@@ -33,6 +38,9 @@ run)
         '--stall-after=[report a stall after this long without progress]:seconds:' \
         '--on-deadlock=[what to do with a deadlocked job]:action:(kill hold)' \
         '--mpi=[use the launcher of this MPI]:MPI:(openmpi mpich)' \
+        '--fail-on=[exit with 66 for a finding this grave or worse]:severity:(error warning advice never)' \
+        '--guard[catch the line that touches a pending buffer (slow)]' \
+        $suppressions \
         $color \
         '(- : *)'{-h,--help}$help \
         '(-)1:program:_command_names -e' \
@@ -40,14 +48,21 @@ run)
     ;;
 report)
     _arguments \
-        '--format=[the form of the report]:format:(text json)' \
+        '--format=[the form of the report]:format:(text json sarif junit suppressions)' \
         '(-o --output)'{-o+,--output=}'[write to this file]:file:_files' \
         '--reanalyse[recompute the findings from the events]' \
+        '--source-root=[make SARIF and JUnit paths relative to this folder]:folder:_directories' \
+        $suppressions \
         $color \
         '(- : *)'{-h,--help}$help \
         '1:run directory:_directories'
     ;;
-explain) _arguments '(- : *)'{-h,--help}$help "1:finding:($findings)" ;;
+explain)
+    _arguments \
+        '--format=[the form of the text]:format:(text markdown)' \
+        '(- : *)'{-h,--help}$help \
+        "1:finding:($findings)"
+    ;;
 doctor) _arguments '(- : *)'{-h,--help}$help ;;
 help) _describe command subcommands ;;
 esac

@@ -1,5 +1,7 @@
 #include "analysis/catalogue.h"
 
+#include <string.h>
+
 const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
     [FINDING_DEADLOCK] =
         {
@@ -23,31 +25,30 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .id = "potential-deadlock",
             .severity = SEVERITY_ERROR,
             .summary = "the job finished only because a send or a collective did not block",
-            .meaning =
-                "MPI may block any MPI_Send until its receive is posted, and any collective until all members\n"
-                "have called it. Had it done so here, these ranks would have waited for each other for ever.\n"
-                "Larger messages, another network or another MPI can turn this run into a hang.\n",
+            .meaning = "MPI may block any MPI_Send until its receive is posted, and any collective until all "
+                       "members\n"
+                       "have called it. Had it done so here, these ranks would have waited for each other "
+                       "for ever.\n"
+                       "Larger messages, another network or another MPI can turn this run into a hang.\n",
             .example =
                 "rank 0: MPI_Send(to 1); MPI_Recv(from 1);\n"
                 "rank 1: MPI_Send(to 0); MPI_Recv(from 0);   /* works while the messages are small */\n",
-            .remedy =
-                "Break the cycle at one of the named lines: use MPI_Sendrecv, or post MPI_Irecv before sending,\n"
-                "or send with MPI_Isend and wait after the receive.\n",
+            .remedy = "Break the cycle at one of the named lines: use MPI_Sendrecv, or post MPI_Irecv before "
+                      "sending,\n"
+                      "or send with MPI_Isend and wait after the receive.\n",
         },
     [FINDING_LIVELOCK] =
         {
             .id = "livelock",
             .severity = SEVERITY_ERROR,
             .summary = "ranks poll for something that can never happen",
-            .meaning =
-                "Some ranks call MPI_Test, MPI_Iprobe or the like over and over, and no rank can still provide\n"
-                "what they ask for. They look busy, but the job makes no progress.\n",
-            .example =
-                "while (!arrived)\n"
-                "    MPI_Iprobe(0, TAG_STOP, comm, &arrived, &status);   /* rank 0 has finalized */\n",
-            .remedy =
-                "Treat it as a deadlock: find the send that should end the loop, and compare its tag,\n"
-                "communicator and receiver with those that the loop asks for.\n",
+            .meaning = "Some ranks call MPI_Test, MPI_Iprobe or the like over and over, and no rank can "
+                       "still provide\n"
+                       "what they ask for. They look busy, but the job makes no progress.\n",
+            .example = "while (!arrived)\n"
+                       "    MPI_Iprobe(0, TAG_STOP, comm, &arrived, &status);   /* rank 0 has finalized */\n",
+            .remedy = "Treat it as a deadlock: find the send that should end the loop, and compare its tag,\n"
+                      "communicator and receiver with those that the loop asks for.\n",
         },
     [FINDING_COLLECTIVE_MISMATCH] =
         {
@@ -70,19 +71,20 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .id = "type-mismatch",
             .severity = SEVERITY_ERROR,
             .summary = "a datatype disagrees with the other end's, or with the buffer's own type",
-            .meaning =
-                "Both ends of a message or a collective must describe the same sequence of basic types, and a\n"
-                "datatype must describe the variable that it is used on. MPI copies the bytes without looking,\n"
-                "so the receiver computes with wrong values.\n",
+            .meaning = "Both ends of a message or a collective must describe the same sequence of basic "
+                       "types, and a\n"
+                       "datatype must describe the variable that it is used on. MPI copies the bytes without "
+                       "looking,\n"
+                       "so the receiver computes with wrong values.\n",
             .example =
                 "rank 0: MPI_Send(x, 4, MPI_FLOAT, to 1);\n"
                 "rank 1: MPI_Recv(n, 4, MPI_INT, from 0);\n"
                 "\n"
                 "long total;\n"
                 "MPI_Bcast(&total, 1, MPI_INT, ...);   /* every rank agrees, but the variable is a long */\n",
-            .remedy =
-                "Use the datatype that matches the variable's declaration, on both ends. Give a struct type the\n"
-                "extent of its struct with MPI_Type_create_resized.\n",
+            .remedy = "Use the datatype that matches the variable's declaration, on both ends. Give a struct "
+                      "type the\n"
+                      "extent of its struct with MPI_Type_create_resized.\n",
         },
     [FINDING_TRUNCATION] =
         {
@@ -92,16 +94,16 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .meaning =
                 "A receive's count is the most that it accepts. A longer message is a fatal error in most\n"
                 "libraries; others cut the message short or write past the buffer.\n",
-            .example =
-                "rank 0: MPI_Send(x, 100, MPI_DOUBLE, to 1);\n"
-                "rank 1: MPI_Recv(x, 50, MPI_DOUBLE, from 0);\n",
-            .remedy =
-                "Make the counts agree, or ask for the length first with MPI_Probe and MPI_Get_count. If the\n"
-                "receive was meant for another message, give the two different tags.\n",
+            .example = "rank 0: MPI_Send(x, 100, MPI_DOUBLE, to 1);\n"
+                       "rank 1: MPI_Recv(x, 50, MPI_DOUBLE, from 0);\n",
+            .remedy = "Make the counts agree, or ask for the length first with MPI_Probe and MPI_Get_count. "
+                      "If the\n"
+                      "receive was meant for another message, give the two different tags.\n",
         },
     [FINDING_UNMATCHED_MESSAGE] =
         {
             .id = "unmatched-message",
+            .identity = KNOWN_BY_FIRST_LINE,
             .severity = SEVERITY_ERROR,
             .summary = "a message is sent and never received",
             .meaning = "The receiver called MPI_Finalize with a message still queued. The job finished only\n"
@@ -115,29 +117,29 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .id = "invalid-argument",
             .severity = SEVERITY_ERROR,
             .summary = "an MPI call has an argument that the standard forbids",
-            .meaning =
-                "A count is negative, a rank, root or tag is out of range, a pointer is null, a handle is null,\n"
-                "freed or not committed, or two arguments do not go together. Some libraries abort; others let\n"
-                "it pass and go wrong later.\n",
+            .meaning = "A count is negative, a rank, root or tag is out of range, a pointer is null, a "
+                       "handle is null,\n"
+                       "freed or not committed, or two arguments do not go together. Some libraries abort; "
+                       "others let\n"
+                       "it pass and go wrong later.\n",
             .example =
                 "MPI_Send(x, n, MPI_DOUBLE, rank + 1, ...);   /* the last rank has no such neighbour */\n",
-            .remedy =
-                "Correct the named argument. For a neighbour that does not exist, pass MPI_PROC_NULL. To reduce\n"
-                "into the send buffer, pass MPI_IN_PLACE.\n",
+            .remedy = "Correct the named argument. For a neighbour that does not exist, pass MPI_PROC_NULL. "
+                      "To reduce\n"
+                      "into the send buffer, pass MPI_IN_PLACE.\n",
         },
     [FINDING_REQUEST_MISUSE] =
         {
             .id = "request-misuse",
             .severity = SEVERITY_ERROR,
             .summary = "a request is lost, never completed, or started while it is active",
-            .meaning =
-                "Every nonblocking operation must be completed by a wait or a successful test before\n"
-                "MPI_Finalize, and a persistent one before it is started again. Until then its data may not have\n"
-                "arrived, and its buffer still belongs to MPI.\n",
-            .example =
-                "MPI_Irecv(left, ..., &request);\n"
-                "MPI_Irecv(right, ..., &request);   /* overwrites the first request */\n"
-                "MPI_Wait(&request, &status);\n",
+            .meaning = "Every nonblocking operation must be completed by a wait or a successful test before\n"
+                       "MPI_Finalize, and a persistent one before it is started again. Until then its data "
+                       "may not have\n"
+                       "arrived, and its buffer still belongs to MPI.\n",
+            .example = "MPI_Irecv(left, ..., &request);\n"
+                       "MPI_Irecv(right, ..., &request);   /* overwrites the first request */\n"
+                       "MPI_Wait(&request, &status);\n",
             .remedy =
                 "Keep each request in a variable of its own, and complete them all, as with MPI_Waitall.\n",
         },
@@ -146,15 +148,14 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .id = "buffer-overlap",
             .severity = SEVERITY_ERROR,
             .summary = "two operations use the same memory at once, and one of them writes it",
-            .meaning =
-                "Memory that a pending operation receives into may not be sent or received by another, nor twice\n"
-                "by the same one. What it holds afterwards depends on timing.\n",
-            .example =
-                "MPI_Irecv(&x[0], 10, MPI_INT, from 1);\n"
-                "MPI_Irecv(&x[9], 10, MPI_INT, from 2);   /* both write x[9] */\n",
-            .remedy =
-                "Check the offsets and counts, give each operation its own buffer, or complete the first before\n"
-                "starting the second.\n",
+            .meaning = "Memory that a pending operation receives into may not be sent or received by "
+                       "another, nor twice\n"
+                       "by the same one. What it holds afterwards depends on timing.\n",
+            .example = "MPI_Irecv(&x[0], 10, MPI_INT, from 1);\n"
+                       "MPI_Irecv(&x[9], 10, MPI_INT, from 2);   /* both write x[9] */\n",
+            .remedy = "Check the offsets and counts, give each operation its own buffer, or complete the "
+                      "first before\n"
+                      "starting the second.\n",
         },
     [FINDING_BUFFER_OVERRUN] =
         {
@@ -164,28 +165,27 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .meaning =
                 "The call describes more memory than the variable or the heap block holds. MPI then sends\n"
                 "whatever lies behind it, or overwrites it.\n",
-            .example =
-                "double *x = malloc(n);   /* n bytes, not n doubles */\n"
-                "MPI_Recv(x, n, MPI_DOUBLE, ...);\n",
-            .remedy =
-                "Allocate count times the datatype's extent, or lower the count. The receive buffer of a gather\n"
-                "or an all-to-all holds the count once for every rank.\n",
+            .example = "double *x = malloc(n);   /* n bytes, not n doubles */\n"
+                       "MPI_Recv(x, n, MPI_DOUBLE, ...);\n",
+            .remedy = "Allocate count times the datatype's extent, or lower the count. The receive buffer of "
+                      "a gather\n"
+                      "or an all-to-all holds the count once for every rank.\n",
         },
     [FINDING_BUFFER_MODIFIED] =
         {
             .id = "buffer-modified",
             .severity = SEVERITY_ERROR,
             .summary = "the program touches a buffer that a pending operation still owns",
-            .meaning =
-                "From the start of a nonblocking operation until its completion, the program may not write its\n"
-                "send buffer, nor read or write its receive buffer. MPI may move the data at any time between.\n",
-            .example =
-                "MPI_Isend(x, n, MPI_DOUBLE, ..., &request);\n"
-                "x[0] = next;   /* the receiver may get either value */\n"
-                "MPI_Wait(&request, &status);\n",
-            .remedy =
-                "Complete the request before using the buffer, or use a second buffer. `parlens run --guard`\n"
-                "names the line that touches it.\n",
+            .meaning = "From the start of a nonblocking operation until its completion, the program may not "
+                       "write its\n"
+                       "send buffer, nor read or write its receive buffer. MPI may move the data at any time "
+                       "between.\n",
+            .example = "MPI_Isend(x, n, MPI_DOUBLE, ..., &request);\n"
+                       "x[0] = next;   /* the receiver may get either value */\n"
+                       "MPI_Wait(&request, &status);\n",
+            .remedy = "Complete the request before using the buffer, or use a second buffer. `parlens run "
+                      "--guard`\n"
+                      "names the line that touches it.\n",
         },
     [FINDING_LIFECYCLE] =
         {
@@ -196,7 +196,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "Each rank must call MPI_Init once before it uses MPI, and MPI_Finalize once before it\n"
                 "exits. Only a few calls, such as MPI_Initialized, are allowed outside that span.\n",
             .example = "static Solver solver;   // its destructor calls MPI_Comm_free\n"
-                       "int main() { MPI_Init(...); ...; MPI_Finalize(); }\n",
+                       "...\n"
+                       "MPI_Finalize();   // in main(), so before the destructor runs\n",
             .remedy = "Look at destructors, exit handlers and early returns. To give up on an error, call\n"
                       "MPI_Abort.\n",
         },
@@ -205,50 +206,49 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .id = "thread-level",
             .severity = SEVERITY_ERROR,
             .summary = "threads use MPI in a way that the thread level does not allow",
-            .meaning =
-                "Under MPI_THREAD_SINGLE and MPI_THREAD_FUNNELED only the thread that started MPI may call it.\n"
-                "Under MPI_THREAD_SERIALIZED any thread may, but one at a time. Beyond that the library does not\n"
-                "protect its own data.\n",
-            .example =
-                "MPI_Init(&argc, &argv);\n"
-                "#pragma omp parallel\n"
-                "MPI_Send(...);\n",
-            .remedy =
-                "Ask MPI_Init_thread for the level that the program needs and check the level that it provides,\n"
-                "or leave MPI to the main thread.\n",
+            .meaning = "Under MPI_THREAD_SINGLE and MPI_THREAD_FUNNELED only the thread that started MPI may "
+                       "call it.\n"
+                       "Under MPI_THREAD_SERIALIZED any thread may, but one at a time. Beyond that the "
+                       "library does not\n"
+                       "protect its own data.\n",
+            .example = "MPI_Init(&argc, &argv);\n"
+                       "#pragma omp parallel\n"
+                       "MPI_Send(...);\n",
+            .remedy = "Ask MPI_Init_thread for the level that the program needs and check the level that it "
+                      "provides,\n"
+                      "or leave MPI to the main thread.\n",
         },
     [FINDING_RMA_SYNC] =
         {
             .id = "rma-sync",
             .severity = SEVERITY_ERROR,
             .summary = "a one-sided call is outside its epoch or its window, or epochs do not pair up",
-            .meaning =
-                "MPI_Put, MPI_Get and the accumulates need an epoch, opened by a fence, a lock or MPI_Win_start,\n"
-                "and must stay within the target's window. Each epoch must be closed by its own kind of call\n"
-                "before the window is freed.\n",
-            .example =
-                "MPI_Win_create(..., &window);\n"
-                "MPI_Put(..., window);   /* no fence has opened an epoch */\n"
-                "MPI_Win_fence(0, window);\n",
-            .remedy =
-                "Put the accesses between two fences, between a lock and its unlock, or between MPI_Win_start\n"
-                "and MPI_Win_complete. A displacement counts in the target's displacement unit.\n",
+            .meaning = "MPI_Put, MPI_Get and the accumulates need an epoch, opened by a fence, a lock or "
+                       "MPI_Win_start,\n"
+                       "and must stay within the target's window. Each epoch must be closed by its own kind "
+                       "of call\n"
+                       "before the window is freed.\n",
+            .example = "MPI_Win_create(..., &window);\n"
+                       "MPI_Put(..., window);   /* no fence has opened an epoch */\n"
+                       "MPI_Win_fence(0, window);\n",
+            .remedy = "Put the accesses between two fences, between a lock and its unlock, or between "
+                      "MPI_Win_start\n"
+                      "and MPI_Win_complete. A displacement counts in the target's displacement unit.\n",
         },
     [FINDING_RMA_RACE] =
         {
             .id = "rma-race",
             .severity = SEVERITY_ERROR,
             .summary = "one-sided accesses to the same memory conflict, and nothing orders them",
-            .meaning =
-                "Two accesses reach the same bytes of a window, at least one of them writes, and no\n"
-                "synchronisation puts one before the other. The result is undefined.\n",
-            .example =
-                "MPI_Win_fence(0, window);\n"
-                "MPI_Put(&mine, 1, MPI_INT, 0, 0, 1, MPI_INT, window);   /* every rank, to the same place */\n"
-                "MPI_Win_fence(0, window);\n",
-            .remedy =
-                "Separate the accesses by a fence or by exclusive locks, give each rank its own displacement, or\n"
-                "use MPI_Accumulate with the same operation on both.\n",
+            .meaning = "Two accesses reach the same bytes of a window, at least one of them writes, and no\n"
+                       "synchronisation puts one before the other. The result is undefined.\n",
+            .example = "MPI_Win_fence(0, window);\n"
+                       "MPI_Put(&mine, 1, MPI_INT, 0, 0, 1, MPI_INT, window);   /* every rank, to the same "
+                       "place */\n"
+                       "MPI_Win_fence(0, window);\n",
+            .remedy = "Separate the accesses by a fence or by exclusive locks, give each rank its own "
+                      "displacement, or\n"
+                      "use MPI_Accumulate with the same operation on both.\n",
         },
     [FINDING_CRASH] =
         {
@@ -268,39 +268,41 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
     [FINDING_MESSAGE_RACE] =
         {
             .id = "message-race",
+            .identity = KNOWN_BY_FIRST_LINE,
             .severity = SEVERITY_WARNING,
             .summary = "a wildcard receive could have matched another sender's message",
-            .meaning =
-                "More than one message could have matched a receive from MPI_ANY_SOURCE, and timing chose. That\n"
-                "is legal, and often meant. If the program relies on the order, its result can change from run\n"
-                "to run.\n",
-            .example =
-                "for (int i = 1; i < size; i++)\n"
-                "    MPI_Recv(&part[i], 1, MPI_DOUBLE, MPI_ANY_SOURCE, ...);   /* not always rank i's part */\n",
-            .remedy =
-                "Name the sender, use the status's MPI_SOURCE, or give each phase its own tag. If any order will\n"
-                "do, suppress the finding.\n",
+            .meaning = "More than one message could have matched a receive from MPI_ANY_SOURCE, and timing "
+                       "chose. That\n"
+                       "is legal, and often meant. If the program relies on the order, its result can change "
+                       "from run\n"
+                       "to run.\n",
+            .example = "for (int i = 1; i < size; i++)\n"
+                       "    MPI_Recv(&part[i], 1, MPI_DOUBLE, MPI_ANY_SOURCE, ...);   /* not always rank i's "
+                       "part */\n",
+            .remedy = "Name the sender, use the status's MPI_SOURCE, or give each phase its own tag. If any "
+                      "order will\n"
+                      "do, suppress the finding.\n",
         },
     [FINDING_RESOURCE_LEAK] =
         {
             .id = "resource-leak",
+            .identity = KNOWN_BY_FIRST_LINE,
             .severity = SEVERITY_WARNING,
             .summary = "MPI objects are created and never freed",
-            .meaning =
-                "A communicator, datatype, group or other object is still alive at MPI_Finalize. One does little\n"
-                "harm. One for each step makes the job grow, and libraries run out of communicators after some\n"
-                "thousands.\n",
-            .example =
-                "for (int step = 0; step < steps; step++) {\n"
-                "    MPI_Type_vector(..., &column);\n"
-                "    MPI_Type_commit(&column);   /* no MPI_Type_free */\n"
-                "}\n",
-            .remedy =
-                "Free the object after its last use, or create it once outside the loop.\n",
+            .meaning = "A communicator, datatype, group or other object is still alive at MPI_Finalize. One "
+                       "does little\n"
+                       "harm. One for each step makes the job grow, and libraries run out of communicators "
+                       "after some\n"
+                       "thousands.\n",
+            .example = "/* in every time step, and with no MPI_Type_free: */\n"
+                       "MPI_Type_vector(..., &column);\n"
+                       "MPI_Type_commit(&column);\n",
+            .remedy = "Free the object after its last use, or create it once outside the loop.\n",
         },
     [FINDING_STALL] =
         {
             .id = "stall",
+            .identity = KNOWN_BY_FUNCTIONS,
             .severity = SEVERITY_WARNING,
             .summary = "a rank makes no progress in MPI, and no deadlock can be proven",
             .meaning =
@@ -313,3 +315,12 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Check that the loop in the stack can end. If the work is real, raise --stall-after.\n",
         },
 };
+
+const struct finding_kind *finding_kind_named(const char *id)
+{
+    for (size_t i = 0; i < FINDING_ID_COUNT; i++) {
+        if (strcmp(FINDING_KINDS[i].id, id) == 0)
+            return &FINDING_KINDS[i];
+    }
+    return NULL;
+}

@@ -28,7 +28,16 @@ enum finding_id {
 
 #define SEVERITY_ERROR "error"
 #define SEVERITY_WARNING "warning"
+#define SEVERITY_ADVICE "advice"
 
+/* What two findings of a kind must share to have one fingerprint. Never change it for a released kind. */
+enum finding_identity {
+    KNOWN_BY_ALL_LINES,
+    KNOWN_BY_FIRST_LINE, /* there is one finding for each line; the other locations vary from run to run */
+    KNOWN_BY_FUNCTIONS,  /* the line is wherever a sample fell */
+};
+
+/* Each line of the longer texts ends with a newline. */
 struct finding_kind {
     const char *id;
     const char *severity;
@@ -37,6 +46,10 @@ struct finding_kind {
     const char *example;
     const char *remedy;
     const char *limits; /* what the check cannot see, or NULL */
+    enum finding_identity identity;
 };
 
 extern const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT];
+
+/* NULL if there is none, as for a finding that a newer Parlens stored. */
+const struct finding_kind *finding_kind_named(const char *id);

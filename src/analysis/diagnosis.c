@@ -6,6 +6,9 @@
 #include "base/containers.h"
 #include "base/text.h"
 
+const char *const THRESHOLD_NAMES[THRESHOLD_COUNT] = {SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_ADVICE,
+                                                      "never"};
+
 struct diagnosis *diagnosis_create(void)
 {
     struct diagnosis *diagnosis = NEW(struct diagnosis);
@@ -54,11 +57,20 @@ static void locations_free(struct location *locations)
     arrfree(locations);
 }
 
-void diagnosis_destroy(struct diagnosis *diagnosis)
+struct rule_origin rule_origin_copy(const struct rule_origin *origin)
 {
-    if (!diagnosis)
-        return;
-    FOR_EACH (finding, diagnosis->findings) {
+    return (struct rule_origin){text_copy(origin->file), origin->line, text_copy(origin->text)};
+}
+
+void rule_origin_free(struct rule_origin *origin)
+{
+    free(origin->file);
+    free(origin->text);
+}
+
+static void findings_free(struct finding *findings)
+{
+    FOR_EACH (finding, findings) {
         free(finding->id);
         free(finding->severity);
         free(finding->message);
@@ -67,8 +79,20 @@ void diagnosis_destroy(struct diagnosis *diagnosis)
         locations_free(finding->locations);
         locations_free(finding->victims);
         texts_free(finding->notes);
+        rule_origin_free(&finding->suppressed_by);
     }
-    arrfree(diagnosis->findings);
+    arrfree(findings);
+}
+
+void diagnosis_destroy(struct diagnosis *diagnosis)
+{
+    if (!diagnosis)
+        return;
+    findings_free(diagnosis->findings);
+    findings_free(diagnosis->suppressed);
+    FOR_EACH (rule, diagnosis->unused_rules)
+        rule_origin_free(rule);
+    arrfree(diagnosis->unused_rules);
     locations_free(diagnosis->standing);
     texts_free(diagnosis->command);
     texts_free(diagnosis->gaps);
@@ -91,6 +115,33 @@ int diagnosis_count(const struct diagnosis *diagnosis, const char *severity)
     FOR_EACH (finding, diagnosis->findings)
         count += strcmp(finding->severity, severity) == 0;
     return count;
+}
+
+enum threshold threshold_named(const char *name)
+{
+    for (enum threshold threshold = 0; threshold < THRESHOLD_COUNT; threshold++) {
+        if (text_equal(name, THRESHOLD_NAMES[threshold]))
+            return threshold;
+    }
+    return FAIL_ON_ERROR;
+}
+
+enum threshold finding_level(const struct finding *finding)
+{
+    if (strcmp(finding->severity, SEVERITY_ERROR) == 0)
+        return FAIL_ON_ERROR;
+    return strcmp(finding->severity, SEVERITY_WARNING) == 0 ? FAIL_ON_WARNING : FAIL_ON_ADVICE;
+}
+
+bool finding_reaches(const struct finding *finding, enum threshold threshold)
+{
+    return threshold != FAIL_ON_NOTHING && finding_level(finding) <= threshold;
+}
+
+bool diagnosis_was_cut_short(const struct diagnosis *diagnosis)
+{
+    return strcmp(diagnosis->outcome, OUTCOME_TIMEOUT) == 0 ||
+           strcmp(diagnosis->outcome, OUTCOME_KILLED) == 0;
 }
 
 void sentences_add(char ***sentences, const char *format, ...)

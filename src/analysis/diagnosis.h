@@ -15,7 +15,26 @@
 #define OUTCOME_KILLED "killed"
 
 enum {
-    NO_EXIT_STATUS = -1
+    NO_EXIT_STATUS = -1,
+    FINGERPRINT_DIGITS = 16
+};
+
+/* The mildest severity that fails a run. */
+enum threshold {
+    FAIL_ON_ERROR,
+    FAIL_ON_WARNING,
+    FAIL_ON_ADVICE,
+    FAIL_ON_NOTHING,
+    THRESHOLD_COUNT
+};
+
+extern const char *const THRESHOLD_NAMES[THRESHOLD_COUNT];
+
+/* A rule of a suppression file, as it was written. */
+struct rule_origin {
+    char *file;
+    int line;
+    char *text;
 };
 
 struct frame {
@@ -45,6 +64,10 @@ struct finding {
     struct location *locations; /* those that take part in the cause, the guiltiest first */
     char **notes;
     struct location *victims;
+
+    /* Set by policy_apply(). */
+    char fingerprint[FINGERPRINT_DIGITS + 1];
+    struct rule_origin suppressed_by;
 };
 
 struct diagnosis {
@@ -57,6 +80,11 @@ struct diagnosis {
     struct location *standing; /* where every rank stood, if the run did not finish */
     char **gaps;
     char **hints;
+
+    /* Set by policy_apply(). */
+    enum threshold fail_on;
+    struct finding *suppressed;
+    struct rule_origin *unused_rules;
 };
 
 struct diagnosis *diagnosis_create(void);
@@ -65,6 +93,16 @@ void diagnosis_destroy(struct diagnosis *diagnosis);
 /* The result is valid until the next finding is added. */
 struct finding *diagnosis_add_finding(struct diagnosis *diagnosis, enum finding_id id);
 int diagnosis_count(const struct diagnosis *diagnosis, const char *severity);
+
+/* FAIL_ON_ERROR for NULL or an unknown name. */
+enum threshold threshold_named(const char *name);
+
+/* The first threshold that the finding reaches. */
+enum threshold finding_level(const struct finding *finding);
+bool finding_reaches(const struct finding *finding, enum threshold threshold);
+
+/* Whether the run was ended from outside, so that no finding says why it did not finish. */
+bool diagnosis_was_cut_short(const struct diagnosis *diagnosis);
 
 /* Appends a sentence to a list, unless it is there already. */
 void sentences_add(char ***sentences, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -75,3 +113,5 @@ char *frame_describe(const struct frame *frame);
 struct frame frame_copy(const struct frame *frame);
 void frame_free(struct frame *frame);
 void location_free(struct location *location);
+struct rule_origin rule_origin_copy(const struct rule_origin *origin);
+void rule_origin_free(struct rule_origin *origin);

@@ -1,16 +1,7 @@
 #include "analysis/diagnosis_json.h"
 
 #include "base/containers.h"
-#include "base/rank_set.h"
-#include "base/text.h"
-
-static json_t *texts_to_json(char *const *texts)
-{
-    json_t *list = json_array();
-    FOR_EACH (text, texts)
-        json_array_append_new(list, json_string(*text));
-    return list;
-}
+#include "base/json_file.h"
 
 static json_t *ranks_to_json(const int *ranks)
 {
@@ -45,45 +36,52 @@ static json_t *locations_to_json(const struct location *locations)
     return list;
 }
 
-static json_t *finding_to_json(const struct finding *finding)
+json_t *rule_origin_to_json(const struct rule_origin *origin)
 {
-    return json_pack("{s:s, s:s, s:I, s:o, s:s, s:s, s:o, s:o, s:o}", "id", finding->id, "severity",
-                     finding->severity, "count", (json_int_t)finding->count, "ranks",
-                     ranks_to_json(finding->ranks), "message", finding->message, "fix", finding->fix,
-                     "locations", locations_to_json(finding->locations), "notes",
-                     texts_to_json(finding->notes), "victims", locations_to_json(finding->victims));
+    return json_pack("{s:s, s:i, s:s}", "file", origin->file, "line", origin->line, "rule", origin->text);
+}
+
+static json_t *findings_to_json(const struct finding *findings)
+{
+    json_t *list = json_array();
+    FOR_EACH (finding, findings) {
+        json_t *object = json_pack(
+            "{s:s, s:s, s:s, s:I, s:o, s:s, s:s, s:o, s:o, s:o}", "id", finding->id, "severity",
+            finding->severity, "fingerprint", finding->fingerprint, "count", (json_int_t)finding->count,
+            "ranks", ranks_to_json(finding->ranks), "message", finding->message, "fix", finding->fix,
+            "locations", locations_to_json(finding->locations), "notes", json_from_texts(finding->notes),
+            "victims", locations_to_json(finding->victims));
+        if (finding->suppressed_by.text)
+            json_object_set_new(object, "suppressed_by", rule_origin_to_json(&finding->suppressed_by));
+        json_array_append_new(list, object);
+    }
+    return list;
 }
 
 json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
 {
-    json_t *findings = json_array();
-    FOR_EACH (finding, diagnosis->findings)
-        json_array_append_new(findings, finding_to_json(finding));
     json_t *status =
         diagnosis->exit_status == NO_EXIT_STATUS ? json_null() : json_integer(diagnosis->exit_status);
-    return json_pack("{s:i, s:s, s:i, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "format", DIAGNOSIS_FORMAT,
-                     "outcome", diagnosis->outcome, "ranks", diagnosis->ranks, "calls",
-                     (json_int_t)diagnosis->calls, "command", texts_to_json(diagnosis->command),
-                     "exit_status", status, "findings", findings, "standing",
-                     locations_to_json(diagnosis->standing), "gaps", texts_to_json(diagnosis->gaps), "hints",
-                     texts_to_json(diagnosis->hints));
+    json_t *document =
+        json_pack("{s:i, s:s, s:i, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "format", DIAGNOSIS_FORMAT, "outcome",
+                  diagnosis->outcome, "ranks", diagnosis->ranks, "calls", (json_int_t)diagnosis->calls,
+                  "command", json_from_texts(diagnosis->command), "exit_status", status, "findings",
+                  findings_to_json(diagnosis->findings), "standing", locations_to_json(diagnosis->standing),
+                  "gaps", json_from_texts(diagnosis->gaps), "hints", json_from_texts(diagnosis->hints));
+    json_t *unused = json_array();
+    FOR_EACH (rule, diagnosis->unused_rules)
+        json_array_append_new(unused, rule_origin_to_json(rule));
+    json_object_set_new(document, "fail_on", json_string(THRESHOLD_NAMES[diagnosis->fail_on]));
+    json_object_set_new(document, "suppressed", findings_to_json(diagnosis->suppressed));
+    json_object_set_new(document, "unused_suppressions", unused);
+    return document;
 }
 
-/* A stored run may come from anyone, so its text is made safe for a terminal again. */
-static char *text_member(const json_t *object, const char *key)
+struct rule_origin rule_origin_from_json(const json_t *object)
 {
-    return text_printable(json_string_value(json_object_get(object, key)));
-}
-
-static char **texts_member(const json_t *object, const char *key)
-{
-    char **texts = NULL;
-    const json_t *list = json_object_get(object, key);
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_is_string(json_array_get(list, i)))
-            arrput(texts, text_printable(json_string_value(json_array_get(list, i))));
-    }
-    return texts;
+    return (struct rule_origin){.file = json_text_member(object, "file"),
+                                .line = (int)json_integer_value(json_object_get(object, "line")),
+                                .text = json_text_member(object, "rule")};
 }
 
 static int *ranks_member(const json_t *object)
@@ -97,10 +95,10 @@ static int *ranks_member(const json_t *object)
 
 static struct frame frame_from_json(const json_t *object)
 {
-    return (struct frame){.function = text_member(object, "function"),
-                          .file = text_member(object, "file"),
+    return (struct frame){.function = json_text_member(object, "function"),
+                          .file = json_text_member(object, "file"),
                           .line = (int)json_integer_value(json_object_get(object, "line")),
-                          .module = text_member(object, "module")};
+                          .module = json_text_member(object, "module")};
 }
 
 static struct location *locations_member(const json_t *object, const char *key)
@@ -110,9 +108,9 @@ static struct location *locations_member(const json_t *object, const char *key)
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         struct location location = {.place = frame_from_json(item),
-                                    .text = text_member(item, "text"),
-                                    .call = text_member(item, "call"),
-                                    .note = text_member(item, "note"),
+                                    .text = json_text_member(item, "text"),
+                                    .call = json_text_member(item, "call"),
+                                    .note = json_text_member(item, "note"),
                                     .ranks = ranks_member(item)};
         const json_t *stack = json_object_get(item, "stack");
         for (size_t depth = 0; depth < json_array_size(stack); depth++)
@@ -124,14 +122,14 @@ static struct location *locations_member(const json_t *object, const char *key)
 
 static bool add_finding(struct diagnosis *diagnosis, const json_t *object)
 {
-    struct finding finding = {.id = text_member(object, "id"),
-                              .severity = text_member(object, "severity"),
+    struct finding finding = {.id = json_text_member(object, "id"),
+                              .severity = json_text_member(object, "severity"),
                               .count = (uint64_t)json_integer_value(json_object_get(object, "count")),
                               .ranks = ranks_member(object),
-                              .message = text_member(object, "message"),
-                              .fix = text_member(object, "fix"),
+                              .message = json_text_member(object, "message"),
+                              .fix = json_text_member(object, "fix"),
                               .locations = locations_member(object, "locations"),
-                              .notes = texts_member(object, "notes"),
+                              .notes = json_texts_member(object, "notes"),
                               .victims = locations_member(object, "victims")};
     arrput(diagnosis->findings, finding);
     return finding.id && finding.severity && finding.message && finding.fix;
@@ -145,15 +143,18 @@ struct diagnosis *diagnosis_from_json(json_t *document)
     json_t *status = NULL;
     bool is_sound = json_unpack(document, "{s:i, s:I, s:o, s:o}", "ranks", &diagnosis->ranks, "calls", &calls,
                                 "findings", &findings, "exit_status", &status) == 0;
-    diagnosis->outcome = text_member(document, "outcome");
+    diagnosis->outcome = json_text_member(document, "outcome");
     diagnosis->calls = (uint64_t)calls;
     diagnosis->exit_status = json_is_integer(status) ? (int)json_integer_value(status) : NO_EXIT_STATUS;
-    diagnosis->command = texts_member(document, "command");
+    diagnosis->command = json_texts_member(document, "command");
     diagnosis->standing = locations_member(document, "standing");
-    diagnosis->gaps = texts_member(document, "gaps");
-    diagnosis->hints = texts_member(document, "hints");
+    diagnosis->gaps = json_texts_member(document, "gaps");
+    diagnosis->hints = json_texts_member(document, "hints");
     for (size_t i = 0; i < json_array_size(findings); i++)
         is_sound &= add_finding(diagnosis, json_array_get(findings, i));
+    const json_t *suppressed = json_object_get(document, "suppressed");
+    for (size_t i = 0; i < json_array_size(suppressed); i++)
+        is_sound &= add_finding(diagnosis, json_array_get(suppressed, i));
     if (is_sound && diagnosis->outcome && json_is_array(findings))
         return diagnosis;
     diagnosis_destroy(diagnosis);

@@ -12,5 +12,9 @@ enum {
 
 json_t *diagnosis_to_json(const struct diagnosis *diagnosis);
 
-/* Returns NULL if a required field is missing or of the wrong type. */
+/* Gives the diagnosis as it was before policy_apply(), or NULL if a required field is missing or of the wrong
+ * type. */
 struct diagnosis *diagnosis_from_json(json_t *document);
+
+json_t *rule_origin_to_json(const struct rule_origin *origin);
+struct rule_origin rule_origin_from_json(const json_t *object);

@@ -6,7 +6,32 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/containers.h"
 #include "base/text.h"
+
+char *json_text_member(const json_t *object, const char *key)
+{
+    return text_printable(json_string_value(json_object_get(object, key)));
+}
+
+char **json_texts_member(const json_t *object, const char *key)
+{
+    char **texts = NULL;
+    const json_t *list = json_object_get(object, key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_is_string(json_array_get(list, i)))
+            arrput(texts, text_printable(json_string_value(json_array_get(list, i))));
+    }
+    return texts;
+}
+
+json_t *json_from_texts(char *const *texts)
+{
+    json_t *list = json_array();
+    FOR_EACH (text, texts)
+        json_array_append_new(list, json_string(*text));
+    return list;
+}
 
 int json_file_save(const json_t *document, const char *path, struct error *err)
 {

@@ -6,6 +6,14 @@
 
 #include "base/error.h"
 
+/* A stored run may come from anyone, so its text is made printable again. The first gives NULL unless the
+ * member is a string; the second gives a vector of the member's strings. The caller frees both. */
+char *json_text_member(const json_t *object, const char *key);
+char **json_texts_member(const json_t *object, const char *key);
+
+/* `texts` is a vector of printable strings. */
+json_t *json_from_texts(char *const *texts);
+
 /* The file appears whole or not at all. */
 int json_file_save(const json_t *document, const char *path, struct error *err);
 

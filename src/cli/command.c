@@ -37,6 +37,16 @@ bool wants_color(const char *color_value, FILE *out)
     return isatty(fileno(out)) && !(no_color && no_color[0]) && !text_equal(getenv("TERM"), "dumb");
 }
 
+bool read_suppressions(const char *path, struct policy *policy)
+{
+    struct error err;
+    if (!path || policy_read_suppressions(policy, path, &err) == 0)
+        return true;
+    tell_user("%s", err.text);
+    policy_free(policy);
+    return false;
+}
+
 static size_t least(size_t first, size_t second)
 {
     return first < second ? first : second;

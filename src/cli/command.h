@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "analysis/policy.h"
+
 struct option_spec {
     const char *name;
     char letter;            /* 0 for none */
@@ -52,6 +54,9 @@ void command_print_help(const struct command *command);
 int usage_error(const struct command *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 bool wants_color(const char *color_value, FILE *out);
+
+/* Says what is wrong if the file cannot be used, and leaves `policy` empty. `path` may be NULL. */
+bool read_suppressions(const char *path, struct policy *policy);
 
 /* Keeps the candidate that is nearest to a mistyped word, if any is near. `best` starts as NULL. */
 void suggest(const char *typed, const char *candidate, const char **best);

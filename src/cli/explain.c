@@ -1,12 +1,26 @@
+#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/catalogue.h"
+#include "base/memory.h"
 #include "cli/command.h"
+#include "report/manual.h"
 
-static void print_indented(const char *lines)
+enum {
+    FORMAT
+};
+
+static const struct option_spec OPTIONS[] = {
+    [FORMAT] = {"format", 0, "text|markdown", "text", "markdown without an id describes every finding"},
+};
+
+static int reject_id(const struct command *command, const char *id)
 {
-    for (const char *line = lines; *line; line = strchr(line, '\n') + 1)
-        printf("    %.*s\n", (int)strcspn(line, "\n"), line);
+    const char *meant = NULL;
+    for (size_t i = 0; i < FINDING_ID_COUNT; i++)
+        suggest(id, FINDING_KINDS[i].id, &meant);
+    if (meant)
+        return usage_error(command, "no finding is called '%s' (did you mean '%s'?)", id, meant);
+    return usage_error(command, "no finding is called '%s'; `parlens explain` lists them", id);
 }
 
 static int explain(const struct arguments *arguments)
@@ -14,29 +28,24 @@ static int explain(const struct arguments *arguments)
     if (arguments->operand_count > 1)
         return usage_error(arguments->command, "name one finding id");
     const char *id = arguments->operands[0];
-    const char *meant = NULL;
-    for (const struct finding_kind *kind = FINDING_KINDS; kind < FINDING_KINDS + FINDING_ID_COUNT; kind++) {
-        if (!id) {
-            printf("%-21s%-9s%s\n", kind->id, kind->severity, kind->summary);
-        } else if (strcmp(id, kind->id) == 0) {
-            printf("%s[%s]: %s\n\n%s\nExample:\n", kind->severity, kind->id, kind->summary, kind->meaning);
-            print_indented(kind->example);
-            printf("\n%s", kind->remedy);
-            return 0;
-        } else {
-            suggest(id, kind->id, &meant);
-        }
-    }
-    if (!id)
-        return 0;
-    if (meant)
-        return usage_error(arguments->command, "no finding is called '%s' (did you mean '%s'?)", id, meant);
-    return usage_error(arguments->command, "no finding is called '%s'; `parlens explain` lists them", id);
+    const struct finding_kind *kind = id ? finding_kind_named(id) : NULL;
+    if (id && !kind)
+        return reject_id(arguments->command, id);
+    char *text = NULL;
+    if (strcmp(arguments->values[FORMAT], "markdown") == 0)
+        text = kind ? manual_markdown(kind) : manual_markdown_page();
+    else
+        text = kind ? manual_text(kind) : manual_text_list();
+    fputs(text, stdout);
+    free(text);
+    return 0;
 }
 
 const struct command EXPLAIN_COMMAND = {
     .name = "explain",
     .operands = "[FINDING-ID]",
     .summary = "Say what a finding means and how to fix it, or list all findings",
+    .options = OPTIONS,
+    .option_count = COUNT_OF(OPTIONS),
     .run = explain,
 };

@@ -17,7 +17,7 @@ static const struct command *const COMMANDS[] = {&RUN_COMMAND, &REPORT_COMMAND, 
 static void print_overview(FILE *out)
 {
     fputs("Usage: parlens COMMAND [OPTIONS]\n\n"
-          "Parlens tells you why an MPI program hangs or crashes, down to the rank and the source line.\n\n"
+          "Parlens tells you why an MPI program hangs or is wrong, down to the rank and the source line.\n\n"
           "Commands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)

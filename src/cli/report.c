@@ -1,24 +1,31 @@
 #include "report/report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/exit_status.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "launch/stored_run.h"
+#include "report/source_root.h"
 
 enum {
     FORMAT,
     OUTPUT,
     REANALYSE,
+    SUPPRESSIONS,
+    SOURCE_ROOT,
     COLOR
 };
 
 static const struct option_spec OPTIONS[] = {
-    [FORMAT] = {"format", 0, "text|json", "text", "the form of the report"},
+    [FORMAT] = {"format", 0, "text|json|sarif|junit|suppressions", "text", "the form of the report"},
     [OUTPUT] = {"output", 'o', "FILE", NULL, "write to FILE and not to standard output"},
     [REANALYSE] = {"reanalyse", 0, NULL, NULL, "compute the findings again from the stored events"},
+    [SUPPRESSIONS] = {"suppressions", 0, "FILE", NULL, "use the rules in FILE in place of the run's own"},
+    [SOURCE_ROOT] = {"source-root", 0, "DIR", NULL,
+                     "make SARIF and JUnit paths relative to DIR (default: this checkout)"},
     [COLOR] = COLOR_OPTION,
 };
 
@@ -29,8 +36,11 @@ static int write_report(const struct arguments *arguments, const struct diagnosi
         format++;
     const char *path = arguments->values[OUTPUT];
     FILE *out = path ? fopen(path, "we") : stdout;
+    char *root = source_root_find(arguments->values[SOURCE_ROOT]);
     if (out)
-        format->write(out, diagnosis, (struct report_style){wants_color(arguments->values[COLOR], out)});
+        format->write(out, diagnosis,
+                      (struct report_style){wants_color(arguments->values[COLOR], out), root});
+    free(root);
     if (!path)
         return 0;
     bool failed = !out || ferror(out);
@@ -45,9 +55,14 @@ static int report(const struct arguments *arguments)
 {
     if (arguments->operand_count != 1)
         return usage_error(arguments->command, "name one run directory");
+    struct policy given = {0};
+    if (!read_suppressions(arguments->values[SUPPRESSIONS], &given))
+        return EXIT_USAGE;
     struct error err;
     struct diagnosis *diagnosis =
-        stored_run_diagnosis(arguments->operands[0], arguments->values[REANALYSE] != NULL, &err);
+        stored_run_diagnosis(arguments->operands[0], arguments->values[REANALYSE] != NULL,
+                             arguments->values[SUPPRESSIONS] ? &given : NULL, &err);
+    policy_free(&given);
     if (!diagnosis) {
         tell_user("%s", err.text);
         return EXIT_PARLENS_FAILED;
@@ -62,7 +77,10 @@ const struct command REPORT_COMMAND = {
     .operands = "DIR",
     .summary = "Print the findings of a stored run",
     .details = "A run directory holds all that its report needs, so it can be moved to another machine.\n"
-               "The exit status is 0 whenever a report was written, whatever it says.\n",
+               "The exit status is 0 whenever a report was written, whatever it says.\n\n"
+               "--format suppressions writes a rule for each finding. A rule is a line of terms that must "
+               "all match:\n"
+               "id=, fingerprint=, function=, file= and library=, as in: id=resource-leak library=libhdf5*\n",
     .options = OPTIONS,
     .option_count = COUNT_OF(OPTIONS),
     .run = report,

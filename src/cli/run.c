@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "launch/job.h"
 #include "launch/launcher.h"
 #include "launch/program.h"
 #include "launch/run_request.h"
@@ -24,6 +25,9 @@ enum {
     STALL_AFTER,
     ON_DEADLOCK,
     MPI,
+    FAIL_ON,
+    SUPPRESSIONS,
+    GUARD,
     COLOR
 };
 enum {
@@ -41,6 +45,10 @@ static const struct option_spec OPTIONS[] = {
     [ON_DEADLOCK] = {"on-deadlock", 0, "kill|hold", "kill",
                      "end a deadlocked job, or keep it for a debugger"},
     [MPI] = {"mpi", 0, "openmpi|mpich", NULL, "with -n: the program's MPI, where a script hides it"},
+    [FAIL_ON] = {"fail-on", 0, "error|warning|advice|never", "error",
+                 "exit with 66 for a finding this grave or worse"},
+    [SUPPRESSIONS] = {"suppressions", 0, "FILE", NULL, "set aside the findings that match a rule in FILE"},
+    [GUARD] = {"guard", 0, NULL, NULL, "catch the line that touches a pending nonblocking buffer (slow)"},
     [COLOR] = COLOR_OPTION,
 };
 
@@ -53,21 +61,28 @@ static void write_to_error_output(report_writer *write_report, const struct run_
     FILE *page = open_memstream(&text, &size);
     if (diagnosis->findings || diagnosis->standing)
         fputc('\n', page);
-    write_report(page, diagnosis, (struct report_style){request->uses_color});
+    write_report(page, diagnosis, (struct report_style){.uses_color = request->uses_color});
     fclose(page);
     fwrite(text, 1, size, stderr);
     free(text);
 }
 
-static void show_stalls(const struct run_request *request, const struct diagnosis *stalls)
+static void show_stalls(const struct run_request *request, struct diagnosis *stalls)
 {
+    policy_apply(&request->policy, stalls);
+    if (!stalls->findings)
+        return;
     write_to_error_output(report_text_findings, request, stalls);
     tell_user("the job goes on; Ctrl-C ends it with a report");
 }
 
-static void show_verdict(const struct run_request *request, const struct diagnosis *diagnosis)
+static void show_verdict(const struct run_request *request, struct diagnosis *diagnosis)
 {
+    policy_apply(&request->policy, diagnosis);
     write_to_error_output(report_text, request, diagnosis);
+    struct error err;
+    if (policy_save(&request->policy, request->folder, &err) < 0)
+        tell_user("%s", err.text);
     tell_user("the run is stored in %s", request->folder);
 }
 
@@ -134,6 +149,7 @@ static int run(const struct arguments *arguments)
         return usage_error(arguments->command, "name the program to run");
     struct run_request request = {.command = arguments->operands,
                                   .holds_on_deadlock = strcmp(arguments->values[ON_DEADLOCK], "hold") == 0,
+                                  .policy.fail_on = threshold_named(arguments->values[FAIL_ON]),
                                   .show_stalls = show_stalls,
                                   .show_verdict = show_verdict,
                                   .uses_color = wants_color(arguments->values[COLOR], stderr)};
@@ -144,6 +160,9 @@ static int run(const struct arguments *arguments)
         return usage_error(arguments->command, "-o takes the name of a directory");
     if (arguments->values[MPI])
         request.family = mpi_family_named(arguments->values[MPI]);
+    if (!read_suppressions(arguments->values[SUPPRESSIONS], &request.policy))
+        return EXIT_USAGE;
+    job_set_guard(arguments->values[GUARD] != NULL);
 
     char *chosen = arguments->values[OUTPUT] ? NULL : default_folder(request.command);
     request.folder = chosen ? chosen : arguments->values[OUTPUT];
@@ -151,21 +170,24 @@ static int run(const struct arguments *arguments)
     if (chosen)
         rmdir(chosen);
     free(chosen);
+    policy_free(&request.policy);
     return status;
 }
 
 const struct command RUN_COMMAND = {
     .name = "run",
     .operands = "[--] PROGRAM [ARG...]",
-    .summary = "Run an MPI program and explain its hang or crash",
-    .details =
-        "Examples:\n"
-        "  parlens run -n 4 ./app\n"
-        "  parlens run -- mpiexec -n 4 ./app\n\n"
-        "The program keeps its input and output; the report goes to standard error.\n"
-        "Exit status: 66 if an error was found; else 124 after --timeout, or 128 plus the signal that ended\n"
-        "the run; else the program's own. 125 if Parlens failed or checked nothing, 126 and 127 as in the\n"
-        "shell, 2 for a usage error.\n",
+    .summary = "Run an MPI program and report its errors, hang or crash",
+    .details = "Examples:\n"
+               "  parlens run -n 4 ./app\n"
+               "  parlens run -- mpiexec -n 4 ./app\n"
+               "  parlens run --fail-on warning --suppressions parlens.supp -- ctest -j2\n\n"
+               "The program keeps its input and output; the report goes to standard error.\n"
+               "Exit status: 66 for a finding at or above --fail-on; else 124 after --timeout, or 128 plus "
+               "the signal\n"
+               "that ended the run; else the program's own, but never 0 after a deadlock or a crash. 125 if "
+               "Parlens\n"
+               "failed or checked nothing, 126 and 127 as in the shell, 2 for a usage error.\n",
     .options = OPTIONS,
     .option_count = COUNT_OF(OPTIONS),
     .passes_rest_on = true,

@@ -60,6 +60,15 @@ static int prepare_environment(const char *ring_folder, struct error *err)
     return result;
 }
 
+void job_set_guard(bool guards_buffers)
+{
+    static const char GUARD_VARIABLE[] = "PARLENS_GUARD";
+    if (guards_buffers)
+        setenv(GUARD_VARIABLE, "1", true);
+    else
+        unsetenv(GUARD_VARIABLE);
+}
+
 int job_start(struct job_processes *job, char *const *command, const char *ring_folder,
               const sigset_t *signal_mask, struct error *err)
 {

@@ -14,6 +14,9 @@ struct job_processes {
     int wait_status;
 };
 
+/* Tells the probes of jobs started from now on whether to guard the buffers of pending operations. */
+void job_set_guard(bool guards_buffers);
+
 /* Starts the command with the loader preloaded. Returns 0, or the exit status that says why it could not. */
 int job_start(struct job_processes *job, char *const *command, const char *ring_folder,
               const sigset_t *signal_mask, struct error *err);

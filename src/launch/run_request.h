@@ -1,7 +1,7 @@
 /* What `parlens run` asks of the launch layer. */
 #pragma once
 
-#include "analysis/diagnosis.h"
+#include "analysis/policy.h"
 #include "base/mpi_family.h"
 
 struct run_request {
@@ -12,10 +12,12 @@ struct run_request {
     uint64_t timeout_ms; /* 0 for none */
     uint64_t stall_ms;
     bool holds_on_deadlock;
+    struct policy policy;
 
-    /* These may be called in another process than the one that made the request. */
-    void (*show_stalls)(const struct run_request *request, const struct diagnosis *stalls);
-    void (*show_verdict)(const struct run_request *request, const struct diagnosis *diagnosis);
+    /* These apply the policy to the diagnosis, and print it. They may be called in another process than the
+     * one that made the request. */
+    void (*show_stalls)(const struct run_request *request, struct diagnosis *stalls);
+    void (*show_verdict)(const struct run_request *request, struct diagnosis *diagnosis);
     bool uses_color;
 };
 

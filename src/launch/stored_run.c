@@ -60,7 +60,22 @@ static struct diagnosis *diagnose_folder(const struct run_folder *folder, bool r
     return diagnosis;
 }
 
-struct diagnosis *stored_run_diagnosis(const char *path, bool reanalyses, struct error *err)
+static void apply_policy(const struct run_folder *folder, const struct policy *other_rules,
+                         struct diagnosis *diagnosis, struct error *damage)
+{
+    struct policy stored;
+    struct error problem;
+    if (policy_load(&stored, folder->path, &problem) < 0) {
+        sentences_add(&diagnosis->gaps, "%s, so the run's own suppressions are not applied", problem.text);
+        *damage = damage->text[0] ? *damage : problem;
+    }
+    policy_apply(&(struct policy){stored.fail_on, other_rules ? other_rules->rules : stored.rules},
+                 diagnosis);
+    policy_free(&stored);
+}
+
+struct diagnosis *stored_run_diagnosis(const char *path, bool reanalyses, const struct policy *other_rules,
+                                       struct error *err)
 {
     struct run_folder *folder = run_folder_open(path, err);
     if (!folder)
@@ -73,6 +88,8 @@ struct diagnosis *stored_run_diagnosis(const char *path, bool reanalyses, struct
         sentences_add(&diagnosis->gaps, "%s", folder->manifest_problem.text);
         damage = damage.text[0] ? damage : folder->manifest_problem;
     }
+    if (diagnosis)
+        apply_policy(folder, other_rules, diagnosis, &damage);
     if (diagnosis && damage.text[0])
         tell_user("%s", damage.text);
     run_folder_destroy(folder);

@@ -60,10 +60,26 @@ void verdict_store(const struct run_folder *folder, const struct replay *replay,
         tell_user("%s", err.text);
 }
 
+static bool any_reaches(const struct finding *findings, enum threshold threshold)
+{
+    FOR_EACH (finding, findings) {
+        if (finding_reaches(finding, threshold))
+            return true;
+    }
+    return false;
+}
+
+static bool was_ended_by_error(const struct diagnosis *diagnosis)
+{
+    return strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0 &&
+           (any_reaches(diagnosis->findings, FAIL_ON_ERROR) ||
+            any_reaches(diagnosis->suppressed, FAIL_ON_ERROR));
+}
+
 int verdict_exit_status(const struct diagnosis *diagnosis, const struct run_stop *stop,
                         int command_wait_status)
 {
-    if (diagnosis_count(diagnosis, SEVERITY_ERROR) > 0)
+    if (any_reaches(diagnosis->findings, diagnosis->fail_on))
         return EXIT_FOUND_ERROR;
     if (stop->reason == STOP_TIMEOUT)
         return EXIT_TIMED_OUT;
@@ -72,5 +88,8 @@ int verdict_exit_status(const struct diagnosis *diagnosis, const struct run_stop
     /* A job that had to be ended never passes for a success, whatever its launcher says. */
     if (stop->reason == STOP_HANG && shell_status(command_wait_status) == 0)
         return EXIT_BY_SIGNAL + SIGTERM;
+    /* An error can be accepted, but the rest of the job that it ended was never checked. */
+    if (was_ended_by_error(diagnosis) && shell_status(command_wait_status) == 0)
+        return EXIT_FOUND_ERROR;
     return shell_status(command_wait_status);
 }

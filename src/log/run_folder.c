@@ -73,9 +73,7 @@ static int claim_directory(const struct run_folder *folder, struct error *err)
 
 static int save_manifest(const struct run_folder *folder, struct error *err)
 {
-    json_t *command = json_array();
-    FOR_EACH (word, folder->command)
-        json_array_append_new(command, json_string(*word));
+    json_t *command = json_from_texts(folder->command);
     json_t *manifest = json_pack("{s:i, s:o, s:s, s:s, s:s, s:i}", "format", RUN_FORMAT, "command", command,
                                  "started", folder->started, "host", folder->host, "ring_folder",
                                  folder->ring_folder, "requested_ranks", folder->requested_ranks);
@@ -118,11 +116,6 @@ void run_folder_discard(const struct run_folder *folder)
         rmdir(folder->path);
 }
 
-static char *text_member(const json_t *object, const char *key)
-{
-    return text_printable(json_string_value(json_object_get(object, key)));
-}
-
 static int load_manifest(struct run_folder *folder, struct error *err)
 {
     bool is_newer = false;
@@ -130,14 +123,10 @@ static int load_manifest(struct run_folder *folder, struct error *err)
         json_file_load_versioned(folder->manifest_path, RUN_FORMAT, &is_newer, &folder->manifest_problem);
     if (is_newer)
         return fail(err, "%s", folder->manifest_problem.text);
-    const json_t *command = json_object_get(manifest, "command");
-    for (size_t i = 0; i < json_array_size(command); i++) {
-        if (json_is_string(json_array_get(command, i)))
-            arrput(folder->command, text_printable(json_string_value(json_array_get(command, i))));
-    }
-    folder->started = text_member(manifest, "started");
-    folder->host = text_member(manifest, "host");
-    folder->ring_folder = text_member(manifest, "ring_folder");
+    folder->command = json_texts_member(manifest, "command");
+    folder->started = json_text_member(manifest, "started");
+    folder->host = json_text_member(manifest, "host");
+    folder->ring_folder = json_text_member(manifest, "ring_folder");
     folder->requested_ranks = (int)json_integer_value(json_object_get(manifest, "requested_ranks"));
     json_decref(manifest);
     return 0;

@@ -14,5 +14,8 @@ static void report_json(FILE *out, const struct diagnosis *diagnosis, struct rep
 const struct report_format REPORT_FORMATS[] = {
     {"text", report_text},
     {"json", report_json},
+    {"sarif", report_sarif},
+    {"junit", report_junit},
+    {"suppressions", report_suppressions},
     {NULL, NULL},
 };

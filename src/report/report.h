@@ -7,6 +7,7 @@
 
 struct report_style {
     bool uses_color;
+    const char *source_root; /* see source_root.h; only for the views that CI services read */
 };
 
 typedef void report_writer(FILE *out, const struct diagnosis *diagnosis, struct report_style style);
@@ -20,6 +21,13 @@ struct report_format {
 extern const struct report_format REPORT_FORMATS[];
 
 report_writer report_text;
+report_writer report_sarif;
+report_writer report_junit;
+report_writer report_suppressions;
 
 /* The findings alone, for a job that is still running. */
 report_writer report_text_findings;
+
+/* Parts of the text report, without colour. The caller frees them. */
+char *report_finding_text(const struct finding *finding);
+char *report_ending_text(const struct diagnosis *diagnosis);

@@ -12,7 +12,12 @@ enum {
     MOST_LOCATIONS = 12,
     MOST_CALLERS = 10,
     MOST_VICTIM_GROUPS = 4,
-    MOST_STANDING = 24
+    MOST_STANDING = 24,
+    MOST_UNUSED_RULES = 5,
+    /* For each id. */
+    MOST_ERRORS_IN_FULL = 10,
+    MOST_OTHERS_IN_FULL = 3,
+    MOST_IN_BRIEF = 20
 };
 
 struct page {
@@ -133,11 +138,15 @@ static void print_victims(const struct page *page, const struct location *victim
     arrfree(others);
 }
 
+static const char *color_of(const struct page *page, const struct finding *finding)
+{
+    return finding_level(finding) == FAIL_ON_ERROR ? page->error : page->warning;
+}
+
 static void print_finding(const struct page *page, const struct finding *finding)
 {
-    const char *color = strcmp(finding->severity, SEVERITY_ERROR) == 0 ? page->error : page->warning;
-    fprintf(page->out, "%s%s[%s]%s%s: %s%s\n", color, finding->severity, finding->id, page->plain,
-            page->strong, finding->message, page->plain);
+    fprintf(page->out, "%s%s[%s]%s%s: %s%s\n", color_of(page, finding), finding->severity, finding->id,
+            page->plain, page->strong, finding->message, page->plain);
     print_locations(page, finding->locations, MOST_LOCATIONS);
     FOR_EACH (note, finding->notes)
         fprintf(page->out, "  %s\n", *note);
@@ -145,11 +154,47 @@ static void print_finding(const struct page *page, const struct finding *finding
     fprintf(page->out, "  %sfix:%s %s\n\n", page->strong, page->plain, finding->fix);
 }
 
+static void print_in_brief(const struct page *page, const struct finding *finding)
+{
+    char *where = frame_describe(finding->locations ? &finding->locations[0].place : &(struct frame){0});
+    fprintf(page->out, "%s%s[%s]%s %s: %s\n", color_of(page, finding), finding->severity, finding->id,
+            page->plain, where, finding->message);
+    free(where);
+}
+
+static bool is_same_kind(const struct finding *first, const struct finding *second)
+{
+    return strcmp(first->id, second->id) == 0 && strcmp(first->severity, second->severity) == 0;
+}
+
+/* Prints the findings that have the id of `first`, so that no one kind can bury the others. */
+static void print_kind(const struct page *page, const struct finding *findings, const struct finding *first)
+{
+    int most_in_full = finding_level(first) == FAIL_ON_ERROR ? MOST_ERRORS_IN_FULL : MOST_OTHERS_IN_FULL;
+    int count = 0;
+    FOR_EACH (finding, findings) {
+        if (!is_same_kind(finding, first))
+            continue;
+        count++;
+        if (count <= most_in_full)
+            print_finding(page, finding);
+        else if (count <= most_in_full + MOST_IN_BRIEF)
+            print_in_brief(page, finding);
+    }
+    if (count > most_in_full)
+        fprintf(page->out, "  --format json has all %d %s findings in full.\n\n", count, first->id);
+}
+
 void report_text_findings(FILE *out, const struct diagnosis *diagnosis, struct report_style style)
 {
     struct page page = page_for(out, style);
-    FOR_EACH (finding, diagnosis->findings)
-        print_finding(&page, finding);
+    FOR_EACH (finding, diagnosis->findings) {
+        const struct finding *first = diagnosis->findings;
+        while (!is_same_kind(first, finding))
+            first++;
+        if (first == finding)
+            print_kind(&page, diagnosis->findings, first);
+    }
 }
 
 static const char *plural(uint64_t count)
@@ -161,6 +206,7 @@ static void print_summary(const struct page *page, const struct diagnosis *diagn
 {
     int errors = diagnosis_count(diagnosis, SEVERITY_ERROR);
     int warnings = diagnosis_count(diagnosis, SEVERITY_WARNING);
+    int advice = diagnosis_count(diagnosis, SEVERITY_ADVICE);
     fprintf(page->out, "parlens: %s", page->strong);
     if (errors)
         fprintf(page->out, "%d error%s", errors, plural((uint64_t)errors));
@@ -168,6 +214,10 @@ static void print_summary(const struct page *page, const struct diagnosis *diagn
         fputs("no errors", page->out);
     if (warnings)
         fprintf(page->out, ", %d warning%s", warnings, plural((uint64_t)warnings));
+    if (advice)
+        fprintf(page->out, ", %d piece%s of advice", advice, plural((uint64_t)advice));
+    if (diagnosis->suppressed)
+        fprintf(page->out, ", %td suppressed", arrlen(diagnosis->suppressed));
     fprintf(page->out, "%s in %" PRIu64 " call%s on %d rank%s; outcome: %s", page->plain, diagnosis->calls,
             plural(diagnosis->calls), diagnosis->ranks, plural((uint64_t)diagnosis->ranks),
             diagnosis->outcome);
@@ -176,21 +226,56 @@ static void print_summary(const struct page *page, const struct diagnosis *diagn
     fputc('\n', page->out);
 }
 
+static void print_unused_rules(const struct page *page, const struct rule_origin *rules)
+{
+    for (ptrdiff_t i = 0; i < arrlen(rules) && i < MOST_UNUSED_RULES; i++)
+        fprintf(page->out, "%sunused suppression:%s %s:%d: %s\n", page->strong, page->plain, rules[i].file,
+                rules[i].line, rules[i].text);
+    if (arrlen(rules) > MOST_UNUSED_RULES)
+        fprintf(page->out, "  ... and %td more, which --format json lists.\n",
+                arrlen(rules) - MOST_UNUSED_RULES);
+}
+
+static void print_ending(const struct page *page, const struct diagnosis *diagnosis)
+{
+    /* After a deadlock or a crash the finding has said who matters, unless it is suppressed. */
+    bool hides_cause = diagnosis->suppressed && diagnosis_count(diagnosis, SEVERITY_ERROR) == 0;
+    if ((diagnosis_was_cut_short(diagnosis) || hides_cause) && diagnosis->standing) {
+        fprintf(page->out, "%sWhere the ranks stood:%s\n", page->strong, page->plain);
+        print_locations(page, diagnosis->standing, MOST_STANDING);
+        fputc('\n', page->out);
+    }
+    FOR_EACH (gap, diagnosis->gaps)
+        fprintf(page->out, "%sgap:%s %s\n", page->warning, page->plain, *gap);
+    FOR_EACH (hint, diagnosis->hints)
+        fprintf(page->out, "%shint:%s %s\n", page->strong, page->plain, *hint);
+    print_unused_rules(page, diagnosis->unused_rules);
+    print_summary(page, diagnosis);
+}
+
 void report_text(FILE *out, const struct diagnosis *diagnosis, struct report_style style)
 {
     struct page page = page_for(out, style);
     report_text_findings(out, diagnosis, style);
-    /* After a deadlock or a crash the finding has said who matters. */
-    bool was_cut_short =
-        strcmp(diagnosis->outcome, OUTCOME_TIMEOUT) == 0 || strcmp(diagnosis->outcome, OUTCOME_KILLED) == 0;
-    if (was_cut_short && diagnosis->standing) {
-        fprintf(out, "%sWhere the ranks stood:%s\n", page.strong, page.plain);
-        print_locations(&page, diagnosis->standing, MOST_STANDING);
-        fputc('\n', out);
-    }
-    FOR_EACH (gap, diagnosis->gaps)
-        fprintf(out, "%sgap:%s %s\n", page.warning, page.plain, *gap);
-    FOR_EACH (hint, diagnosis->hints)
-        fprintf(out, "%shint:%s %s\n", page.strong, page.plain, *hint);
-    print_summary(&page, diagnosis);
+    print_ending(&page, diagnosis);
+}
+
+char *report_finding_text(const struct finding *finding)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct page page = page_for(open_memstream(&text, &size), (struct report_style){0});
+    print_finding(&page, finding);
+    fclose(page.out);
+    return text;
+}
+
+char *report_ending_text(const struct diagnosis *diagnosis)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct page page = page_for(open_memstream(&text, &size), (struct report_style){0});
+    print_ending(&page, diagnosis);
+    fclose(page.out);
+    return text;
 }

@@ -32,8 +32,8 @@ def test_links_lead_to_files() -> None:
     assert [target for page, target in links if not (page.parent / target).exists()] == []
 
 
-def test_manual_lists_every_finding(parlens: Parlens) -> None:
-    listed = re.findall(
-        r"^\| `([a-z-]+)` \| (error|warning) \|", (CHECKOUT / "docs/reports.md").read_text(), re.MULTILINE
-    )
-    assert listed == [tuple(line.split()[:2]) for line in parlens("explain").stdout.splitlines()]
+def test_page_of_checks_is_what_explain_prints(parlens: Parlens) -> None:
+    page = (CHECKOUT / "docs/checks.md").read_text()
+    assert page == parlens("explain", "--format", "markdown").stdout, page.splitlines()[0]
+    listed = [line.split()[0] for line in parlens("explain").stdout.splitlines()]
+    assert re.findall(r"^## (.*)", page, re.MULTILINE) == listed

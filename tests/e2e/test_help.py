@@ -6,13 +6,34 @@ import pytest
 from harness.command import USAGE_ERROR, Parlens
 
 OPTIONS = {
-    "run": ["-n", "-o", "--timeout", "--stall-after", "--on-deadlock", "--mpi", "--color"],
-    "report": ["--format", "-o", "--reanalyse", "--color"],
-    "explain": [],
-    "doctor": [],
-    "help": [],
+    "run": "-n -o --timeout --stall-after --on-deadlock --mpi --fail-on --suppressions --guard --color",
+    "report": "--format -o --reanalyse --suppressions --source-root --color",
+    "explain": "--format",
+    "doctor": "",
+    "help": "",
 }
-FINDING_IDS = ["deadlock", "collective-mismatch", "unmatched-message", "lifecycle", "crash", "stall"]
+SEVERITIES = {
+    "deadlock": "error",
+    "potential-deadlock": "error",
+    "livelock": "error",
+    "collective-mismatch": "error",
+    "type-mismatch": "error",
+    "truncation": "error",
+    "unmatched-message": "error",
+    "invalid-argument": "error",
+    "request-misuse": "error",
+    "buffer-overlap": "error",
+    "buffer-overrun": "error",
+    "buffer-modified": "error",
+    "lifecycle": "error",
+    "thread-level": "error",
+    "rma-sync": "error",
+    "rma-race": "error",
+    "crash": "error",
+    "message-race": "warning",
+    "resource-leak": "warning",
+    "stall": "warning",
+}
 
 
 def output(parlens: Parlens, *arguments: str) -> str:
@@ -38,7 +59,7 @@ def test_no_command_points_to_help(parlens: Parlens) -> None:
 def test_help_for_a_command(parlens: Parlens, command: str) -> None:
     text = output(parlens, command, "--help")
     assert text == output(parlens, "help", command)
-    for part in (f"parlens {command}", *OPTIONS[command]):
+    for part in (f"parlens {command}", *OPTIONS[command].split()):
         assert part in text
 
 
@@ -46,12 +67,15 @@ def test_version(parlens: Parlens) -> None:
     assert re.match(r"parlens \d+\.\d+\.\d+", output(parlens, "--version"))
 
 
-@pytest.mark.parametrize("finding_id", FINDING_IDS)
+@pytest.mark.parametrize("finding_id", SEVERITIES)
 def test_explain(parlens: Parlens, finding_id: str) -> None:
     assert finding_id in output(parlens, "explain")
     text = output(parlens, "explain", finding_id)
-    assert finding_id in text
-    assert len(text.splitlines()) > 2
+    assert text.startswith(f"{SEVERITIES[finding_id]}[{finding_id}]: ")
+    assert "Example:" in text
+    section = output(parlens, "explain", "--format", "markdown", finding_id)
+    assert section.startswith(f"## {finding_id}\n")
+    assert section in output(parlens, "explain", "--format", "markdown")
 
 
 def test_doctor_finds_both_mpis(parlens: Parlens) -> None:

@@ -107,7 +107,7 @@ def test_deb_diagnoses_the_example(packages: Path, mpi: Mpi, shell: Shell) -> No
 def test_deb_depends_on_its_libraries_and_only_recommends_mpi(packages: Path, shell: Shell) -> None:
     [deb] = packages.glob("*.deb")
     depends = shell.output("dpkg-deb", "--field", deb, "Depends")
-    for library in ("libc6", "libdw1", "libjansson4", "libunwind8", "libzstd1"):
+    for library in ("libc6", "libdw1", "libjansson4", "libunwind8", "libxml2", "libzstd1"):
         assert library in depends
     assert "mpi" not in depends
     assert shell.output("dpkg-deb", "--field", deb, "Recommends").strip() == "openmpi-bin | mpich"
@@ -165,7 +165,10 @@ def test_file_names_all_that_the_help_does(installed: Path, vocabulary: set[str]
         ("run --timeout = 5 --mpi = o", ["openmpi"]),
         ("run -n 4 ./app --o", []),
         ("run -- mpiexec --o", []),
-        ("report run --format j", ["json"]),
+        ("report run --format j", ["json", "junit"]),
+        ("run --guard --fail-on w", ["warning"]),
+        ("run --guard ./app --o", []),
+        ("explain --format m", ["markdown"]),
         ("explain dead", ["deadlock"]),
     ],
 )

@@ -1,4 +1,4 @@
-"""`parlens report`: its two formats, and a run directory that needs nothing else."""
+"""`parlens report`: text and JSON, and a run directory that needs nothing else."""
 
 import json
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.cases import Case, clean, crash, deadlock, for_each, lifecycle, marked_lines, mismatch, unmatched
 from harness.command import RUN_DIRECTORY, Parlens
 from harness.mpis import PROGRAMS, Builder, Mpi
+from harness.samples import finding, frame, location, stored_run
 
 NEAR_MISS = deadlock("near_miss.c", "tag", 1, ranks=3)
 (RECEIVE_LINE,) = marked_lines("HERE", NEAR_MISS.program, NEAR_MISS.choice)
@@ -20,9 +21,9 @@ def test_json_and_text(parlens: Parlens, build: Builder, tmp_path: Path, case: C
     assert (report["format"], report["gaps"], report["hints"]) == (1, [], [])
     assert "near_miss" in str(report["command"])
     assert sorted(rank for place in report["standing"] for rank in place["ranks"]) == [0, 1, 2]
-    (finding,) = report["findings"]
-    assert finding["count"] == 1
-    place = finding["locations"][0]
+    (found,) = report["findings"]
+    assert found["count"] == 1
+    place = found["locations"][0]
     assert (place["file"], place["line"]) == (str(PROGRAMS / case.program), RECEIVE_LINE)
     assert (place["function"], place["call"], place["ranks"]) == ("main", "MPI_Recv", [1])
     assert (Path(place["module"]).name, place["text"].strip()) == ("near_miss", RECEIVE_TEXT)
@@ -87,3 +88,21 @@ def test_reanalysis_starts_from_the_events(
     run = parlens.run("-n", 2, build("ring.c", mpi), "cycle")
     shutil.copy(tmp_path / "correct/findings.json", tmp_path / RUN_DIRECTORY)
     assert parlens.report(RUN_DIRECTORY, "--reanalyse") == run.report
+
+
+def test_many_warnings_do_not_bury_an_error(parlens: Parlens, tmp_path: Path) -> None:
+    leaks = [
+        finding("resource-leak", "warning", location(frame("/a.c", line, "f"))) for line in range(1, 201)
+    ]
+    touch = location(frame("/b.c", 9, "relax"), frame("/b.c", 30, "main"), call=None, text="x[0] = 1;")
+    folder = stored_run(tmp_path / "run", *leaks, finding("buffer-modified", "error", touch))
+    lines = parlens("report", folder).stdout.splitlines()
+    assert lines[:4] == [
+        "error[buffer-modified]: something is wrong",
+        "  b.c:9  relax()  rank 0",
+        "      9 |   x[0] = 1;",
+        "       called from main() at b.c:30",
+    ]
+    assert len(lines) < 50
+    assert "1 error, 200 warnings" in lines[-1]
+    assert len({each["fingerprint"] for each in parlens.report(folder)["findings"]}) == 201
