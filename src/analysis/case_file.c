@@ -38,16 +38,25 @@ struct diagnosis *case_file_close(struct case_file *file)
     return file->diagnosis;
 }
 
+static const struct job *live_job(const struct case_file *file, const struct job *job)
+{
+    for (ptrdiff_t i = 0; file->past && i < arrlen(file->past->jobs) && i < arrlen(file->mpi->jobs); i++) {
+        if (file->past->jobs[i] == job)
+            return file->mpi->jobs[i];
+    }
+    return job;
+}
+
 void case_explain(struct case_file *file, const struct job *job)
 {
     if (job && !case_is_explained(file, job))
-        arrput(file->explained, job);
+        arrput(file->explained, live_job(file, job));
 }
 
 bool case_is_explained(const struct case_file *file, const struct job *job)
 {
     FOR_EACH (explained, file->explained) {
-        if (*explained == job)
+        if (*explained == live_job(file, job))
             return true;
     }
     return false;

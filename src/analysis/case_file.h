@@ -9,6 +9,8 @@
 struct case_file {
     const struct run *run;
     const struct mpi_model *mpi;
+    const struct mpi_model
+        *past; /* the history's replay, with its jobs in the same order; NULL if there is none */
     struct source_map *sources;
     struct diagnosis *diagnosis;
     bool is_live;                 /* the job is still running */
@@ -26,6 +28,7 @@ struct case_file case_file_open(const struct replay *replay, struct source_map *
 /* Returns the diagnosis, which the caller then owns. */
 struct diagnosis *case_file_close(struct case_file *file);
 
+/* These take a job of either replay. */
 void case_explain(struct case_file *file, const struct job *job);
 bool case_is_explained(const struct case_file *file, const struct job *job);
 

@@ -6,6 +6,10 @@
 typedef void check(struct case_file *file);
 
 check check_collective_mismatches;
+check check_violations;
+check check_buffer_types;
+check check_windows;
+check check_leaks;
 check check_lifecycle;
 check check_failures;
 check check_deadlocks;

@@ -14,8 +14,17 @@
 
 /* Causes come before their consequences: a check passes over a job that an earlier one has explained. */
 static check *const CHECKS[] = {
-    check_collective_mismatches, check_lifecycle,          check_failures, check_deadlocks,
-    check_skipped_collectives,   check_unmatched_messages, check_stalls,
+    check_collective_mismatches,
+    check_violations,
+    check_buffer_types,
+    check_windows,
+    check_lifecycle,
+    check_failures,
+    check_deadlocks,
+    check_skipped_collectives,
+    check_unmatched_messages,
+    check_stalls,
+    check_leaks,
 };
 
 static bool loses_a_rank(const struct case_file *file)

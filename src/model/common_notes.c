@@ -120,6 +120,7 @@ static bool define_site(struct run *run, struct stream *stream, const struct not
     while (arrlenu(stream->sites) <= id)
         arrput(stream->sites, NULL);
     stream->sites[id] = intern_site(run, &draft);
+    arrput(stream->definitions, stream->sites[id]);
     return true;
 }
 

@@ -22,6 +22,7 @@ void run_destroy(struct run *run)
         arrfree(stream->backlog);
         arrfree(stream->modules);
         arrfree(stream->sites);
+        arrfree(stream->definitions);
         free(stream);
     }
     FOR_EACH (process, run->processes) {

@@ -48,6 +48,7 @@ struct stream {
     uint64_t awaited_position;
     struct module *modules; /* vectors, by id */
     const struct site **sites;
+    const struct site **definitions; /* a vector: every site in the order of its definition */
 };
 
 /* An operating-system thread, as of the last look. */

@@ -18,7 +18,7 @@ parlens_guest(parlens-loader loader/entry.S loader/loader.c ${base}/mpi_family.c
 # The entry points name the handler, which the optimiser does not see.
 set_target_properties(parlens-loader PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
-file(GLOB mpi_probe_sources CONFIGURE_DEPENDS recorder/*.c mpi/*.c)
+file(GLOB_RECURSE mpi_probe_sources CONFIGURE_DEPENDS recorder/*.c mpi/*.c ../log/type_*.c)
 
 # A probe takes its MPI's headers but does not link it, so it can never bring a second MPI into a process.
 function(parlens_mpi_probe family package)

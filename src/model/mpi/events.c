@@ -6,7 +6,9 @@
 #include "model/mpi/requests.h"
 #include "model/mpi/shapes.h"
 #include "model/mpi/sweep.h"
+#include "model/mpi/violations.h"
 #include "model/mpi/whole_calls.h"
+#include "model/mpi/windows/windows.h"
 
 /* A report lists a few; a program that polls with ever new tags must not fill the memory. */
 enum {
@@ -102,7 +104,8 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
     }
 }
 
-static inline bool enter(struct mpi_thread *thread, uint64_t shape_id, struct cursor *in)
+static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uint64_t shape_id,
+                         struct cursor *in)
 {
     if (shape_id >= arrlenu(thread->shapes) || thread->depth == MAX_CALL_DEPTH)
         return false;
@@ -121,6 +124,7 @@ static inline bool enter(struct mpi_thread *thread, uint64_t shape_id, struct cu
     }
     struct open_call *call = &thread->calls[thread->depth++];
     call->operation = shape->plan;
+    call->shape = (uint32_t)shape_id;
     call->released = NULL;
     call->has_failed = false;
     call->has_succeeded = false;
@@ -137,6 +141,8 @@ static inline bool enter(struct mpi_thread *thread, uint64_t shape_id, struct cu
         enter_collective(thread, call, shape);
     else if (kind != KIND_COMPLETION)
         enter_rare(thread, call, shape);
+    if (shape_has(shape, FIELD_WINDOW))
+        window_call_enter(model, thread, call);
     return true;
 }
 
@@ -162,16 +168,20 @@ static void leave_rare(struct mpi_thread *thread, const struct open_call *call)
         hmfree(process->buffered);
 }
 
-static inline bool leave(struct mpi_thread *thread)
+static inline bool leave(struct mpi_model *model, struct mpi_thread *thread)
 {
     if (thread->depth == 0)
         return false;
-    const struct open_call *call = &thread->calls[--thread->depth];
+    struct open_call *call = &thread->calls[--thread->depth];
     const struct site *site = call->operation.site;
+    if (call->is_faulty || call->violations)
+        violations_settle(thread->process, call);
     if ((site->traits & TRAIT_ANYTIME) && thread->process->unfinished_untimely.site == site)
         thread->process->unfinished_untimely.site = NULL;
     if (site->kind == KIND_QUERY)
         return true;
+    if (shape_has(&thread->shapes[call->shape], FIELD_WINDOW))
+        window_call_leave(model, thread, call);
     if ((site->traits & TRAIT_POLL) && !call->has_succeeded) {
         remember_poll(thread, call);
         return true;
@@ -207,9 +217,9 @@ enum replay_step mpi_replay(struct mpi_model *model, struct stream *stream, stru
         if (!cursor_varint(&rest, &lead))
             step = STEP_MALFORMED;
         else if (lead >= RECORD_FIRST_ENTRY)
-            step = enter(thread, lead - RECORD_FIRST_ENTRY, &rest) ? STEP_GO_ON : STEP_MALFORMED;
+            step = enter(model, thread, lead - RECORD_FIRST_ENTRY, &rest) ? STEP_GO_ON : STEP_MALFORMED;
         else if (lead == RECORD_RETURN)
-            step = leave(thread) ? STEP_GO_ON : STEP_MALFORMED;
+            step = leave(model, thread) ? STEP_GO_ON : STEP_MALFORMED;
         else
             step =
                 note_decode(&rest, (unsigned)lead, &note) ? take_note(model, thread, &note) : STEP_MALFORMED;

@@ -1,6 +1,10 @@
 #include "model/mpi/notes.h"
 
+#include "model/mpi/buffer_notes.h"
+#include "model/mpi/datatypes.h"
 #include "model/mpi/requests.h"
+#include "model/mpi/violations.h"
+#include "model/mpi/windows/windows.h"
 
 enum {
     WORLD_RANK,
@@ -31,6 +35,16 @@ static bool list_members(struct mpi_thread *thread, const struct note *note)
             arrput(*ranks, (int)(first + k));
     }
     return true;
+}
+
+static bool extend_array(const struct mpi_model *model, struct mpi_thread *thread, const struct note *note)
+{
+    uint64_t kind = note_value(note, 0);
+    if (note->count < 2 || kind >= ARRAY_KINDS || (kind != ARRAY_TYPE_MAP && !model->history))
+        return true;
+    size_t added = note->count - 1;
+    memcpy(arraddnptr(thread->arrays[kind], added), note->values + 1, added * sizeof *note->values);
+    return arrlen(thread->arrays[kind]) <= MAX_RANKS;
 }
 
 static void list_requests(struct mpi_process *process, struct open_call *call, const struct note *note)
@@ -112,9 +126,15 @@ static void take_abort(struct run *run, struct mpi_thread *thread, const struct 
                        const struct note *note)
 {
     struct mpi_abort *abort = &thread->process->abort;
+    uint64_t violation = note_value(note, 1) - 1;
     if (!abort->site)
-        *abort = (struct mpi_abort){site, run_note_text(run, note), thread->stream, abort->code,
-                                    note_value(note, 0)};
+        *abort = (struct mpi_abort){site,
+                                    run_note_text(run, note),
+                                    thread->stream,
+                                    abort->code,
+                                    note_value(note, 0),
+                                    violation < VIOLATION_KINDS,
+                                    (enum violation_kind)violation};
 }
 
 static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call,
@@ -180,10 +200,16 @@ bool mpi_note_apply(struct mpi_model *model, struct mpi_thread *thread, const st
                ((struct library_thread){(pid_t)note_value(note, 0), note_value(note, 1)}));
         return true;
     case NOTE_DATATYPE:
-        hmput(process->datatypes, note_value(note, 0),
-              mpi_datatype_intern(model, run_note_text(model->run, note), note_value(note, 1)));
-        process->epoch++;
+        datatype_define(model, thread, note);
         return true;
+    case NOTE_ARRAY:
+        return extend_array(model, thread, note);
+    case NOTE_VIOLATION:
+        return violation_take(thread, note);
+    case NOTE_FIRST_OF_BUFFERS ... NOTE_FIRST_OF_WINDOWS - 1:
+        return buffer_note_apply(model, thread, note);
+    case NOTE_FIRST_OF_WINDOWS ... NOTE_LAST_OF_WINDOWS:
+        return window_note_apply(model, thread, note);
     case NOTE_OPERATION:
         hmput(process->reductions, note_value(note, 0), run_note_text(model->run, note));
         return true;

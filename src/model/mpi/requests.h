@@ -52,7 +52,9 @@ static inline bool request_add(struct mpi_process *process, uint64_t number,
     struct request *request = &process->requests[number];
     request->operation = *operation;
     request->exists = true;
-    request->is_active = !operation_is(operation, TRAIT_PERSISTENT);
+    request->is_active = !operation_is(operation, TRAIT_PERSISTENT | TRAIT_PLANS);
+    if (operation_is(operation, TRAIT_PLANS))
+        request->operation.comm = NULL;
     request->was_cancelled = false;
     return true;
 }
@@ -70,7 +72,7 @@ static inline void request_complete(struct request *request)
     else if (operation->out)
         channel_retract(operation->out, operation->ordinal);
     request->is_active = false;
-    request->exists = operation_is(operation, TRAIT_PERSISTENT);
+    request->exists = operation_is(operation, TRAIT_PERSISTENT | TRAIT_PLANS);
     if (request->exists) {
         request->was_cancelled = false;
         operation->is_cancelled = false;

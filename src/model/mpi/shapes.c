@@ -3,6 +3,7 @@
 #include "model/common_notes.h"
 #include "model/mpi/channels.h"
 #include "model/mpi/communicators.h"
+#include "model/mpi/datatypes.h"
 
 enum {
     SHAPE_ID,
@@ -44,8 +45,7 @@ enum mpi_field shape_subject(const struct mpi_shape *shape)
 static struct payload payload_of(struct mpi_process *process, const struct mpi_shape *shape,
                                  enum mpi_field count, enum mpi_field datatype)
 {
-    return (struct payload){shape->fields[count],
-                            hmget(process->datatypes, (uint64_t)shape->fields[datatype])};
+    return (struct payload){shape->fields[count], datatype_of(process, (uint64_t)shape->fields[datatype])};
 }
 
 /* Returns a member, or one of the PEER_ values. */
@@ -117,7 +117,7 @@ void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
     enum mpi_kind kind = shape->site->kind;
     *plan = unfollowed;
     shape->epoch = process->epoch;
-    if (!needs_communicator(kind) || !process->job)
+    if (!needs_communicator(kind) || !process->job || (shape->site->traits & TRAIT_PARTITIONED))
         return;
     enum mpi_field subject = shape_subject(shape);
     struct binding binding = binding_of(process, subject, (uint64_t)shape->fields[subject]);

@@ -66,7 +66,7 @@ static void sweep_communicators(struct job *job)
 {
     for (ptrdiff_t i = hmlen(job->comms) - 1; i >= 0; i--) {
         struct communicator *comm = job->comms[i].value;
-        if (comm->is_marked || comm == job->world || comm->releases < communicator_size(comm) ||
+        if (comm->is_marked || comm->pins || comm == job->world || comm->releases < communicator_size(comm) ||
             comm->mismatch || !collectives_are_even(comm)) {
             comm->is_marked = false;
         } else {

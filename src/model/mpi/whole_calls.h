@@ -46,7 +46,7 @@ static inline bool whole_nonblocking_transfer(struct mpi_process *process, const
 
 static inline bool whole_collective(struct operation *plan, struct cursor *in)
 {
-    if (!plan->comm || !take_byte(in, RECORD_RETURN))
+    if (!plan->comm || plan->comm->kind == OBJECT_WINDOW || !take_byte(in, RECORD_RETURN))
         return false;
     collective_enter(plan);
     return true;

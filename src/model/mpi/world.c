@@ -1,8 +1,12 @@
 #include "model/mpi/world.h"
 
 #include "base/containers.h"
+#include "model/mpi/buffer_notes.h"
 #include "model/mpi/channels.h"
 #include "model/mpi/communicators.h"
+#include "model/mpi/datatypes.h"
+#include "model/mpi/violations.h"
+#include "model/mpi/windows/windows.h"
 
 struct mpi_model *mpi_model_create(struct run *run)
 {
@@ -13,8 +17,12 @@ struct mpi_model *mpi_model_create(struct run *run)
 
 static void thread_destroy(struct mpi_thread *thread)
 {
-    for (size_t depth = 0; depth < MAX_CALL_DEPTH; depth++)
+    for (size_t depth = 0; depth < MAX_CALL_DEPTH; depth++) {
         arrfree(thread->calls[depth].requests);
+        violations_free(thread->calls[depth].violations);
+    }
+    for (size_t kind = 0; kind < ARRAY_KINDS; kind++)
+        arrfree(thread->arrays[kind]);
     for (size_t group = 0; group < COUNT_OF(thread->listed_ranks); group++)
         arrfree(thread->listed_ranks[group]);
     arrfree(thread->shapes);
@@ -31,6 +39,7 @@ static void process_destroy(struct mpi_process *process)
     arrfree(process->requests);
     arrfree(process->abandoned);
     arrfree(process->held);
+    violations_free(process->violations);
     hmfree(process->buffered);
     hmfree(process->bindings);
     hmfree(process->datatypes);
@@ -55,13 +64,13 @@ void mpi_model_destroy(struct mpi_model *model)
 {
     if (!model)
         return;
+    buffer_notes_destroy(model->buffer_notes);
+    windows_destroy(model->windows);
     FOR_EACH (job, model->jobs)
         job_destroy(*job);
     FOR_EACH (process, model->processes)
         process_destroy(*process);
-    for (ptrdiff_t i = 0; i < hmlen(model->datatypes); i++)
-        free(model->datatypes[i].value);
-    hmfree(model->datatypes);
+    datatypes_destroy(model);
     arrfree(model->jobs);
     arrfree(model->processes);
     free(model);
@@ -120,18 +129,6 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
     process->job = job;
     process->rank = (int)rank;
     return true;
-}
-
-const struct datatype *mpi_datatype_intern(struct mpi_model *model, const char *name, uint64_t size)
-{
-    struct datatype key = {name, size};
-    struct datatype *datatype = hmget(model->datatypes, key);
-    if (!datatype) {
-        datatype = NEW(struct datatype);
-        *datatype = key;
-        hmput(model->datatypes, key, datatype);
-    }
-    return datatype;
 }
 
 bool mpi_process_is_known(const struct mpi_process *process)

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "log/mpi_events.h"
+#include "log/type_map.h"
 #include "model/run.h"
 
 enum {
@@ -18,6 +19,22 @@ enum {
 struct datatype {
     const char *name; /* NULL for a derived one */
     uint64_t size;
+    const struct type_map *map; /* NULL if unknown */
+    const struct site *made_at; /* NULL for a predefined one */
+};
+
+struct datatype_key {
+    const char *name;
+    uint64_t size;
+    const struct site *made_at;
+    uint64_t map_hash;
+};
+
+struct violation {
+    enum violation_kind kind;
+    uint64_t count;
+    struct mark marks[MAX_VIOLATION_PLACES];
+    char *text; /* of the first one: its lines, as violation_line lists them */
 };
 
 struct payload {
@@ -96,6 +113,7 @@ struct communicator {
     size_t runs_before_trim;
     struct mismatch *mismatch; /* the first, after which its collectives mean nothing */
     int releases;
+    unsigned pins; /* the sweep leaves it while the history refers to it */
     bool is_uncertain;
     bool is_marked;
 };
@@ -141,6 +159,9 @@ struct open_call {
     const struct communicator *released; /* what it frees, or NULL */
     uint64_t handle;                     /* of that */
     enum mpi_field handle_field;
+    uint32_t shape;               /* its id */
+    struct violation *violations; /* a vector: the excusable ones */
+    bool is_faulty;               /* it has a violation of any sort */
     bool has_failed;
     bool has_succeeded; /* for a poll */
 };
@@ -168,6 +189,7 @@ struct mpi_thread {
     const struct site *last_call; /* other than a query */
     struct poll *polls;           /* a vector: those since it last changed anything */
     int *listed_ranks[2];         /* vectors: the local and the remote group of the communicator being made */
+    uint64_t *arrays[ARRAY_KINDS]; /* vectors; the live replay keeps only a type map */
     bool communicates;
 };
 
@@ -193,6 +215,8 @@ struct mpi_abort {
     const struct stream *stream;
     int code;
     uint64_t time;
+    bool names_violation; /* the class of its fatal error is that of `violation` */
+    enum violation_kind violation;
 };
 
 struct library_thread {
@@ -215,6 +239,7 @@ struct mpi_process {
     struct untimely_call untimely;
     struct untimely_call unfinished_untimely; /* one that some libraries allow, but that has not returned */
     struct mpi_abort abort;
+    struct violation *violations; /* a vector */
 
     uint64_t epoch; /* grows whenever a shape's plan may be out of date */
     uint64_t receives_posted;
@@ -275,9 +300,13 @@ struct mpi_model {
     struct job **jobs; /* vectors */
     struct mpi_process **processes;
     struct {
-        struct datatype key;
+        struct datatype_key key;
         struct datatype *value;
     } * datatypes;
+    size_t datatype_values;
+    struct buffer_notes *buffer_notes; /* these two are made when they are first needed */
+    struct windows *windows;
+    struct history *history; /* NULL in the live replay */
 };
 
 struct mpi_model *mpi_model_create(struct run *run);
@@ -289,8 +318,6 @@ struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)
 /* Puts a process into the job of its launch, or starts a job. Returns false for an impossible rank or size.
  */
 bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint64_t rank, uint64_t size);
-
-const struct datatype *mpi_datatype_intern(struct mpi_model *model, const char *name, uint64_t size);
 
 /* Whether all of the process's events so far are in the model. NULL gives false. */
 bool mpi_process_is_known(const struct mpi_process *process);

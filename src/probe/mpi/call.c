@@ -22,6 +22,7 @@ static void define_shape(const struct call *call, const struct shape *shape)
         values[count++] = varint_from_signed(field_value(function, field, shape->keys[key]));
     }
     ring_write_note(&call->recorder->ring, NOTE_SHAPE, values, count, NULL);
+    ((struct mpi_thread *)call->recorder->model_state)->memos[shape->id].epoch = 0;
 }
 
 static __attribute__((noinline)) struct shape *look_up_shape(struct call *call)
@@ -39,6 +40,11 @@ static inline struct shape *shape_of(struct call *call)
 {
     struct shape *shape = shape_predict(&call->recorder->sites, &call->function->info, call->frame);
     return shape ? shape : look_up_shape(call);
+}
+
+struct mark call_mark_afresh(struct call *call)
+{
+    return (struct mark){call->recorder->ring.stream, look_up_shape(call)->site.definition};
 }
 
 static inline void write_entry(struct call *call, const struct shape *shape, uint64_t tick)
@@ -102,6 +108,10 @@ static enum mpi_failure classify_failure(int code)
 
 static __attribute__((noinline)) void note_failure(struct call *call)
 {
+    /* Some queries return a handle or a time, and no error code. */
+    if (!call_is_ordered(call) && call->function->roles[0] == ROLE_OTHER &&
+        call->function->roles[1] == ROLE_END)
+        return;
     enum mpi_failure failure = classify_failure((int)call->result.word);
     call_confirm(call);
     call_note(call, NOTE_FAILED, VALUES(failure));
@@ -118,7 +128,7 @@ void call_invoke(struct call *call)
     thread_set_busy(thread, true);
     if (thread->depth > depth)
         thread_close_abandoned_calls(call->recorder, depth);
-    if (!call_succeeded(call) && call_is_ordered(call))
+    if (!call_succeeded(call) && (call->has_entry || call_is_ordered(call)))
         note_failure(call);
 }
 
@@ -145,4 +155,25 @@ void *call_scratch(struct call *call, size_t size)
         scratch->size = scratch->memory ? 2 * size : 0;
     }
     return scratch->memory;
+}
+
+void array_begin(struct array_writer *array, struct call *call, enum mpi_array kind)
+{
+    array->call = call;
+    array->values[0] = kind;
+    array->count = 1;
+}
+
+void array_put(struct array_writer *array, uint64_t value)
+{
+    array->values[array->count++] = value;
+    if (array->count == NOTE_MAX_VALUES)
+        array_end(array);
+}
+
+void array_end(struct array_writer *array)
+{
+    if (array->count > 1)
+        call_note(array->call, NOTE_ARRAY, array->values, array->count);
+    array->count = 1;
 }

@@ -56,6 +56,20 @@ static inline int call_int(const struct call *call, unsigned role)
     return (int)call_word(call, role);
 }
 
+/* An int, or an MPI_Count in a large-count function. */
+static inline int64_t call_count(const struct call *call, unsigned role)
+{
+    return call_is(call, TRAIT_LARGE_COUNT) ? (int64_t)call_word(call, role) : call_int(call, role);
+}
+
+/* Likewise, in an array. */
+static inline int64_t call_count_at(const struct call *call, unsigned role, size_t index)
+{
+    if (call_is(call, TRAIT_LARGE_COUNT))
+        return ((const MPI_Count *)call_word(call, role))[index];
+    return ((const int *)call_word(call, role))[index];
+}
+
 static inline void *call_pointer(const struct call *call, unsigned role)
 {
     return (void *)call_word(call, role);
@@ -69,6 +83,13 @@ static inline void call_replace(struct call *call, unsigned role, uintptr_t word
 static inline bool call_succeeded(const struct call *call)
 {
     return (int)call->result.word == MPI_SUCCESS;
+}
+
+static inline bool call_has_wildcard(const struct call *call)
+{
+    if (!call_has(call, FIELD_SOURCE) || call_int(call, FIELD_SOURCE) == MPI_PROC_NULL)
+        return false;
+    return call_int(call, FIELD_SOURCE) == MPI_ANY_SOURCE || call_int(call, FIELD_RECEIVE_TAG) == MPI_ANY_TAG;
 }
 
 /* Whether it touches objects that threads share. */
@@ -106,6 +127,28 @@ static inline void call_note(struct call *call, enum mpi_note type, const uint64
 {
     call_take_turn(call);
     ring_write_note(&call->recorder->ring, type, values, count, NULL);
+}
+
+/* Writes a list of any length as NOTE_ARRAYs, and an empty one not at all. */
+struct array_writer {
+    struct call *call;
+    size_t count;
+    uint64_t values[NOTE_MAX_VALUES];
+};
+
+void array_begin(struct array_writer *array, struct call *call, enum mpi_array kind);
+void array_put(struct array_writer *array, uint64_t value);
+void array_end(struct array_writer *array);
+
+struct mark call_mark_afresh(struct call *call) __attribute__((noinline));
+
+/* The call's own place. It must have been entered. */
+static inline struct mark call_mark(struct call *call)
+{
+    const struct shape *latest = call->recorder->sites.latest;
+    if (!latest || latest->site.frame != call->frame)
+        return call_mark_afresh(call);
+    return (struct mark){call->recorder->ring.stream, latest->site.definition};
 }
 
 /* Writes the entry of a call that changes something. */

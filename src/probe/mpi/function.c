@@ -2,7 +2,7 @@
 
 struct mpi_function mpi_functions[FUNCTION_COUNT];
 
-static size_t field_size(const struct mpi_function *function, enum mpi_field field)
+static size_t field_size(const struct mpi_function *function, unsigned field)
 {
     switch (field) {
     case FIELD_COMM:
@@ -14,21 +14,41 @@ static size_t field_size(const struct mpi_function *function, enum mpi_field fie
         return sizeof(MPI_Win);
     case FIELD_DATATYPE:
     case FIELD_RECEIVE_DATATYPE:
+    case FIELD_TARGET_DATATYPE:
         return sizeof(MPI_Datatype);
     case FIELD_OPERATION:
         return sizeof(MPI_Op);
+    case ROLE_GROUP:
+        return sizeof(MPI_Group);
     case FIELD_MESSAGE:
         return sizeof(MPI_Message);
     case FIELD_COUNT:
     case FIELD_RECEIVE_COUNT:
+    case FIELD_TARGET_COUNT:
         return function->info.traits & TRAIT_LARGE_COUNT ? sizeof(MPI_Count) : sizeof(int);
     default:
         return sizeof(int);
     }
 }
 
+static void classify_argument(struct mpi_function *function, unsigned role, unsigned word)
+{
+    bool makes_handle = role >= ROLE_NEW_COMM && role <= ROLE_FOUND_DATATYPES;
+    bool is_unchecked = role == ROLE_OTHER || role == ROLE_STATUS || role == ROLE_STATUSES;
+    function->changes_handles |= makes_handle;
+    if (role == ROLE_BUFFER || role == ROLE_RECEIVE_BUFFER || role == ROLE_COMPARE_BUFFER)
+        function->buffer_words[function->buffer_count++] = (uint8_t)word;
+    else if (makes_handle || role == ROLE_NEW_REQUEST || role == ROLE_FLAG || (role & ROLE_BY_POINTER))
+        function->pointer_words[function->pointer_count++] = (uint8_t)word;
+    else if (role >= FIELD_LIMIT && !is_unchecked && role != ROLE_TARGET_OFFSET)
+        function->is_decided_by_shape = false;
+    if (role == (ROLE_GROUP | ROLE_BY_POINTER))
+        function->is_decided_by_shape = false;
+}
+
 static void add_argument(struct mpi_function *function, unsigned role, unsigned word)
 {
+    classify_argument(function, role, word);
     if (role & ROLE_BY_POINTER) {
         role &= ~(unsigned)ROLE_BY_POINTER;
         function->handle_pointer_word = (int8_t)word;
@@ -50,7 +70,11 @@ void mpi_functions_prepare(void)
         const struct function_row *row = &FUNCTION_ROWS[index];
         struct mpi_function *function = &mpi_functions[index];
         function->info = (struct function_info){.name = row->name, .kind = row->kind, .traits = row->traits};
+        function->roles = row->roles;
         function->handle_pointer_word = NO_WORD;
+        function->is_decided_by_shape = true;
+        function->changes_handles =
+            row->kind == KIND_RELEASE || row->kind == KIND_TYPE_COMMIT || (row->traits & TRAIT_FREES);
         memset(function->word_of, NO_WORD, sizeof function->word_of);
         for (unsigned position = 0; row->roles[position] != ROLE_END; position++)
             add_argument(function, row->roles[position], word_of_argument(position));
@@ -83,6 +107,8 @@ int64_t field_value(const struct mpi_function *function, enum mpi_field field, u
         return number == MPI_ANY_TAG && field == FIELD_RECEIVE_TAG ? TAG_ANY : TAG_INVALID;
     case FIELD_COUNT:
     case FIELD_RECEIVE_COUNT:
+    case FIELD_TARGET_COUNT:
+    case FIELD_PARTITIONS:
     case FIELD_ERROR_CODE:
         return field_size(function, field) == sizeof number ? number : (int64_t)bits;
     default:

@@ -8,49 +8,45 @@
 
 /* What an argument is for. The first ones are the log's fields. */
 enum role {
-    ROLE_OTHER = FIELD_LIMIT,
-    ROLE_BUFFER,
-    ROLE_GROUP,
-    ROLE_STATUS,
-    ROLE_STATUSES,
-    ROLE_FLAG,
-    ROLE_REQUEST_COUNT,
-    ROLE_REQUESTS,
-    ROLE_REQUEST_VALUE,
-    ROLE_INDEX_COUNT,
-    ROLE_INDICES,
-    ROLE_NEW_REQUEST,
-    ROLE_NEW_MESSAGE,
-    ROLE_NEW_COMM,
-    ROLE_NEW_WINDOW,
-    ROLE_NEW_FILE,
-    ROLE_NEW_ERROR_HANDLER,
-    ROLE_FOUND_ERROR_HANDLER,
+    ROLE_LAST_FIELD = FIELD_LIMIT - 1,
+#define ROLE(constant, name) ROLE_##constant,
+#include "probe/mpi/roles.def"
+#undef ROLE
     ROLE_LIMIT,
 
-    ROLE_BY_POINTER = 1 << 6, /* added to a field whose argument points to the handle */
-    ROLE_END = 1 << 7,
+    ROLE_BY_POINTER = 1 << 8, /* added to a field whose argument points to the handle */
+    ROLE_END = 1 << 9,
 };
 
 enum {
-    NO_WORD = -1
+    NO_WORD = -1,
+    MAX_BUFFER_ARGUMENTS = 3
 };
 
 struct function_row {
     const char *name;
     enum mpi_kind kind;
     unsigned traits;
-    uint8_t roles[MAX_ARGUMENTS + 1];
+    uint16_t roles[MAX_ARGUMENTS + 1];
 };
 
 struct mpi_function {
     struct function_info info;
+    bool changes_handles;
+    /* Whether the shape, the buffers and which pointers are null are all that the checks of arguments read.
+     */
+    bool is_decided_by_shape;
+    uint8_t buffer_count;
+    uint8_t pointer_count;
+    uint8_t buffer_words[MAX_BUFFER_ARGUMENTS];
+    uint8_t pointer_words[MAX_ARGUMENTS]; /* those that must not be null */
     uint8_t key_fields[MAX_KEYS];
     int8_t word_of[ROLE_LIMIT];
     /* An argument that points to a handle. The handle is copied to the spare word, which `word_of` then
      * names. */
     int8_t handle_pointer_word;
     uint8_t handle_size;
+    const uint16_t *roles; /* of its arguments in order, up to ROLE_END */
 };
 
 extern const struct function_row FUNCTION_ROWS[FUNCTION_COUNT];

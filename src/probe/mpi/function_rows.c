@@ -18,24 +18,12 @@ enum {
     peer_comm = FIELD_PEER_COMM,
     message = FIELD_MESSAGE,
     error_code = FIELD_ERROR_CODE,
-    other = ROLE_OTHER,
-    buffer = ROLE_BUFFER,
-    group = ROLE_GROUP,
-    status = ROLE_STATUS,
-    statuses = ROLE_STATUSES,
-    flag = ROLE_FLAG,
-    request_count = ROLE_REQUEST_COUNT,
-    requests = ROLE_REQUESTS,
-    request_value = ROLE_REQUEST_VALUE,
-    index_count = ROLE_INDEX_COUNT,
-    indices = ROLE_INDICES,
-    new_request = ROLE_NEW_REQUEST,
-    new_message = ROLE_NEW_MESSAGE,
-    new_comm = ROLE_NEW_COMM,
-    new_window = ROLE_NEW_WINDOW,
-    new_file = ROLE_NEW_FILE,
-    new_error_handler = ROLE_NEW_ERROR_HANDLER,
-    found_error_handler = ROLE_FOUND_ERROR_HANDLER,
+    target_count = FIELD_TARGET_COUNT,
+    target_datatype = FIELD_TARGET_DATATYPE,
+    partitions = FIELD_PARTITIONS,
+#define ROLE(constant, name) name = ROLE_##constant,
+#include "probe/mpi/roles.def"
+#undef ROLE
 };
 
 #define pointer_to(field) ((field) | ROLE_BY_POINTER)

@@ -1,11 +1,11 @@
 /* Receives every MPI call from the loader, and decides whether it is the program's and how to record it. */
+#include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
-#include "probe/mpi/thread.h"
 
 static void record_plainly(struct call *call)
 {
     call_enter(call);
-    call_invoke(call);
+    call_run(call);
     call_leave(call);
 }
 
@@ -20,7 +20,7 @@ static void record_other(struct call *call)
 HOT static void record_query(struct call *call)
 {
     call_enter_idle(call, false);
-    call_invoke(call);
+    call_run(call);
     call_leave(call);
 }
 
@@ -43,8 +43,20 @@ static call_recorder *const RECORDERS[KIND_COUNT] = {
     [KIND_INTERCOMM_CREATE] = record_collective,
     [KIND_RELEASE] = record_plainly,
     [KIND_BUFFER_DETACH] = record_plainly,
-    [KIND_TYPE_COMMIT] = record_type_commit,
+    [KIND_TYPE_COMMIT] = record_plainly,
 };
+
+static call_recorder *recorder_of_function[FUNCTION_COUNT];
+
+static void choose_recorders(void)
+{
+    for (size_t index = 0; index < FUNCTION_COUNT; index++) {
+        const struct mpi_function *function = &mpi_functions[index];
+        bool is_on_window =
+            function->word_of[FIELD_WINDOW] != NO_WORD || function->word_of[ROLE_NEW_WINDOW] != NO_WORD;
+        recorder_of_function[index] = is_on_window ? record_window_call : RECORDERS[function->info.kind];
+    }
+}
 
 /* MPI libraries call MPI too. Such a call is part of the one that the program made. */
 static bool is_library_work(const struct mpi_function *function, const struct call_frame *frame,
@@ -114,7 +126,7 @@ static struct call_result intercept(unsigned entry, struct call_frame *frame)
     open->call.has_entry = false;
     if (function->handle_pointer_word != NO_WORD)
         fetch_handle(function, frame);
-    RECORDERS[function->info.kind](&open->call);
+    recorder_of_function[entry / 2](&open->call);
     struct call_result result = open->call.result;
     thread->depth = depth;
     thread_set_busy(thread, false);
@@ -127,5 +139,6 @@ call_handler *parlens_probe_attach(const struct probe_host *host)
 {
     probe_host = host;
     mpi_functions_prepare();
+    choose_recorders();
     return recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)) ? intercept : NULL;
 }

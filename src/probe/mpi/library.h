@@ -21,6 +21,7 @@ enum {
 extern const struct probe_host *probe_host;
 
 extern _Atomic enum mpi_phase world_phase;
+extern _Atomic int open_sessions;
 
 #define REAL(name) ((typeof(&PMPI_##name))probe_host->targets[PROFILING_ENTRY(MPI_##name)])
 
@@ -35,4 +36,9 @@ static inline uint64_t mask_of_size(size_t size)
 static inline bool mpi_world_is_open(void)
 {
     return world_phase == PHASE_OPEN;
+}
+
+static inline bool mpi_is_usable(void)
+{
+    return mpi_world_is_open() || open_sessions > 0;
 }

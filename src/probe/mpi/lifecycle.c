@@ -1,5 +1,7 @@
 /* MPI_Init, MPI_Finalize and MPI_Abort. */
 #include "base/proc.h"
+#include "probe/mpi/checks/pending.h"
+#include "probe/mpi/lifetimes.h"
 #include "probe/mpi/recorders.h"
 #include "probe/mpi/thread.h"
 #include "probe/recorder/fate.h"
@@ -65,7 +67,7 @@ static void open_world(struct call *call)
     watch_for_finishing();
     error_handlers_install();
     fate_watch_again();
-    describe_predefined_objects(&call->recorder->ring);
+    handles_add_predefined(call);
     call_note(call, NOTE_WORLD,
               VALUES((uint64_t)rank, (uint64_t)size, is_concurrent, HANDLE_BITS(MPI_COMM_WORLD),
                      HANDLE_BITS(MPI_COMM_SELF)));
@@ -91,6 +93,10 @@ void record_session_init(struct call *call)
     call_enter(call);
     call_invoke(call);
     fate_watch_again();
+    if (call_succeeded(call)) {
+        open_sessions++;
+        handles_add_predefined(call);
+    }
     call_leave(call);
 }
 
@@ -101,6 +107,9 @@ void record_finalize(struct call *call)
     world_phase = PHASE_AFTER_FINALIZE;
     /* Queries made in its callbacks must be written again if they come after it. */
     call_confirm(call);
+    handles_epoch++;
+    if (call_succeeded(call))
+        pending_at_finalize(call);
     call_leave(call);
 }
 

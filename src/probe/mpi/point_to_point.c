@@ -1,13 +1,6 @@
 /* Sends, receives and probes. */
+#include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
-#include "probe/mpi/requests.h"
-
-static bool has_wildcard(const struct call *call)
-{
-    if (!call_has(call, FIELD_SOURCE) || call_int(call, FIELD_SOURCE) == MPI_PROC_NULL)
-        return false;
-    return call_int(call, FIELD_SOURCE) == MPI_ANY_SOURCE || call_int(call, FIELD_RECEIVE_TAG) == MPI_ANY_TAG;
-}
 
 /* Only the status says what a wildcard matched, so the call gets one even if the program wants none. */
 static void supply_status(struct call *call, MPI_Status *spare)
@@ -24,23 +17,22 @@ static void note_match(struct call *call)
 
 HOT void record_transfer(struct call *call)
 {
-    bool is_wildcard = has_wildcard(call);
+    bool is_wildcard = call_has_wildcard(call);
     bool matches_now = is_wildcard && call_has(call, ROLE_STATUS);
     MPI_Status spare;
     if (matches_now)
         supply_status(call, &spare);
     call_enter(call);
-    call_invoke(call);
+    call_run(call);
     if (matches_now && call_succeeded(call))
         note_match(call);
-    request_note_new(call, is_wildcard);
     call_leave(call);
 }
 
 HOT void record_probe(struct call *call)
 {
     bool is_poll = call_is(call, TRAIT_POLL);
-    bool is_wildcard = has_wildcard(call);
+    bool is_wildcard = call_has_wildcard(call);
     MPI_Status spare;
     if (is_wildcard)
         supply_status(call, &spare);
@@ -48,7 +40,7 @@ HOT void record_probe(struct call *call)
         call_enter_idle(call, false);
     else
         call_enter(call);
-    call_invoke(call);
+    call_run(call);
 
     if (call_succeeded(call) && (!is_poll || *(const int *)call_pointer(call, ROLE_FLAG))) {
         call_confirm(call);
@@ -68,7 +60,6 @@ HOT void record_probe(struct call *call)
 void record_matched_receive(struct call *call)
 {
     call_enter(call);
-    call_invoke(call);
-    request_note_new(call, false);
+    call_run(call);
     call_leave(call);
 }

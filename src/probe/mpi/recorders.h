@@ -12,9 +12,13 @@ call_recorder record_transfer, record_probe, record_matched_receive;
 /* completion.c */
 call_recorder record_start, record_completion, record_cancel, record_request_free;
 
-/* objects.c */
-call_recorder record_collective, record_create_group, record_type_commit;
-void describe_predefined_objects(struct ring_writer *ring);
+/* collectives.c */
+call_recorder record_collective, record_create_group;
+/* Logs the communicator, window or file that a collective has made, if it has. */
+void note_new_object(struct call *call);
+
+/* windows/record.c: every call on a window, whatever its kind */
+call_recorder record_window_call;
 
 /* error_handlers.c */
 call_recorder record_error_handler_access;

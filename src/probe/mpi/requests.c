@@ -52,7 +52,7 @@ static void link_first(uint32_t number)
     *bucket = number;
 }
 
-void request_note_new(struct call *call, bool is_wildcard)
+void request_note_new(struct call *call)
 {
     if (!call_has(call, ROLE_NEW_REQUEST) || !call_succeeded(call))
         return;
@@ -65,13 +65,13 @@ void request_note_new(struct call *call, bool is_wildcard)
         return;
     }
     const MPI_Request *variable = call_pointer(call, ROLE_NEW_REQUEST);
-    bool is_persistent = call_is(call, TRAIT_PERSISTENT);
+    bool is_persistent = call_is(call, TRAIT_PERSISTENT | TRAIT_PLANS);
     request_table[number] = (struct request){.handle = *variable,
                                              .variable = variable,
                                              .exists = true,
                                              .is_active = !is_persistent,
                                              .is_persistent = is_persistent,
-                                             .is_wildcard = is_wildcard};
+                                             .is_wildcard = call_has_wildcard(call)};
     if (requests.is_indexed)
         link_first(number);
     *variable_hint(variable) = number;

@@ -25,7 +25,7 @@ struct request {
 extern struct request *request_table;
 
 /* Numbers and notes the request that a successful call has made, if it makes one. */
-void request_note_new(struct call *call, bool is_wildcard);
+void request_note_new(struct call *call);
 
 /* Starts a list, in which no request is claimed twice. */
 void requests_begin_list(void);

@@ -1,17 +1,30 @@
 /* The MPI calls that one thread is inside of. There are several when a callback calls MPI. */
 #pragma once
 
-#include "probe/mpi/call.h"
+#include "probe/mpi/sides.h"
 
 struct open_call {
     struct call call; /* kept here, not on the stack, so that it can be closed after a longjmp */
     uintptr_t return_address;
 };
 
+enum {
+    MEMO_USES = MAX_BUFFER_ARGUMENTS
+};
+
+/* What the inspection of a shape's last call found. */
+struct memo {
+    uint64_t epoch; /* of the handles; 0 if the next call must be inspected */
+    uintptr_t buffer_arguments[MAX_BUFFER_ARGUMENTS];
+    struct buffer_list buffers;
+    struct buffer_use uses[MEMO_USES];
+};
+
 struct mpi_thread {
     volatile bool busy; /* in the probe's own code: a call from a signal handler must pass unrecorded */
     unsigned depth;
     struct open_call open[MAX_CALL_DEPTH];
+    struct memo memos[MAX_SHAPES];
 };
 
 static inline void thread_set_busy(struct mpi_thread *thread, bool busy)

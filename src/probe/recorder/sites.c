@@ -9,12 +9,23 @@ enum {
     SITE_FIRST_PAIR
 };
 
+/* Not in the table: for stacks that are no call's. */
+enum {
+    SPARE_SITE = MAX_SITES - 1
+};
+
 void site_write_stack(struct module_table *modules, struct ring_writer *ring, uint64_t id,
                       const struct stack *stack)
 {
     uint64_t values[SITE_FIRST_PAIR + 2 * MAX_STACK_FRAMES] = {[SITE_ID] = id};
     modules_locate(modules, ring, stack->addresses, stack->depth, values + SITE_FIRST_PAIR);
     ring_write_note(ring, NOTE_SITE, values, SITE_FIRST_PAIR + 2 * stack->depth, NULL);
+}
+
+uint32_t site_define_stack(struct site_table *table, struct ring_writer *ring, const struct stack *stack)
+{
+    site_write_stack(&table->modules, ring, SPARE_SITE, stack);
+    return ++table->definitions;
 }
 
 /* Defines the next site, and gives the slots that confirm a repeat of it. */
@@ -60,7 +71,7 @@ static struct site *site_intern(struct site_table *table, struct ring_writer *ri
         if (site_matches(site, function, frame))
             return site;
     }
-    if (table->site_count == MAX_SITES || table->check_count + MAX_STACK_FRAMES > SITE_CHECK_POOL)
+    if (table->site_count == SPARE_SITE || table->check_count + MAX_STACK_FRAMES > SITE_CHECK_POOL)
         forget_sites(table);
 
     struct stack stack;
@@ -71,7 +82,7 @@ static struct site *site_intern(struct site_table *table, struct ring_writer *ri
     table->check_count += stack.slot_count;
 
     struct site *site = &table->sites[table->site_count++];
-    *site = (struct site){function, frame, checks, checks + stack.slot_count, *bucket};
+    *site = (struct site){function, frame, checks, checks + stack.slot_count, *bucket, ++table->definitions};
     *bucket = site;
     return site;
 }

@@ -38,6 +38,7 @@ struct site {
     const struct slot_check *checks;
     const struct slot_check *checks_end;
     struct site *next_in_bucket;
+    uint32_t definition; /* which of the stream's NOTE_SITEs it is, from 1 */
 };
 
 struct shape {
@@ -53,6 +54,7 @@ struct shape {
 struct site_table {
     struct shape *latest;
     struct script_stack script; /* of the call being recorded */
+    uint32_t definitions;
     size_t site_count;
     size_t shape_count;
     size_t check_count;
@@ -67,6 +69,9 @@ struct site_table {
 /* Defines a stack that is not a call's as a site of the stream. */
 void site_write_stack(struct module_table *modules, struct ring_writer *ring, uint64_t id,
                       const struct stack *stack);
+
+/* The same in a thread's stream. Returns the number of its definition. */
+uint32_t site_define_stack(struct site_table *table, struct ring_writer *ring, const struct stack *stack);
 
 /* Finds or adds the call's shape. The caller defines a new one in the stream; its site is defined here.
  * A shape is valid until the next call. */

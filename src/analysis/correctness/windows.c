@@ -1,0 +1,6 @@
+#include "analysis/checks.h"
+
+void check_windows(struct case_file *file)
+{
+    (void)file;
+}

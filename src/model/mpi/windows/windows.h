@@ -1,0 +1,59 @@
+/* One-sided communication. The live replay and the history's both call these; only the latter's model has a
+ * `history`. */
+#pragma once
+
+#include "model/mpi/history/actor.h"
+
+/* For each call whose shape has FIELD_WINDOW, other than a query. A collective has been entered by then. */
+static inline void window_call_enter(struct mpi_model *model, struct mpi_thread *thread,
+                                     struct open_call *call)
+{
+    (void)model, (void)thread, (void)call;
+}
+
+static inline void window_call_leave(struct mpi_model *model, struct mpi_thread *thread,
+                                     struct open_call *call)
+{
+    (void)model, (void)thread, (void)call;
+}
+
+/* For the notes from NOTE_FIRST_OF_WINDOWS on. Returns false if one is malformed. */
+static inline bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread,
+                                     const struct note *note)
+{
+    (void)model, (void)thread, (void)note;
+    return true;
+}
+
+/* The request of a one-sided call has completed. Only the history's replay calls it. */
+static inline void window_request_complete(struct mpi_model *model, struct mpi_process *process,
+                                           uint32_t request)
+{
+    (void)model, (void)process, (void)request;
+}
+
+/* Takes a step that history_add_window_step() was given, once the actor has come to it. Returns
+ * NOBODY_AWAITED, or else a rank that must get further first; then it is called again. With `must_pass`, that
+ * rank never will. */
+static inline int window_step_take(struct mpi_model *model, struct actor *actor, struct window_step *step,
+                                   bool must_pass)
+{
+    (void)model, (void)actor, (void)step, (void)must_pass;
+    return NOBODY_AWAITED;
+}
+
+static inline void window_step_destroy(struct window_step *step)
+{
+    (void)step;
+}
+
+/* All steps have been taken. */
+static inline void windows_finish(struct mpi_model *model)
+{
+    (void)model;
+}
+
+static inline void windows_destroy(struct windows *windows)
+{
+    (void)windows;
+}

@@ -1,0 +1,136 @@
+/* From a call's sides to the memory that it uses. */
+#include "probe/mpi/sides.h"
+
+static bool is_listed_by_block(const struct side *side)
+{
+    return side->is_split && (side->offsets != NO_ROLE || side->neighbours);
+}
+
+size_t buffer_list_bound(const struct sides *sides)
+{
+    size_t bound = 1; /* for the buffer that MPI_Compare_and_swap compares with */
+    for (const struct side *side = sides->side; side < sides->side + SIDE_COUNT; side++)
+        bound += is_listed_by_block(side) ? (size_t)side->blocks : 1;
+    return bound;
+}
+
+static const struct handle *known_datatype(const struct call *call, const struct side *side, size_t block)
+{
+    const struct handle *datatype = handle_find(HANDLE_DATATYPE, side_datatype(call, side, block));
+    return datatype && datatype->map ? datatype : NULL;
+}
+
+static void add_use(struct buffer_list *list, struct buffer_use use)
+{
+    int64_t low = 0;
+    int64_t high = 0;
+    if (!use.datatype || !type_map_span(use.datatype->map, use.count, &low, &high))
+        return;
+    use.map = use.datatype->map;
+    use.low = use.address + (uintptr_t)low;
+    use.high = use.address + (uintptr_t)high;
+    list->uses[list->count++] = use;
+}
+
+static uintptr_t block_offset(const struct call *call, const struct side *side, size_t block,
+                              const struct buffer_use *use)
+{
+    uintptr_t extent = (uintptr_t)use->datatype->map->extent;
+    if (side->offsets == NO_ROLE)
+        return block * (uintptr_t)use->count * extent;
+    if (side->datatypes == NO_ROLE)
+        return (uintptr_t)call_count_at(call, side->offsets, block) * extent;
+    if (call_is(call, TRAIT_NEIGHBOURS))
+        return (uintptr_t)((const MPI_Aint *)call_pointer(call, side->offsets))[block];
+    return (uintptr_t)call_count_at(call, side->offsets, block);
+}
+
+static void add_blocks(struct buffer_list *list, const struct call *call, const struct side *side,
+                       struct buffer_use whole)
+{
+    for (size_t block = 0; block < (size_t)side->blocks; block++) {
+        struct buffer_use use = whole;
+        use.count = side_count(call, side, block);
+        bool is_used = use.count > 0 && !(side->neighbours && side->neighbours[block] == MPI_PROC_NULL);
+        use.datatype = is_used ? known_datatype(call, side, block) : NULL;
+        if (use.datatype) {
+            use.address += block_offset(call, side, block, &use);
+            add_use(list, use);
+        }
+    }
+}
+
+/* Zero on overflow. */
+static int64_t whole_count(const struct call *call, const struct sides *sides, const struct side *side)
+{
+    int64_t count = 0;
+    if (side->counts == NO_ROLE) {
+        int64_t copies = side->is_split ? side->blocks : 1;
+        if (call_has(call, FIELD_PARTITIONS))
+            copies = call_int(call, FIELD_PARTITIONS);
+        return __builtin_mul_overflow(side_count(call, side, 0), copies, &count) ? 0 : count;
+    }
+    if (!side->is_split)
+        return side_count(call, side, (size_t)sides->comm->rank);
+    for (size_t block = 0; block < (size_t)side->blocks; block++) {
+        if (__builtin_add_overflow(count, side_count(call, side, block), &count))
+            return 0;
+    }
+    return count;
+}
+
+static bool is_nobody(const struct call *call, enum mpi_field peer)
+{
+    return call_has(call, peer) && call_int(call, peer) == MPI_PROC_NULL;
+}
+
+/* The one buffer of MPI_Bcast and of MPI_Sendrecv_replace is on the sending side, and may be written too. */
+static bool also_receives(const struct call *call, const struct sides *sides)
+{
+    if (call_has(call, ROLE_RECEIVE_BUFFER))
+        return false;
+    if (call_is(call, TRAIT_FROM_ROOT))
+        return call_int(call, FIELD_ROOT) != (sides->comm->is_inter ? MPI_ROOT : sides->comm->rank);
+    return call_has(call, FIELD_SOURCE) && !is_nobody(call, FIELD_SOURCE);
+}
+
+static bool moves_nothing(const struct call *call, const struct side *side, enum side_index index)
+{
+    if (index == SIDE_RECEIVE && call->function->info.kind != KIND_ONE_SIDED)
+        return is_nobody(call, FIELD_SOURCE) ||
+               (call_has(call, FIELD_MESSAGE) &&
+                CALL_HANDLE(MPI_Message, call, FIELD_MESSAGE) == MPI_MESSAGE_NO_PROC);
+    bool has_peer = !call_is(call, TRAIT_NEIGHBOURS);
+    for (int block = 0; side->neighbours && block < side->blocks; block++)
+        has_peer |= side->neighbours[block] != MPI_PROC_NULL;
+    return !has_peer || is_nobody(call, FIELD_DESTINATION);
+}
+
+void buffer_list_fill(struct buffer_list *list, const struct call *call, const struct sides *sides)
+{
+    for (enum side_index index = SIDE_SEND; index < SIDE_COUNT; index++) {
+        const struct side *side = &sides->side[index];
+        if (!side->has_data)
+            continue;
+        bool is_both = index == SIDE_SEND && also_receives(call, sides);
+        if (!is_both && moves_nothing(call, side, index))
+            continue;
+        struct buffer_use use = {.address = call_word(call, side->buffer),
+                                 .role = side->buffer,
+                                 .is_written = is_both || index == SIDE_RECEIVE};
+        if (is_listed_by_block(side)) {
+            add_blocks(list, call, side, use);
+            continue;
+        }
+        if (side->datatypes != NO_ROLE)
+            continue;
+        use.count = whole_count(call, sides, side);
+        use.datatype = known_datatype(call, side, 0);
+        add_use(list, use);
+        if (index == SIDE_SEND && call_has(call, ROLE_COMPARE_BUFFER)) {
+            use.role = ROLE_COMPARE_BUFFER;
+            use.address = call_word(call, ROLE_COMPARE_BUFFER);
+            add_use(list, use);
+        }
+    }
+}

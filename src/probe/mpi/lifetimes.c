@@ -1,0 +1,243 @@
+/* The library is asked only while the tables are not held: its own lock may belong to a thread that wants
+ * them. */
+#include "probe/mpi/lifetimes.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "log/type_coding.h"
+
+static void count_neighbours(MPI_Comm comm, struct comm_facts *facts)
+{
+    int is_weighted = 0;
+    if (facts->topology == MPI_CART) {
+        REAL(Cartdim_get)(comm, &facts->dimensions);
+        facts->source_count = facts->destination_count = 2 * facts->dimensions;
+    } else if (facts->topology == MPI_GRAPH) {
+        REAL(Graph_neighbors_count)(comm, facts->rank, &facts->source_count);
+        facts->destination_count = facts->source_count;
+    } else if (facts->topology == MPI_DIST_GRAPH) {
+        REAL(Dist_graph_neighbors_count)(comm, &facts->source_count, &facts->destination_count, &is_weighted);
+    }
+}
+
+static void list_neighbours(MPI_Comm comm, struct comm_facts *facts)
+{
+    size_t count = (size_t)facts->source_count + (size_t)facts->destination_count;
+    /* The second half takes the weights. */
+    int *sources = facts->neighbours = count ? calloc(2 * count, sizeof *sources) : NULL;
+    if (!sources)
+        return;
+    int *destinations = sources + facts->source_count;
+    if (facts->topology == MPI_DIST_GRAPH) {
+        REAL(Dist_graph_neighbors)
+        (comm, facts->source_count, sources, sources + count, facts->destination_count, destinations,
+         destinations + count);
+        return;
+    }
+    if (facts->topology == MPI_GRAPH)
+        REAL(Graph_neighbors)(comm, facts->rank, facts->source_count, sources);
+    for (size_t axis = 0; axis < (size_t)facts->dimensions; axis++)
+        REAL(Cart_shift)(comm, (int)axis, 1, &sources[2 * axis], &sources[2 * axis + 1]);
+    memcpy(destinations, sources, (size_t)facts->source_count * sizeof *sources);
+}
+
+static struct comm_facts group_facts_of(MPI_Comm comm)
+{
+    struct comm_facts facts = {.topology = MPI_UNDEFINED};
+    int is_inter = 0;
+    REAL(Comm_rank)(comm, &facts.rank);
+    REAL(Comm_size)(comm, &facts.size);
+    REAL(Comm_test_inter)(comm, &is_inter);
+    facts.is_inter = is_inter;
+    facts.peers = facts.size;
+    if (is_inter)
+        REAL(Comm_remote_size)(comm, &facts.peers);
+    return facts;
+}
+
+struct comm_facts comm_facts_of(MPI_Comm comm)
+{
+    struct comm_facts facts = group_facts_of(comm);
+    if (!facts.is_inter)
+        REAL(Topo_test)(comm, &facts.topology);
+    count_neighbours(comm, &facts);
+    list_neighbours(comm, &facts);
+    return facts;
+}
+
+/* Takes the tables. Returns NULL for a predefined handle, or if the table is full. */
+static struct handle *add_made(struct call *call, enum handle_kind kind, uint64_t bits)
+{
+    call_hold_tables(call);
+    struct handle *handle = handle_add(kind, bits);
+    if (!handle || handle->name)
+        return NULL;
+    handle->made_at = call_mark(call);
+    handle->made_by = call->function->info.name;
+    return handle;
+}
+
+static uint64_t bits_made(const struct call *call, enum handle_kind kind, unsigned role)
+{
+    return handle_bits_at(kind, call_pointer(call, role), 0);
+}
+
+static void follow_new_comm(struct call *call)
+{
+    MPI_Comm comm = *(const MPI_Comm *)call_pointer(call, ROLE_NEW_COMM);
+    if (comm == MPI_COMM_NULL)
+        return;
+    /* An unfinished duplicate must not be asked, and is like its original. */
+    struct comm_facts facts =
+        comm_facts_of(call_is(call, TRAIT_NONBLOCKING) ? CALL_HANDLE(MPI_Comm, call, FIELD_COMM) : comm);
+    struct handle *handle = add_made(call, HANDLE_COMM, HANDLE_BITS(comm));
+    free(handle ? handle->comm.neighbours : facts.neighbours);
+    if (handle)
+        handle->comm = facts;
+}
+
+static void follow_new_object_of_comm(struct call *call, enum handle_kind kind, unsigned role)
+{
+    struct comm_facts facts = group_facts_of(CALL_HANDLE(MPI_Comm, call, FIELD_COMM));
+    struct handle *handle = add_made(call, kind, bits_made(call, kind, role));
+    if (handle)
+        handle->comm = facts;
+}
+
+static void follow_new_group(struct call *call)
+{
+    MPI_Group group = *(const MPI_Group *)call_pointer(call, ROLE_NEW_GROUP);
+    int size = 0;
+    if (group == MPI_GROUP_NULL)
+        return;
+    REAL(Group_size)(group, &size);
+    struct handle *handle = add_made(call, HANDLE_GROUP, HANDLE_BITS(group));
+    if (handle)
+        handle->group_size = size;
+}
+
+static void describe_datatype(struct call *call, const struct handle *handle, uint64_t bits, MPI_Count size)
+{
+    static uint64_t values[MAX_LOGGED_VALUES];
+    size_t count = handle && handle->map ? type_map_encode(handle->map, values, COUNT_OF(values)) : 0;
+    struct array_writer array;
+    array_begin(&array, call, ARRAY_TYPE_MAP);
+    for (size_t i = 0; i < count; i++)
+        array_put(&array, values[i]);
+    array_end(&array);
+    struct mark made_at = handle ? handle->made_at : (struct mark){0};
+    call_note(call, NOTE_DATATYPE,
+              VALUES(bits, size > 0 ? (uint64_t)size : 0, made_at.stream, made_at.definition));
+}
+
+static void follow_commit(struct call *call)
+{
+    MPI_Datatype datatype = CALL_HANDLE(MPI_Datatype, call, FIELD_DATATYPE);
+    MPI_Count size = 0;
+    REAL(Type_size_x)(datatype, &size);
+    call_hold_tables(call);
+    struct handle *handle = call_live_handle(call, HANDLE_DATATYPE, FIELD_DATATYPE);
+    if (handle && handle->name)
+        return;
+    if (handle)
+        handle->is_committed = true;
+    describe_datatype(call, handle, HANDLE_BITS(datatype), size);
+}
+
+static void follow_new_datatype(struct call *call)
+{
+    MPI_Datatype datatype = *(const MPI_Datatype *)call_pointer(call, ROLE_NEW_DATATYPE);
+    MPI_Count lower_bound = 0;
+    MPI_Count extent = 0;
+    MPI_Count size = 0;
+    REAL(Type_get_extent_x)(datatype, &lower_bound, &extent);
+    REAL(Type_size_x)(datatype, &size);
+    struct handle *handle = add_made(call, HANDLE_DATATYPE, HANDLE_BITS(datatype));
+    if (!handle)
+        return;
+    const struct type_map *map = type_map_of_constructor(call, extent);
+    type_map_release(handle->map);
+    handle->map = map && map->size == size ? type_map_retain(map) : NULL;
+    type_map_release(map);
+    if (call->function->info.kind != KIND_TYPE_COMMIT) {
+        handle->is_committed = false;
+        return;
+    }
+    const struct handle *original = call_live_handle(call, HANDLE_DATATYPE, ROLE_OLD_DATATYPE);
+    handle->is_committed = !original || original->is_committed;
+    describe_datatype(call, handle, HANDLE_BITS(datatype), size);
+}
+
+/* Whether such a handle is a copy, is committed or must be freed differs from one library to the next. */
+static void follow_found_datatypes(struct call *call, unsigned role, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        MPI_Datatype datatype = ((const MPI_Datatype *)call_pointer(call, role))[i];
+        struct handle *handle =
+            datatype == MPI_DATATYPE_NULL ? NULL : add_made(call, HANDLE_DATATYPE, HANDLE_BITS(datatype));
+        if (handle)
+            handle->is_borrowed = handle->is_committed = true;
+    }
+}
+
+static size_t count_contents(const struct call *call)
+{
+    MPI_Datatype datatype = CALL_HANDLE(MPI_Datatype, call, ROLE_OLD_DATATYPE);
+    int combiner = 0;
+#if MPI_VERSION >= 4
+    MPI_Count unused = 0;
+    MPI_Count count = 0;
+    REAL(Type_get_envelope_c)(datatype, &unused, &unused, &unused, &count, &combiner);
+#else
+    int unused = 0;
+    int count = 0;
+    REAL(Type_get_envelope)(datatype, &unused, &unused, &count, &combiner);
+#endif
+    return (size_t)count;
+}
+
+static void follow_release(struct call *call)
+{
+    static const struct {
+        enum handle_kind kind;
+        unsigned role;
+    } SUBJECTS[] = {{HANDLE_COMM, FIELD_COMM},           {HANDLE_DATATYPE, FIELD_DATATYPE},
+                    {HANDLE_OPERATION, FIELD_OPERATION}, {HANDLE_GROUP, ROLE_GROUP},
+                    {HANDLE_WINDOW, FIELD_WINDOW},       {HANDLE_FILE, FIELD_FILE}};
+    call_hold_tables(call);
+    for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
+        struct handle *handle = call_live_handle(call, SUBJECTS[i].kind, SUBJECTS[i].role);
+        if (handle)
+            handle_release(handle, call_mark(call));
+    }
+}
+
+void handles_follow_call(struct call *call)
+{
+    enum mpi_kind kind = call->function->info.kind;
+    call_release_tables(call);
+    if (kind == KIND_RELEASE || call_is(call, TRAIT_FREES))
+        follow_release(call);
+    else if (call_has(call, ROLE_NEW_DATATYPE))
+        follow_new_datatype(call);
+    else if (kind == KIND_TYPE_COMMIT)
+        follow_commit(call);
+    else if (call_has(call, ROLE_NEW_COMM))
+        follow_new_comm(call);
+    else if (call_has(call, ROLE_NEW_WINDOW))
+        follow_new_object_of_comm(call, HANDLE_WINDOW, ROLE_NEW_WINDOW);
+    else if (call_has(call, ROLE_NEW_FILE))
+        follow_new_object_of_comm(call, HANDLE_FILE, ROLE_NEW_FILE);
+    else if (call_has(call, ROLE_NEW_GROUP))
+        follow_new_group(call);
+    else if (call_has(call, ROLE_NEW_OPERATION))
+        add_made(call, HANDLE_OPERATION, bits_made(call, HANDLE_OPERATION, ROLE_NEW_OPERATION));
+    else if (call_has(call, ROLE_FOUND_DATATYPES))
+        follow_found_datatypes(call, ROLE_FOUND_DATATYPES, count_contents(call));
+    else if (call_has(call, ROLE_FOUND_DATATYPE))
+        follow_found_datatypes(call, ROLE_FOUND_DATATYPE, 1);
+    if (call_has(call, ROLE_OTHER_FOUND_DATATYPE))
+        follow_found_datatypes(call, ROLE_OTHER_FOUND_DATATYPE, 1);
+    call_release_tables(call);
+}
