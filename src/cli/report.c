@@ -35,8 +35,8 @@ static int write_report(const struct arguments *arguments, const struct diagnosi
     while (format[1].name && strcmp(format->name, arguments->values[FORMAT]) != 0)
         format++;
     const char *path = arguments->values[OUTPUT];
-    FILE *out = path ? fopen(path, "we") : stdout;
     char *root = source_root_find(arguments->values[SOURCE_ROOT]);
+    FILE *out = path ? fopen(path, "we") : stdout;
     if (out)
         format->write(out, diagnosis,
                       (struct report_style){wants_color(arguments->values[COLOR], out), root});

@@ -173,7 +173,7 @@ static void print_kind(const struct page *page, const struct finding *findings, 
     int most_in_full = finding_level(first) == FAIL_ON_ERROR ? MOST_ERRORS_IN_FULL : MOST_OTHERS_IN_FULL;
     int count = 0;
     FOR_EACH (finding, findings) {
-        if (!is_same_kind(finding, first))
+        if (!is_same_kind(first, finding))
             continue;
         count++;
         if (count <= most_in_full)

@@ -186,8 +186,11 @@ def test_report_on_a_newer_directory(parlens: Parlens, ring: Path, tmp_path: Pat
 def test_report_that_cannot_be_written(parlens: Parlens, ring: Path, mounts: Mounts) -> None:
     parlens.run("-n", 2, ring)
     fill(mounts.tmpfs("full", "size=64k"))
-    for output in ("nowhere/report.txt", "full/report.txt"):
-        assert_refused(parlens("report", RUN_DIRECTORY, "-o", output), PARLENS_FAILED, output)
+    causes = {"nowhere/report": "No such", "full/report": "space", "full": "Is a directory"}
+    for view in ("text", "sarif", "junit"):
+        for output, cause in causes.items():
+            result = parlens("report", RUN_DIRECTORY, "--format", view, "-o", output)
+            assert_refused(result, PARLENS_FAILED, output, cause)
 
 
 @pytest.mark.parametrize(
