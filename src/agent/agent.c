@@ -26,8 +26,10 @@ struct agent *agent_create(struct ring_folder *rings, struct journal *journal)
 
 static void process_destroy(struct watched_process *process)
 {
-    FOR_EACH (stream, process->streams)
+    FOR_EACH (stream, process->streams) {
         ring_reader_close(&stream->reader);
+        poll_meter_reset(&stream->meter);
+    }
     life_forget(&process->life);
     arrfree(process->streams);
     arrfree(process->tasks);
@@ -78,6 +80,9 @@ static struct watched_process *watch_process(struct agent *agent, const struct r
     else
         notice_hang_up(agent, process);
     free(pipe);
+    char *command = ring_reader_command(first_ring);
+    journal_note(agent->journal, NOTE_COMMAND_LINE, VALUES(process->number), command);
+    free(command);
     arrput(agent->processes, process);
     return process;
 }
@@ -156,6 +161,15 @@ static void drop_ended_processes(struct agent *agent)
     }
 }
 
+static void notice_poll(struct watched_stream *stream)
+{
+    uint64_t now_ms = clock_milliseconds();
+    uint64_t gap_ms = now_ms - (stream->last_poll_ms ? stream->last_poll_ms : stream->last_event_ms);
+    if (gap_ms > stream->longest_poll_gap_ms)
+        stream->longest_poll_gap_ms = gap_ms;
+    stream->last_poll_ms = now_ms;
+}
+
 static void drain_stream(struct agent *agent, struct watched_process *process, struct watched_stream *stream)
 {
     struct ring_reader *reader = &stream->reader;
@@ -166,9 +180,11 @@ static void drain_stream(struct agent *agent, struct watched_process *process, s
         ring_reader_copy(reader, LANE_TIMES, &batches[LANE_TIMES]);
         stream->last_event_ms = clock_milliseconds();
         stream->last_poll_ms = 0;
+        stream->longest_poll_gap_ms = 0;
+        poll_meter_reset(&stream->meter);
         ARRAY_CLEAR(process->tasks);
     } else if (failed_polls != stream->failed_polls) {
-        stream->last_poll_ms = clock_milliseconds();
+        notice_poll(stream);
     }
     stream->failed_polls = failed_polls;
     if ((gave_up || reader->corrupt) && !process->is_unrecorded) {
@@ -177,15 +193,6 @@ static void drain_stream(struct agent *agent, struct watched_process *process, s
     }
     if (journal_is_full(agent->journal) || ring_reader_is_crowded(reader))
         store(agent);
-}
-
-static void note_unwritten_repeats(struct agent *agent, const struct watched_process *process)
-{
-    FOR_EACH (stream, process->streams) {
-        uint64_t repeats = stream->reader.header->repeats;
-        if (repeats)
-            journal_note(agent->journal, NOTE_STREAM_STATE, VALUES(stream->reader.stream, 0, repeats), NULL);
-    }
 }
 
 static void collect_process(struct agent *agent, struct watched_process *process)
@@ -202,7 +209,7 @@ static void collect_process(struct agent *agent, struct watched_process *process
     if (!is_over)
         return;
     process->has_ended = true;
-    note_unwritten_repeats(agent, process);
+    agent_note_streams(agent, process);
     uint64_t order = agent->is_heir ? 0 : process->death_order;
     journal_note(agent->journal, NOTE_ENDED,
                  VALUES(process->number, process->death_time, order, (uint64_t)(status + 1)), NULL);
@@ -221,6 +228,24 @@ void agent_collect(struct agent *agent)
         store(agent);
         drop_ended_processes(agent);
     }
+}
+
+struct watched_process *agent_find_process(const struct agent *agent, uint32_t number)
+{
+    FOR_EACH (process, agent->processes) {
+        if ((*process)->number == number && !(*process)->has_ended)
+            return *process;
+    }
+    return NULL;
+}
+
+void agent_stop_process(struct agent *agent, uint32_t process, enum stop_reason reason)
+{
+    struct watched_process *watched = agent_find_process(agent, process);
+    if (watched)
+        watched->has_ended = true;
+    journal_note(agent->journal, NOTE_PROCESS_STOP, VALUES(process, reason), NULL);
+    journal_show(agent->journal);
 }
 
 void agent_finish(struct agent *agent)

@@ -4,6 +4,7 @@
 
 #include "agent/journal.h"
 #include "agent/life.h"
+#include "agent/poll_meter.h"
 #include "agent/ring_folder.h"
 #include "agent/tasks.h"
 #include "log/ring_reader.h"
@@ -13,6 +14,9 @@ struct watched_stream {
     uint64_t last_event_ms;
     uint64_t failed_polls;
     uint64_t last_poll_ms; /* 0 if it has not polled in vain since its last event */
+    uint64_t longest_poll_gap_ms;
+    pid_t thread_id; /* only the log tells it, so its reader sets it; polls are measured from then on */
+    struct poll_meter meter;
 };
 
 struct watched_process {
@@ -22,7 +26,7 @@ struct watched_process {
     struct task_sample *tasks;
     uint64_t death_order; /* 0 until its life pipe hangs up */
     uint64_t death_time;
-    bool has_ended;
+    bool has_ended; /* or it is no longer followed */
     bool is_unrecorded;
 };
 
@@ -51,6 +55,18 @@ void agent_finish(struct agent *agent);
 
 /* Logs a look: how long each stream has been silent, and what each thread did since the look before. */
 void agent_look(struct agent *agent, uint64_t stall_ms);
+
+/* Whether it polled in vain no longer ago than is usual for it. */
+bool stream_surely_polls(const struct watched_stream *stream);
+
+/* Logs how long the process's streams have been silent, and how they poll. */
+void agent_note_streams(struct agent *agent, const struct watched_process *process);
+
+/* Ends a process's record, so that it stays as the last look showed it. */
+void agent_stop_process(struct agent *agent, uint32_t process, enum stop_reason reason);
+
+/* NULL if it has ended or was never seen. */
+struct watched_process *agent_find_process(const struct agent *agent, uint32_t number);
 
 /* Adds threads' stacks to the last look. `thread_ids` is a vector. */
 void agent_take_stacks(struct agent *agent, uint32_t process, const pid_t *thread_ids);

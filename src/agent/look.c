@@ -5,20 +5,48 @@
 #include "base/containers.h"
 #include "base/text.h"
 
-/* A thread that polls this rarely is busy with something else. */
+/* A thread that is this late with its next poll is busy with something else, or at least may be. */
 enum {
-    POLLING_WITHIN_MS = 1500
+    POLLING_WITHIN_MS = 1500,
+    SURELY_POLLING_WITHIN_MS = 400
 };
 
-static void look_at_process(struct agent *agent, struct watched_process *process, uint64_t now_ms)
+static bool polls_within(const struct watched_stream *stream, uint64_t now_ms, uint64_t delay_ms)
 {
+    return stream->last_poll_ms && now_ms - stream->last_poll_ms < 2 * stream->longest_poll_gap_ms + delay_ms;
+}
+
+bool stream_surely_polls(const struct watched_stream *stream)
+{
+    return polls_within(stream, clock_milliseconds(), SURELY_POLLING_WITHIN_MS);
+}
+
+void agent_note_streams(struct agent *agent, const struct watched_process *process)
+{
+    uint64_t now_ms = clock_milliseconds();
     FOR_EACH (stream, process->streams) {
-        bool is_polling = stream->last_poll_ms && now_ms - stream->last_poll_ms < POLLING_WITHIN_MS;
+        bool is_measured = stream->meter.has_reading && stream_surely_polls(stream);
         journal_note(agent->journal, NOTE_STREAM_STATE,
                      VALUES(stream->reader.stream, now_ms - stream->last_event_ms,
-                            stream->reader.header->repeats, is_polling),
+                            stream->reader.header->repeats, polls_within(stream, now_ms, POLLING_WITHIN_MS),
+                            is_measured ? stream->meter.work_ns + 1 : 0, stream->meter.makes_queries),
                      NULL);
     }
+}
+
+static void measure_threads(struct watched_process *process)
+{
+    tasks_collect(&process->tasks, process->life.pid);
+    FOR_EACH (stream, process->streams) {
+        struct poll_sample sample;
+        if (stream->thread_id && poll_sample_take(&sample, stream->reader.header, stream->thread_id))
+            poll_meter_add(&stream->meter, &sample);
+    }
+}
+
+static void look_at_process(struct agent *agent, const struct watched_process *process)
+{
+    agent_note_streams(agent, process);
     FOR_EACH (task, process->tasks)
         journal_note(agent->journal, NOTE_TASK_STATE,
                      VALUES(process->number, (uint64_t)task->id, task->state), NULL);
@@ -30,13 +58,15 @@ void agent_look(struct agent *agent, uint64_t stall_ms)
      * look. */
     FOR_EACH (process, agent->processes) {
         if (!(*process)->has_ended && (*process)->life.pid)
-            tasks_collect(&(*process)->tasks, (*process)->life.pid);
+            measure_threads(*process);
     }
     agent_collect(agent);
     uint64_t now_ms = clock_milliseconds();
     journal_note(agent->journal, NOTE_LOOK, VALUES(now_ms - agent->start_ms, stall_ms), NULL);
-    FOR_EACH (process, agent->processes)
-        look_at_process(agent, *process, now_ms);
+    FOR_EACH (process, agent->processes) {
+        if (!(*process)->has_ended)
+            look_at_process(agent, *process);
+    }
     journal_show(agent->journal);
 }
 
@@ -70,9 +100,8 @@ static void take_stacks(struct agent *agent, const struct watched_process *proce
 
 void agent_take_stacks(struct agent *agent, uint32_t process, const pid_t *thread_ids)
 {
-    FOR_EACH (watched, agent->processes) {
-        if ((*watched)->number == process && !(*watched)->death_order && (*watched)->life.pid)
-            take_stacks(agent, *watched, thread_ids);
-    }
+    const struct watched_process *watched = agent_find_process(agent, process);
+    if (watched && !watched->death_order && watched->life.pid)
+        take_stacks(agent, watched, thread_ids);
     journal_show(agent->journal);
 }

@@ -1,5 +1,6 @@
 #include "analysis/gaps.h"
 
+#include "analysis/job_names.h"
 #include "base/containers.h"
 #include "base/library_kind.h"
 #include "base/rank_set.h"
@@ -58,6 +59,13 @@ void describe_gaps(struct case_file *file, int requested_ranks)
         if ((*process)->uses_sessions)
             sentences_add(gaps, "calls on communicators from sessions were recorded but not checked");
     }
+    FOR_EACH (process, file->run->processes) {
+        if ((*process)->stop == STOP_OUTSIDE && (*process)->command_line)
+            sentences_add(gaps,
+                          "%s was killed before it finished, as by a test's time limit, so the rest of it "
+                          "was not checked",
+                          (*process)->command_line);
+    }
     if (ran_as_singletons(file->mpi, requested_ranks))
         sentences_add(
             gaps,
@@ -94,7 +102,9 @@ static void hint_at_debug_information(struct case_file *file, const struct locat
 
 void describe_hints(struct case_file *file)
 {
-    FOR_EACH (finding, file->diagnosis->findings)
+    FOR_EACH (finding, file->diagnosis->findings) {
         hint_at_debug_information(file, finding->locations);
+        gather_job_names(finding);
+    }
     hint_at_debug_information(file, file->diagnosis->standing);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analysis/handlers.h"
+#include "analysis/job_names.h"
 #include "base/containers.h"
 #include "base/library_kind.h"
 #include "base/rank_set.h"
@@ -188,6 +189,10 @@ size_t locations_add(struct case_file *file, struct location **locations, const 
     }
     if (rank >= 0)
         rank_set_add(&(*locations)[index].ranks, rank);
+    FOR_EACH (finding, file->diagnosis->findings) {
+        if (locations == &finding->locations)
+            name_job_of_site(file, finding, site);
+    }
     return index;
 }
 

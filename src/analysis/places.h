@@ -10,7 +10,8 @@ const struct location *place_of(struct case_file *file, const struct site *site)
 bool same_place(struct case_file *file, const struct site *first, const struct site *second);
 
 /* Adds a rank to the list's location for this site and note, or to a new one, and returns its index.
- * A rank below zero is unknown and is left out. */
+ * A rank below zero is unknown and is left out. If the list is a finding's `locations`, and the run has
+ * several jobs, the finding also gets a note that names the site's job. */
 size_t locations_add(struct case_file *file, struct location **locations, const struct site *site, int rank,
                      const char *note);
 

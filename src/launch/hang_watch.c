@@ -13,6 +13,9 @@ enum {
     /* After a rank's death the launcher ends the job itself, and has things to say and dump first. */
     LAUNCHER_PATIENCE_MS = 3000,
     STALL_CHECKS_PER_THRESHOLD = 4,
+    /* A run may be ended at any moment, so polling is looked at all along, though ever less often. */
+    POLLING_LOOK_DIVISOR = 8,
+    LONGEST_LOOK_GAP_MS = 1000,
 };
 
 static bool some_thread_is_held_up(const struct hang_watch *watch, uint64_t for_ms, bool polling_counts)
@@ -39,34 +42,78 @@ static bool launcher_may_still_act(const struct job *job)
                        LAUNCHER_PATIENCE_MS;
 }
 
-static bool some_job_is_stuck(const struct hang_watch *watch, enum wait_question question)
+static bool job_is_going(const struct hang_watch *watch, const struct job *job)
 {
-    bool is_stuck = false;
-    FOR_EACH (job, watch->replay->mpi->jobs) {
-        if (is_stuck || job_is_over(*job) || launcher_may_still_act(*job))
-            continue;
-        struct waits *waits = waits_create(*job, question, 0);
-        is_stuck = waits->has_stuck;
-        waits_destroy(waits);
-    }
-    return is_stuck;
+    return !job_is_over(job) && job_stop_reason(watch->replay->run, job) == STOP_NONE;
 }
 
-bool hang_is_proven(struct hang_watch *watch)
+static const struct job *find_stuck_job(const struct hang_watch *watch, enum wait_question question)
+{
+    FOR_EACH (job, watch->replay->mpi->jobs) {
+        if (!job_is_going(watch, *job) || launcher_may_still_act(*job))
+            continue;
+        struct waits *waits = waits_create(*job, question, 0);
+        bool is_stuck = question == ASK_LIVELOCK ? waits_prove_livelock(waits) : waits->has_stuck;
+        waits_destroy(waits);
+        if (is_stuck)
+            return *job;
+    }
+    return NULL;
+}
+
+bool livelock_is_proven(const struct hang_watch *watch)
+{
+    FOR_EACH (process, watch->agent->processes) {
+        FOR_EACH (watched, (*process)->has_ended ? NULL : (*process)->streams) {
+            if (watched->last_poll_ms && !stream_surely_polls(watched))
+                return false;
+        }
+    }
+    return find_stuck_job(watch, ASK_LIVELOCK) != NULL;
+}
+
+/* Has the agent measure the threads that have polled in vain for a while. Returns the shortest such while, or
+ * 0. */
+static uint64_t single_out_pollers(const struct hang_watch *watch, uint64_t now_ms)
+{
+    uint64_t shortest_ms = 0;
+    FOR_EACH (process, watch->agent->processes) {
+        FOR_EACH (watched, (*process)->has_ended ? NULL : (*process)->streams) {
+            const struct stream *stream = run_find_stream(watch->replay->run, watched->reader.stream);
+            uint64_t quiet_ms = now_ms - watched->last_event_ms;
+            bool polls = stream && quiet_ms >= SUSPECT_AFTER_MS && stream_surely_polls(watched);
+            watched->thread_id = polls ? stream->thread_id : 0;
+            if (polls && (!shortest_ms || quiet_ms < shortest_ms))
+                shortest_ms = quiet_ms;
+        }
+    }
+    return shortest_ms;
+}
+
+static bool pollers_are_due_a_look(const struct hang_watch *watch, uint64_t now_ms)
+{
+    uint64_t polling_ms = single_out_pollers(watch, now_ms);
+    uint64_t since_ms = now_ms - watch->last_look_ms;
+    return polling_ms && (since_ms >= polling_ms / POLLING_LOOK_DIVISOR || since_ms >= LONGEST_LOOK_GAP_MS);
+}
+
+const struct job *find_proven_hang(struct hang_watch *watch)
 {
     uint64_t start_ms = clock_milliseconds();
     if (start_ms < watch->next_check_ms)
-        return false;
+        return NULL;
     uint64_t start_ns = thread_cpu_nanoseconds();
-    bool is_proven = false;
-    if (some_thread_is_held_up(watch, SUSPECT_AFTER_MS, false) && some_job_is_stuck(watch, ASK_SUSPECT)) {
+    bool is_suspected =
+        some_thread_is_held_up(watch, SUSPECT_AFTER_MS, false) && find_stuck_job(watch, ASK_SUSPECT);
+    if (pollers_are_due_a_look(watch, start_ms) || is_suspected) {
         agent_look(watch->agent, watch->stall_ms);
-        is_proven = some_job_is_stuck(watch, ASK_PROVE);
+        watch->last_look_ms = start_ms;
     }
+    const struct job *proven = is_suspected ? find_stuck_job(watch, ASK_PROVE) : NULL;
     uint64_t rest_ms =
         (thread_cpu_nanoseconds() - start_ns) * CHECK_TIME_DIVISOR / NANOSECONDS_PER_MILLISECOND;
     watch->next_check_ms = start_ms + (rest_ms > CHECK_EVERY_MS ? rest_ms : CHECK_EVERY_MS);
-    return is_proven;
+    return proven;
 }
 
 bool stall_is_suspected(struct hang_watch *watch)
@@ -98,7 +145,8 @@ static pid_t *threads_in_own_code(const struct process *process)
 void take_own_code_stacks(const struct hang_watch *watch)
 {
     FOR_EACH (process, watch->replay->run->processes) {
-        pid_t *thread_ids = (*process)->end.happened ? NULL : threads_in_own_code(*process);
+        pid_t *thread_ids =
+            (*process)->end.happened || (*process)->stop != STOP_NONE ? NULL : threads_in_own_code(*process);
         if (thread_ids)
             agent_take_stacks(watch->agent, (*process)->number, thread_ids);
         arrfree(thread_ids);

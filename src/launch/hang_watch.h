@@ -9,10 +9,15 @@ struct hang_watch {
     const struct replay *replay;
     uint64_t stall_ms;
     uint64_t next_check_ms;
+    uint64_t last_look_ms;
     uint64_t next_stall_check_ms;
 };
 
-bool hang_is_proven(struct hang_watch *watch);
+/* A job that can never finish, or NULL. It also takes the looks by which a livelock will be judged. */
+const struct job *find_proven_hang(struct hang_watch *watch);
+
+/* Whether the last look proved a livelock, and its threads have only polled since. */
+bool livelock_is_proven(const struct hang_watch *watch);
 
 /* Whether some thread has been held up for `stall_ms`. If so, a look has been taken that the analysis can
  * judge. */

@@ -11,6 +11,7 @@
 #include "base/exit_status.h"
 #include "launch/hang_watch.h"
 #include "launch/launcher.h"
+#include "launch/suite.h"
 #include "launch/verdict.h"
 
 enum {
@@ -31,6 +32,7 @@ struct supervisor {
     struct journal *journal;
     struct agent *agent;
     struct hang_watch watch;
+    struct suite *suite;
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
     struct litter litter;
@@ -89,7 +91,7 @@ static void show_stall_if_any(struct supervisor *supervisor)
 static void notice_command_end(struct supervisor *supervisor)
 {
     struct job_processes *job = supervisor->plan->job;
-    job_reap(job);
+    suite_reap(supervisor->suite, job);
     if (job->has_ended && !supervisor->command_end_ms) {
         supervisor->command_end_ms = clock_milliseconds();
         journal_note(supervisor->journal, NOTE_COMMAND_END,
@@ -118,7 +120,8 @@ static void notice_lost_rank(struct supervisor *supervisor)
 static bool some_rank_is_at_work(const struct supervisor *supervisor)
 {
     FOR_EACH (process, supervisor->replay->mpi->processes) {
-        if (((*process)->init || (*process)->uses_sessions) && !(*process)->process->end.happened &&
+        bool is_gone = (*process)->process->end.happened || (*process)->process->stop != STOP_NONE;
+        if (((*process)->init || (*process)->uses_sessions) && !is_gone &&
             !((*process)->is_finishing && (*process)->threads[0]->depth == 0))
             return true;
     }
@@ -129,6 +132,17 @@ static bool launcher_outstays_its_job(const struct supervisor *supervisor, uint6
 {
     return supervisor->failure_ms && !some_rank_is_at_work(supervisor) &&
            now_ms - supervisor->failure_ms > FAILED_LAUNCHER_PATIENCE_MS;
+}
+
+static bool hang_ends_run(struct supervisor *supervisor)
+{
+    const struct supervision *plan = supervisor->plan;
+    const struct job *hung = find_proven_hang(&supervisor->watch);
+    if (!hung)
+        return false;
+    if (plan->request->holds_on_deadlock || is_launcher(plan->launch_command[0]))
+        return true;
+    return !suite_end_job(supervisor->suite, hung);
 }
 
 /* Returns why the job must be ended, or STOP_NONE once it has ended by itself. */
@@ -143,6 +157,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         notice_command_end(supervisor);
         agent_collect(supervisor->agent);
         notice_lost_rank(supervisor);
+        suite_follow(supervisor->suite);
         uint64_t now_ms = clock_milliseconds();
         if (job->has_ended && !some_rank_is_at_work(supervisor)) {
             read_signals(supervisor);
@@ -153,7 +168,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
             supervisor->interruption = WTERMSIG(job->wait_status);
             return STOP_SIGNAL;
         }
-        if (hang_is_proven(&supervisor->watch) || launcher_outstays_its_job(supervisor, now_ms))
+        if (hang_ends_run(supervisor) || launcher_outstays_its_job(supervisor, now_ms))
             return STOP_HANG;
         if (timeout_ms && now_ms - supervisor->agent->start_ms >= timeout_ms)
             return STOP_TIMEOUT;
@@ -164,12 +179,14 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
 static void close_record(struct supervisor *supervisor, enum stop_reason reason)
 {
     if (reason != STOP_NONE) {
-        /* The look that proved a hang must stay the last one. */
-        if (reason != STOP_HANG)
+        /* The look that proved a hang must stay the last one. Ctrl-C may have left no ranks for another. */
+        bool is_proven =
+            reason == STOP_HANG || (reason == STOP_SIGNAL && livelock_is_proven(&supervisor->watch));
+        if (!is_proven)
             agent_look(supervisor->agent, supervisor->plan->request->stall_ms);
         take_own_code_stacks(&supervisor->watch);
         /* A rank that the launcher has ended meanwhile has left its stack in its ring. */
-        if (reason == STOP_SIGNAL)
+        if (reason == STOP_SIGNAL && !is_proven)
             agent_collect(supervisor->agent);
         journal_note(supervisor->journal, NOTE_STOP,
                      VALUES(clock_nanoseconds(), reason, (uint64_t)supervisor->interruption), NULL);
@@ -252,10 +269,12 @@ int supervise(const struct supervision *plan)
     supervisor.agent = agent_create(plan->rings, supervisor.journal);
     supervisor.watch = (struct hang_watch){
         .agent = supervisor.agent, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
+    supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
     enum stop_reason reason = watch_job(&supervisor);
     close_record(&supervisor, reason);
+    suite_destroy(supervisor.suite);
     status = conclude(&supervisor, reason);
 
     close(supervisor.signals);

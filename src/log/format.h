@@ -53,7 +53,8 @@ enum note_type {
     NOTE_UNRECORDED = 13,   /* process: its record stops early */
     NOTE_TROUBLE = 14,      /* ; why something was not recorded */
     NOTE_LOOK = 15,         /* milliseconds since the start, stall threshold: forget the last look */
-    NOTE_STREAM_STATE = 16, /* stream, milliseconds without an event, repeats not yet written, is polling */
+    NOTE_STREAM_STATE = 16, /* stream, milliseconds without an event, repeats not yet written, is polling,
+                               nanoseconds of work for each poll + 1 or 0, makes queries between polls */
     NOTE_TASK_STATE = 17,   /* process, thread id, task_state */
     NOTE_STACK = 18,        /* process, thread id, site */
     NOTE_STOP = 19,         /* time, stop_reason, signal: nothing later is recorded */
@@ -61,6 +62,11 @@ enum note_type {
 
     /* A definition that takes a module's place. Its offsets are lines. */
     NOTE_SCRIPT = 21, /* id; the name of a function, a newline, the path of its script */
+
+    /* From the agent, for commands that start several jobs. */
+    NOTE_COMMAND_LINE = 22, /* process; its program and arguments. It precedes the process's events. */
+    NOTE_PROCESS_STOP =
+        23, /* process, stop_reason: it stays as it was last seen, and its death is no fault */
 
     /* The rest belong to the stream's programming model. */
     NOTE_FIRST_OF_MODEL = 32,
@@ -89,7 +95,8 @@ enum stop_reason {
     STOP_NONE = 0,
     STOP_HANG = 1,
     STOP_TIMEOUT = 2,
-    STOP_SIGNAL = 3
+    STOP_SIGNAL = 3,
+    STOP_OUTSIDE = 4, /* for one job: the command ended it, as a test suite does after its time limit */
 };
 
 enum {

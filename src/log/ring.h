@@ -27,6 +27,7 @@ enum {
 
 enum {
     RING_HEADER_SIZE = 4096,
+    RING_COMMAND_SIZE = 512,
     CACHE_LINE_SIZE = 64
 };
 
@@ -40,11 +41,13 @@ struct ring_header {
     _Atomic uint32_t layout; /* stored last */
     uint32_t process;
     int32_t pid;
-    uint32_t lane_size;     /* a power of two */
-    uint64_t pid_namespace; /* the inode of the namespace in which `pid` means this process */
+    uint32_t lane_size;              /* a power of two */
+    uint64_t pid_namespace;          /* the inode of the namespace in which `pid` means this process */
+    char command[RING_COMMAND_SIZE]; /* in a process's first ring: the start of /proc/self/cmdline */
+    uint32_t command_length;
 
     alignas(CACHE_LINE_SIZE) _Atomic uint64_t head[LANE_COUNT];
-    _Atomic uint64_t repeats; /* calls that the next NOTE_REPEATS will stand for */
+    _Atomic uint64_t repeats;      /* calls that the next NOTE_REPEATS will stand for */
     _Atomic uint64_t repeat_ticks; /* spent inside them */
     _Atomic uint64_t failed_polls;
     _Atomic uint32_t gave_up; /* the writer found no room and writes no more */

@@ -75,6 +75,21 @@ bool ring_reader_copy(struct ring_reader *reader, enum lane lane, struct batch *
     return true;
 }
 
+char *ring_reader_command(const struct ring_reader *reader)
+{
+    char words[RING_COMMAND_SIZE + 1] = "";
+    size_t length = reader->header->command_length % RING_COMMAND_SIZE;
+    memcpy(words, reader->header->command, length);
+    char *line = text_copy("");
+    for (const char *word = words; word < words + length; word += strlen(word) + 1) {
+        const char *quote = !word[0] || strchr(word, ' ') ? "'" : "";
+        text_append(&line, "%s%s%s%s", word == words ? "" : " ", quote, word, quote);
+    }
+    if (length == RING_COMMAND_SIZE - 1)
+        text_append(&line, "...");
+    return line;
+}
+
 bool ring_reader_is_crowded(const struct ring_reader *reader)
 {
     for (size_t lane = 0; lane < LANE_COUNT; lane++) {

@@ -23,6 +23,9 @@ void ring_reader_close(struct ring_reader *reader);
  * ring. */
 bool ring_reader_copy(struct ring_reader *reader, enum lane lane, struct batch *batch);
 
+/* The program and its arguments on one line, which may be cut short. The caller frees it. */
+char *ring_reader_command(const struct ring_reader *reader);
+
 /* Whether copied bytes take so much of the ring that the writer will soon need their place. */
 bool ring_reader_is_crowded(const struct ring_reader *reader);
 

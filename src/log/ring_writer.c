@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/proc.h"
 
 enum {
     FULL_RING_PATIENCE_MS = 10 * MILLISECONDS_PER_SECOND,
@@ -133,6 +134,8 @@ int ring_writer_open(struct ring_writer *writer, struct ring_hub *hub, const cha
     writer->header->process = process ? process : writer->stream;
     writer->header->pid = getpid();
     writer->header->pid_namespace = pid_namespace.st_ino;
+    ssize_t length = process ? 0 : proc_read(getpid(), "cmdline", writer->header->command, RING_COMMAND_SIZE);
+    writer->header->command_length = length > 0 ? (uint32_t)length : 0;
     writer->header->lane_size = lane_size;
     writer->header->layout = RING_LAYOUT;
     return 0;

@@ -26,6 +26,15 @@ enum {
 };
 
 enum {
+    STATE_STREAM,
+    STATE_QUIET,
+    STATE_REPEATS,
+    STATE_IS_POLLING,
+    STATE_WORK,
+    STATE_QUERIES
+};
+
+enum {
     SIGNAL_RACE_NS = 200 * NANOSECONDS_PER_MILLISECOND
 };
 
@@ -80,7 +89,8 @@ static const char *family_of(struct run *run, const char *function)
 
 static const struct site *intern_site(struct run *run, struct site *draft)
 {
-    char *key = text_format("%p %u %u", (const void *)draft->function, draft->kind, draft->traits);
+    char *key = text_format("%p %p %u %u", (const void *)draft->command_line, (const void *)draft->function,
+                            draft->kind, draft->traits);
     FOR_EACH (frame, draft->frames)
         text_append(&key, " %p %p %lx", (const void *)frame->module, (const void *)frame->build_id,
                     frame->offset);
@@ -103,7 +113,8 @@ static bool define_site(struct run *run, struct stream *stream, const struct not
     if (id >= MAX_SITES)
         return false;
     struct site draft = {.kind = (unsigned)note_value(note, SITE_KIND),
-                         .traits = (unsigned)note_value(note, SITE_TRAITS)};
+                         .traits = (unsigned)note_value(note, SITE_TRAITS),
+                         .command_line = stream->process ? stream->process->command_line : NULL};
     if (note->text) {
         char *name = text_printable(run_note_text(run, note));
         draft.function = run_intern(run, name);
@@ -190,6 +201,8 @@ static void begin_look(struct run *run, const struct note *note)
     run->look_ms = note_value(note, 0);
     run->stall_ms = note_value(note, 1);
     FOR_EACH (process, run->processes) {
+        if ((*process)->stop != STOP_NONE || (*process)->end.happened)
+            continue;
         ARRAY_CLEAR((*process)->tasks);
         FOR_EACH (stream, (*process)->streams)
             (*stream)->seen = (struct stream_state){.unwritten_repeats = (*stream)->seen.unwritten_repeats};
@@ -206,6 +219,9 @@ static void apply_process_observation(struct process *process, const struct stre
                                             .order = note_value(note, 2),
                                             .has_status = note_value(note, 3) != 0,
                                             .wait_status = (uint16_t)(note_value(note, 3) - 1)};
+    } else if (note->type == NOTE_PROCESS_STOP) {
+        process->stop = (enum stop_reason)note_value(note, 1);
+        process->end = (struct process_end){0};
     } else if (note->type == NOTE_UNRECORDED) {
         process->is_unrecorded = true;
     } else if (note->type == NOTE_TASK_STATE && !task) {
@@ -227,6 +243,29 @@ static void undo_ends_caused_by_signal(struct run *run)
     }
 }
 
+static struct stream_state read_stream_state(const struct note *note)
+{
+    uint64_t work = note_value(note, STATE_WORK);
+    return (struct stream_state){.quiet_ms = note_value(note, STATE_QUIET),
+                                 .unwritten_repeats = note_value(note, STATE_REPEATS),
+                                 .is_polling = note_value(note, STATE_IS_POLLING),
+                                 .polls_are_measured = work != 0,
+                                 .work_per_poll_ns = work ? work - 1 : 0,
+                                 .queries_between_polls = note_value(note, STATE_QUERIES)};
+}
+
+/* It comes before the process's own events. */
+static void name_process(struct run *run, const struct note *note)
+{
+    uint64_t number = note_value(note, 0);
+    if (number == AGENT_STREAM || number >= MAX_STREAMS || !note->text)
+        return;
+    char *command_line = text_printable(run_note_text(run, note));
+    run_stream(run, (uint32_t)number, (uint32_t)number)->process->command_line =
+        run_intern(run, command_line);
+    free(command_line);
+}
+
 static void apply_observation(struct run *run, const struct stream *agent, const struct note *note)
 {
     struct process *process = run_find_process(run, note_value(note, 0));
@@ -241,8 +280,10 @@ static void apply_observation(struct run *run, const struct stream *agent, const
         break;
     case NOTE_STREAM_STATE:
         if (stream)
-            stream->seen =
-                (struct stream_state){note_value(note, 1), note_value(note, 2), note_value(note, 3)};
+            stream->seen = read_stream_state(note);
+        break;
+    case NOTE_COMMAND_LINE:
+        name_process(run, note);
         break;
     case NOTE_STOP:
         run->stop = (struct run_stop){.time = note_value(note, 0),

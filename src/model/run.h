@@ -8,12 +8,14 @@
 #include "base/code_address.h"
 #include "log/note.h"
 
-/* A call stack, with the function called from it. Equal sites are one object, across all processes. */
+/* A call stack, with the function called from it. Equal sites are one object, across all processes that have
+ * the same command line. */
 struct site {
     const char *function; /* NULL for a stack that is not a call's */
     const char *family;   /* shared, as a pointer, by a function and its large-count form */
     unsigned kind;
     unsigned traits;
+    const char *command_line;    /* of its processes; NULL if unknown, as for a stack that the agent took */
     struct code_address *frames; /* a vector, innermost first */
 };
 
@@ -28,6 +30,9 @@ struct stream_state {
     uint64_t quiet_ms;
     uint64_t unwritten_repeats;
     bool is_polling;
+    bool polls_are_measured;
+    uint64_t work_per_poll_ns; /* processor time between two polls, at most */
+    bool queries_between_polls;
 };
 
 struct stream {
@@ -90,13 +95,15 @@ struct process {
     int launch_rank; /* -1 if the launcher did not say */
     int launch_size; /* likewise */
     const char *launch_key;
-    struct stream **streams; /* a vector */
-    bool is_unrecorded;      /* some of its events are missing, so its silence means nothing */
+    const char *command_line; /* NULL if unknown */
+    struct stream **streams;  /* a vector */
+    bool is_unrecorded;       /* some of its events are missing, so its silence means nothing */
     struct caught_signal fault;
     struct caught_signal termination;
     struct process_exit exit;
     struct process_end end;
-    struct task *tasks; /* a vector */
+    enum stop_reason stop; /* if its job was ended while the run went on */
+    struct task *tasks;    /* a vector */
     void *model_state;
 };
 

@@ -11,11 +11,6 @@ from harness.mpis import Builder, Mpi
 @for_each(
     Case("stalls.c", "spins"),
     Case("stalls.c", "sleeps"),
-    Case("stalls.c", "polls"),
-    Case("completion.c", "test"),
-    Case("completion.c", "testall"),
-    Case("completion.c", "testany"),
-    Case("completion.c", "testsome"),
 )
 def test_stall_names_the_stuck_line(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     (line,) = marked_lines("HERE", case.program, case.choice)

@@ -276,9 +276,14 @@ static void report_deadlock(struct case_file *file, const struct waits *waits, c
 
 void check_deadlocks(struct case_file *file)
 {
-    /* A look counts only if the record ends with it. */
-    FOR_EACH (job, file->run->stop.reason == STOP_NONE ? NULL : file->mpi->jobs) {
-        if (case_is_explained(file, *job) || job_lost_process(*job))
+    FOR_EACH (job, file->mpi->jobs) {
+        /* A look counts only if the job's record ends with it. */
+        enum stop_reason reason = job_stop_reason(file->run, *job);
+        if (reason == STOP_NONE || reason == STOP_OUTSIDE || job_lost_process(*job))
+            continue;
+        if (reason == STOP_HANG && !file->outcome)
+            file->outcome = OUTCOME_DEADLOCK;
+        if (case_is_explained(file, *job))
             continue;
         struct waits *waits = waits_create(*job, ASK_PROVE, 0);
         struct group *groups = group_roots(file, waits);

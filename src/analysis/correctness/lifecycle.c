@@ -52,7 +52,7 @@ static void report(struct case_file *file, struct untimely_call call)
     struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_LIFECYCLE);
     FOR_EACH (process, file->mpi->processes) {
         if (same_fault(file, *process, call))
-            locations_add(file, &finding->locations, call.site, (*process)->rank, NULL);
+            locations_add(file, &finding->locations, untimely_call_of(*process).site, (*process)->rank, NULL);
     }
     describe(file, finding, call, finding->locations[0].ranks);
     FOR_EACH (process, file->mpi->processes) {

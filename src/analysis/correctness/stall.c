@@ -1,6 +1,8 @@
 /* stall: ranks that have long been idle in MPI's terms, when nothing proves that they will stay so. */
 #include "analysis/checks.h"
+#include "analysis/correctness/livelock.h"
 #include "analysis/correctness/near_miss.h"
+#include "analysis/job_names.h"
 #include "analysis/mpi_phrases.h"
 #include "analysis/places.h"
 #include "analysis/standing.h"
@@ -8,6 +10,7 @@
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
+#include "model/mpi/polling.h"
 
 /* Whoever ends a run has waited long enough, so a shorter silence counts then. */
 enum {
@@ -39,6 +42,20 @@ static bool someone_waits(const struct waits *waits)
     return false;
 }
 
+static void explain_doubt_of_livelock(struct finding *finding, const struct mpi_thread *thread)
+{
+    enum polling_manner manner = polling_manner_of(thread);
+    const char *doubt = NULL;
+    if (poller_has_free_sibling(thread->process))
+        doubt = "has other threads that run";
+    else if (manner == POLLS_BESIDE_WORK)
+        doubt = "computes between its polls";
+    else if (manner == POLLS_BY_THE_CLOCK)
+        doubt = "may be reading MPI_Wtime between its polls in order to give up";
+    if (doubt)
+        sentences_add(&finding->notes, "Rank %d %s, so no livelock is proven.", thread->process->rank, doubt);
+}
+
 static void explain_root(struct case_file *file, struct finding *finding, const struct waits *waits,
                          const struct wait *wait)
 {
@@ -46,12 +63,14 @@ static void explain_root(struct case_file *file, struct finding *finding, const 
     struct near_miss miss;
     const struct need *need = near_miss_of_wait(waits, wait, &miss);
     if (need) {
-        sentences_add(&finding->notes, "%s", phrase_wait(file, wait, need));
+        sentences_add(&finding->notes, "%s", phrase_polling_or_wait(file, wait, need));
         near_miss_report(file, finding, &miss);
     }
     if (wait->activity == ACTIVITY_OWN_CODE && wait->call)
         sentences_add(&finding->notes, "Its last MPI call was %s %s.", wait->call->function,
                       phrase_place(file, wait->call));
+    if (wait->activity == ACTIVITY_POLLING)
+        explain_doubt_of_livelock(finding, wait->thread);
     if (wait->activity == ACTIVITY_WAITING && process_has_free_thread(process))
         sentences_add(&finding->notes,
                       "Rank %d has other threads that may yet call MPI, so no deadlock is proven.",
@@ -66,6 +85,7 @@ static void report_stall(struct case_file *file, const struct waits *waits, enum
     FOR_EACH (wait, waits->threads) {
         if (wait->is_root && wait->activity == activity) {
             locations_add_standing(file, &finding->locations, wait);
+            name_job_of_site(file, finding, wait->call);
             rank_set_add(&ranks, wait->thread->process->rank);
             uint64_t own_ms = wait->thread->stream->seen.quiet_ms;
             quiet_ms = own_ms < quiet_ms ? own_ms : quiet_ms;
@@ -84,33 +104,40 @@ static void report_stall(struct case_file *file, const struct waits *waits, enum
     arrfree(ranks);
 }
 
-static void check_job(struct case_file *file, const struct job *job)
+/* How long ranks must have computed, while nobody waited for them, to be suspect. */
+static uint64_t long_time_ms(const struct case_file *file, enum stop_reason reason)
 {
-    uint64_t long_ms = file->run->stall_ms;
-    if (!file->is_live && file->run->look_ms / 2 < long_ms)
-        long_ms = file->run->look_ms / 2;
+    const struct run *run = file->run;
+    if (reason == STOP_OUTSIDE)
+        return UINT64_MAX;
+    return !file->is_live && run->look_ms / 2 < run->stall_ms ? run->look_ms / 2 : run->stall_ms;
+}
+
+static void check_job(struct case_file *file, const struct job *job, enum stop_reason reason)
+{
+    uint64_t long_ms = long_time_ms(file, reason);
     uint64_t idle_ms = file->is_live || long_ms < IDLE_AT_END_MS ? long_ms : IDLE_AT_END_MS;
     struct waits *waits = waits_create(job, ASK_STALL, idle_ms);
-
-    /* Ranks that compute while nobody waits for them are suspect only if the user gave up on them after a
-     * long time. */
     uint64_t least_ms = someone_waits(waits) ? 0 : long_ms;
     enum activity activity = ACTIVITY_FINISHING;
     FOR_EACH (wait, file->is_live && least_ms ? NULL : waits->threads) {
         if (wait->is_root && wait->activity < activity && wait->thread->stream->seen.quiet_ms >= least_ms)
             activity = wait->activity;
     }
-    if (activity != ACTIVITY_FINISHING)
+    if (activity != ACTIVITY_FINISHING && !check_livelock(file, job))
         report_stall(file, waits, activity);
     waits_destroy(waits);
 }
 
 void check_stalls(struct case_file *file)
 {
-    enum stop_reason reason = file->run->stop.reason;
-    FOR_EACH (job,
-              file->is_live || reason == STOP_TIMEOUT || reason == STOP_SIGNAL ? file->mpi->jobs : NULL) {
-        if (!case_is_explained(file, *job) && !job_lost_process(*job))
-            check_job(file, *job);
+    FOR_EACH (job, file->mpi->jobs) {
+        enum stop_reason reason = job_stop_reason(file->run, *job);
+        bool was_given_up = reason == STOP_TIMEOUT || reason == STOP_SIGNAL || reason == STOP_OUTSIDE;
+        if (reason == STOP_OUTSIDE && !file->outcome && file->run->stop.reason == STOP_NONE)
+            file->outcome = OUTCOME_KILLED;
+        if ((file->is_live ? reason == STOP_NONE : was_given_up) && !case_is_explained(file, *job) &&
+            !job_lost_process(*job))
+            check_job(file, *job, reason);
     }
 }

@@ -1,5 +1,6 @@
 #include "model/mpi/waits.h"
 
+#include "model/mpi/polling.h"
 #include "model/mpi/requests.h"
 
 /* Slower than any network that MPI runs on, so that a transfer is never taken for a hang. */
@@ -24,10 +25,12 @@ static bool calls_concurrently(const struct mpi_process *process)
     return process->allows_concurrent_calls || process->uses_sessions || callers > 1;
 }
 
-static bool task_is_accounted_for(const struct mpi_process *process, const struct task *task)
+static bool task_is_accounted_for(const struct mpi_process *process, const struct task *task,
+                                  bool polls_count)
 {
     FOR_EACH (thread, process->threads) {
-        if ((*thread)->stream->thread_id == task->id && (*thread)->depth > 0)
+        bool is_in_mpi = (*thread)->depth > 0 || (polls_count && thread_is_polling(*thread));
+        if ((*thread)->stream->thread_id == task->id && is_in_mpi)
             return true;
     }
     FOR_EACH (library_thread, process->library_threads) {
@@ -37,15 +40,33 @@ static bool task_is_accounted_for(const struct mpi_process *process, const struc
     return task->state == TASK_PARKED;
 }
 
-bool process_has_free_thread(const struct mpi_process *process)
+static bool has_thread_outside_mpi(const struct mpi_process *process, bool polls_count)
 {
-    if (!calls_concurrently(process))
-        return false;
     FOR_EACH (task, process->process->tasks) {
-        if (!task_is_accounted_for(process, task))
+        if (!task_is_accounted_for(process, task, polls_count))
             return true;
     }
     return false;
+}
+
+bool process_has_free_thread(const struct mpi_process *process)
+{
+    return calls_concurrently(process) && has_thread_outside_mpi(process, false);
+}
+
+bool poller_has_free_sibling(const struct mpi_process *process)
+{
+    return has_thread_outside_mpi(process, true);
+}
+
+static bool may_be_freed_by_own_thread(const struct builder *builder, const struct mpi_process *process)
+{
+    FOR_EACH (thread, builder->question == ASK_LIVELOCK ? process->threads : NULL) {
+        if (thread_is_polling(*thread))
+            return poller_has_free_sibling(process);
+    }
+    return (builder->question == ASK_PROVE || builder->question == ASK_LIVELOCK) &&
+           process_has_free_thread(process);
 }
 
 static void add_request_needs(struct builder *builder, struct wait *wait, uint32_t number,
@@ -72,13 +93,19 @@ static bool has_open_need(const struct wait *wait)
 static void describe_polling(struct builder *builder, struct wait *wait)
 {
     wait->activity = ACTIVITY_POLLING;
-    wait->call = wait->thread->polls[0].operation.site;
+    wait->call = arrlast(wait->thread->polls).operation.site;
     FOR_EACH (poll, wait->thread->polls) {
+        size_t first = arrlenu(wait->needs);
         if (poll->operation.site->kind == KIND_PROBE)
             needs_of_operation(builder->finder, &poll->operation, &wait->needs);
         else
             add_request_needs(builder, wait, poll->request, &poll->operation);
+        for (size_t i = first; i < arrlenu(wait->needs); i++) {
+            arrput(wait->polled_at, poll->operation.site);
+            wait->poll_may_succeed |= wait->needs[i].state == NEED_MET && !poll_needs_all(poll);
+        }
     }
+    wait->poll_may_succeed |= !has_open_need(wait);
 }
 
 static void describe_call(struct builder *builder, struct wait *wait, const struct open_call *call)
@@ -103,7 +130,7 @@ static struct wait describe_thread(struct builder *builder, struct mpi_thread *t
 {
     struct wait wait = {.thread = thread, .activity = ACTIVITY_OWN_CODE, .call = thread->last_call};
     const struct open_call *call = mpi_thread_call(thread);
-    if (thread->stream->seen.is_polling && arrlen(thread->polls) > 0)
+    if (thread_is_polling(thread))
         describe_polling(builder, &wait);
     else if (call)
         describe_call(builder, &wait, call);
@@ -115,7 +142,9 @@ static bool stands_still(const struct builder *builder, const struct wait *wait)
     const struct stream *stream = wait->thread->stream;
     if (builder->question == ASK_STALL)
         return stream->seen.quiet_ms >= builder->idle_ms;
-    if (wait->activity != ACTIVITY_WAITING)
+    bool only_polls = builder->question == ASK_LIVELOCK && wait->activity == ACTIVITY_POLLING &&
+                      polling_manner_of(wait->thread) == POLLS_IDLY;
+    if (wait->activity != ACTIVITY_WAITING && !only_polls)
         return false;
     const struct task *task = process_task(stream->process, stream->thread_id);
     return builder->question == ASK_SUSPECT ||
@@ -128,17 +157,18 @@ static void link_possible_reasons(struct builder *builder, const struct wait *wa
     struct wait_graph *graph = builder->waits->graph;
     bool is_stall = builder->question == ASK_STALL;
     uint64_t moving_ms = 0;
-    bool may_return = false;
+    bool polls = wait->activity == ACTIVITY_POLLING;
+    bool may_return = wait->poll_may_succeed;
     FOR_EACH (need, wait->needs) {
         if (__builtin_add_overflow(moving_ms, need->moving_bytes / SLOWEST_BYTES_PER_MS, &moving_ms))
             moving_ms = UINT64_MAX;
-        may_return |= need->state == NEED_UNKNOWN || (need->state == NEED_MET && !needs_all);
+        may_return |= need->state == NEED_UNKNOWN || (need->state == NEED_MET && !needs_all && !polls);
         if (need->state == NEED_UNKNOWN)
             continue;
         bool blames = need->state != NEED_MET || (is_stall && wait->activity == ACTIVITY_IN_CALL);
         wait_graph_link(graph, wait->node, need->node, blames ? LINK_BLAMES : LINK_EXCUSES);
     }
-    may_return |= builder->question == ASK_PROVE && wait->thread->stream->seen.quiet_ms < moving_ms;
+    may_return |= builder->question != ASK_SUSPECT && wait->thread->stream->seen.quiet_ms < moving_ms;
     if (may_return && !is_stall)
         wait_graph_link(graph, wait->node, builder->free_node, LINK_EXCUSES);
 }
@@ -230,8 +260,17 @@ static void add_process(struct builder *builder, struct mpi_process *process)
         link_thread(builder, &waits->threads[i]);
         wait_graph_link(waits->graph, rank_node, waits->threads[i].node, LINK_BLAMES);
     }
-    if (builder->question == ASK_PROVE && process_has_free_thread(process))
+    if (may_be_freed_by_own_thread(builder, process))
         wait_graph_link(waits->graph, rank_node, builder->free_node, LINK_EXCUSES);
+}
+
+enum stop_reason job_stop_reason(const struct run *run, const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        if (job->processes[rank] && job->processes[rank]->process->stop != STOP_NONE)
+            return job->processes[rank]->process->stop;
+    }
+    return run->stop.reason;
 }
 
 struct waits *waits_create(const struct job *job, enum wait_question question, uint64_t idle_ms)
@@ -268,13 +307,33 @@ void waits_destroy(struct waits *waits)
 {
     if (!waits)
         return;
-    FOR_EACH (wait, waits->threads)
+    FOR_EACH (wait, waits->threads) {
         arrfree(wait->needs);
+        arrfree(wait->polled_at);
+    }
     arrfree(waits->threads);
     free(waits->rank_nodes);
     wait_graph_destroy(waits->graph);
     matching_destroy(waits->matching);
     free(waits);
+}
+
+bool waits_prove_livelock(const struct waits *waits)
+{
+    for (int rank = 0; rank < waits->job->size; rank++) {
+        if (wait_graph_is_released(waits->graph, waits->rank_nodes[rank]))
+            return false;
+    }
+    FOR_EACH (wait, waits->threads) {
+        if (wait->activity == ACTIVITY_POLLING)
+            return true;
+    }
+    return false;
+}
+
+const struct site *wait_call_for(const struct wait *wait, const struct need *need)
+{
+    return wait->polled_at && need ? wait->polled_at[need - wait->needs] : wait->call;
 }
 
 bool need_is_hopeless(const struct waits *waits, const struct need *need)

@@ -1,5 +1,6 @@
 #include "probe/recorder/launch_identity.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,18 @@ static const char *option_value(const char *words, ssize_t length, const char *o
     return NULL;
 }
 
+/* With MPIEXEC_PORT_RANGE one job after another has the same port. Returns 0 if the launcher is on another
+ * node. */
+static uint64_t hydra_launcher_stamp(pid_t proxy)
+{
+    char words[COMMAND_LINE_SIZE];
+    struct proc_stat launcher;
+    pid_t pid = proc_parent(proxy);
+    bool is_launcher = proc_read(pid, "cmdline", words, sizeof words) > 0 &&
+                       (strstr(words, "mpiexec") || strstr(words, "mpirun"));
+    return is_launcher && proc_stat(pid, &launcher) ? launcher.start_time : 0;
+}
+
 /* MPICH's launcher names its job only on the command line of the proxy that starts the ranks. */
 static bool hydra_key(char key[LAUNCH_KEY_SIZE])
 {
@@ -52,7 +65,8 @@ static bool hydra_key(char key[LAUNCH_KEY_SIZE])
         const char *address = option_value(words, length, "--control-port");
         const char *group = option_value(words, length, "--pgid");
         if (address && group) {
-            snprintf(key, LAUNCH_KEY_SIZE, "hydra %.128s %.32s", address, group);
+            snprintf(key, LAUNCH_KEY_SIZE, "hydra %.128s %.32s %" PRIu64, address, group,
+                     hydra_launcher_stamp(pid));
             return true;
         }
     }
@@ -64,12 +78,15 @@ void launch_key(char key[LAUNCH_KEY_SIZE])
     const char *pmix = getenv("PMIX_NAMESPACE");
     const char *slurm_job = getenv("SLURM_JOB_ID");
     const char *slurm_step = getenv("SLURM_STEP_ID");
+    /* Open MPI 4's namespace is a 16-bit hash, but it also draws this number for each job. */
+    const char *draw = getenv("OMPI_MCA_orte_precondition_transports");
     key[0] = '\0';
     if ((getenv("PMI_FD") || getenv("PMI_PORT")) && hydra_key(key))
         return;
     if (pmix)
-        snprintf(key, LAUNCH_KEY_SIZE, "pmix %s", pmix);
-    else if (slurm_job && slurm_step)
+        snprintf(key, LAUNCH_KEY_SIZE, "pmix %s %s", pmix, draw ? draw : "");
+    /* A step of one task may be a shell, in which each program is a job of its own. */
+    else if (slurm_job && slurm_step && launch_size() != 1)
         snprintf(key, LAUNCH_KEY_SIZE, "slurm %s.%s", slurm_job, slurm_step);
 }
 

@@ -16,21 +16,10 @@ static void await_signal(void)
         pause(); /* HERE: sleeps */
 }
 
-static void poll_for_message(void)
-{
-    int value;
-    for (int found = 0; !found;)
-        MPI_Iprobe(0, tag_unless("polls"), MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE); /* HERE: polls */
-    MPI_Recv(&value, 1, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
 int main(int argc, char **argv)
 {
     start(argc, argv);
-    if (rank == 0) {
-        MPI_Send(&rank, 1, MPI_INT, 1, TAG, MPI_COMM_WORLD);
-    } else {
-        poll_for_message();
+    if (rank == 1) {
         iterate(); /* CALLER: spins */
         await_signal();
     }
