@@ -11,12 +11,14 @@
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "base/text.h"
+#include "model/history_replay.h"
 
 /* Causes come before their consequences: a check passes over a job that an earlier one has explained. */
 static check *const CHECKS[] = {
     check_collective_mismatches,
     check_violations,
     check_buffer_types,
+    check_signatures,
     check_windows,
     check_lifecycle,
     check_failures,
@@ -24,6 +26,8 @@ static check *const CHECKS[] = {
     check_skipped_collectives,
     check_unmatched_messages,
     check_stalls,
+    check_potential_deadlocks,
+    check_message_races,
     check_leaks,
 };
 
@@ -67,7 +71,17 @@ static int count_ranks(const struct case_file *file)
 struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
                            const struct run_folder *folder)
 {
+    struct replay *past = folder->events_path ? replay_history_of_file(replay, folder->events_path) : NULL;
+    struct diagnosis *diagnosis = diagnose_with_history(replay, past, sources, folder);
+    replay_destroy(past);
+    return diagnosis;
+}
+
+struct diagnosis *diagnose_with_history(const struct replay *replay, const struct replay *past,
+                                        struct source_map *sources, const struct run_folder *folder)
+{
     struct case_file file = case_file_open(replay, sources);
+    file.past = past ? past->mpi : NULL;
     struct diagnosis *diagnosis = file.diagnosis;
     for (size_t i = 0; i < COUNT_OF(CHECKS); i++)
         CHECKS[i](&file);

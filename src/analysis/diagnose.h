@@ -6,8 +6,13 @@
 #include "model/replay.h"
 #include "source/source_map.h"
 
+/* Reads the folder's events again, for the run's history. */
 struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
                            const struct run_folder *folder);
+
+/* The same with the history replayed already. Without one, the checks that need it are left out. */
+struct diagnosis *diagnose_with_history(const struct replay *replay, const struct replay *past,
+                                        struct source_map *sources, const struct run_folder *folder);
 
 /* Only the stalls that the last look shows, for a job that is still running. */
 struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map *sources);

@@ -58,7 +58,7 @@ static void lose_stream(struct replay *replay, struct stream *stream, const char
 static size_t advance(struct replay *replay, struct stream *stream, const uint8_t *bytes, size_t size)
 {
     struct cursor in = {bytes, bytes + size};
-    while (in.at < in.end && !stream_is_held(replay->run, stream)) {
+    while (in.at < in.end && !stream_is_held(replay->run, stream) && !mpi_stream_is_sated(stream)) {
         const uint8_t *start = in.at;
         if (stream->model >= COUNT_OF(MODELS) ||
             MODELS[stream->model](replay, stream, &in) == STEP_MALFORMED) {
@@ -70,8 +70,9 @@ static size_t advance(struct replay *replay, struct stream *stream, const uint8_
     return (size_t)(in.at - bytes);
 }
 
-static void advance_backlogs(struct replay *replay, const struct process *process)
+bool replay_backlogs(struct replay *replay, const struct process *process)
 {
+    bool has_moved = false;
     for (bool moved = true; moved;) {
         moved = false;
         FOR_EACH (sibling, process->streams) {
@@ -83,19 +84,23 @@ static void advance_backlogs(struct replay *replay, const struct process *proces
             stream->backlog_taken += taken;
             moved |= taken > 0;
         }
+        has_moved |= moved;
     }
     FOR_EACH (sibling, process->streams) {
         struct stream *stream = *sibling;
+        if (2 * stream->backlog_taken < arrlenu(stream->backlog))
+            continue;
         if (stream->backlog_taken && !stream->is_lost)
             arrdeln(stream->backlog, 0, stream->backlog_taken);
         stream->backlog_taken = 0;
     }
+    return has_moved;
 }
 
 static void replay_chunk(struct replay *replay, const struct chunk *chunk)
 {
     struct stream *stream = run_stream(replay->run, chunk->stream, chunk->process);
-    uint64_t received = stream->replayed + arrlenu(stream->backlog);
+    uint64_t received = stream->replayed + arrlenu(stream->backlog) - stream->backlog_taken;
     /* An agent that takes over from a dead one starts its own stream afresh, and may copy some bytes again.
      */
     uint64_t position = stream->process ? chunk->position : received;
@@ -114,7 +119,7 @@ static void replay_chunk(struct replay *replay, const struct chunk *chunk)
     else if (taken < size)
         memcpy(arraddnptr(stream->backlog, size - taken), bytes + taken, size - taken);
     if (stream->process)
-        advance_backlogs(replay, stream->process);
+        replay_backlogs(replay, stream->process);
 }
 
 bool replay_batch(struct replay *replay, struct cursor batch)

@@ -20,5 +20,8 @@ void replay_destroy(struct replay *replay);
 /* Takes a batch of the event lane. Returns false if its framing is malformed. */
 bool replay_batch(struct replay *replay, struct cursor batch);
 
+/* Goes on with the bytes that a process's streams had to put off. Returns whether it took any. */
+bool replay_backlogs(struct replay *replay, const struct process *process);
+
 /* Takes every whole block of a file, and returns why it stopped. */
 enum read_result replay_file(struct replay *replay, struct event_reader *reader);

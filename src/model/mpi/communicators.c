@@ -36,6 +36,18 @@ struct communicator *communicator_make_world(struct job *job)
     return world;
 }
 
+struct communicator *communicator_derive(const struct communicator *parent, enum object_kind kind,
+                                         uint64_t ordinal, const struct site *made_at)
+{
+    struct communicator *comm =
+        find_or_add(parent->job, (struct identity){.parent = parent->id, .ordinal = ordinal, .kind = kind},
+                    made_at, parent->ranks, arrlenu(parent->ranks), (size_t)parent->first_group_size);
+    /* Members that disagree on the parent's ordinals would not find the same child. */
+    if (parent->is_uncertain || parent->mismatch)
+        communicator_doubt(comm);
+    return comm;
+}
+
 void communicator_destroy(struct communicator *comm)
 {
     if (comm->mismatch) {
@@ -45,6 +57,7 @@ void communicator_destroy(struct communicator *comm)
     }
     arrfree(comm->ranks);
     arrfree(comm->runs);
+    arrfree(comm->meetings);
     free(comm->members);
     free(comm);
 }
@@ -168,9 +181,9 @@ void bind_new_handle(struct mpi_thread *thread, const struct operation *maker, e
         if (arrlen(thread->listed_ranks[LOCAL_GROUP]) > 0)
             binding = bind_listed(thread, maker, identity);
         else if (!is_intercomm)
-            binding = (struct binding){find_or_add(parent->job, identity, maker->site, parent->ranks,
-                                                   arrlenu(parent->ranks), (size_t)parent->first_group_size),
-                                       maker->member};
+            binding = (struct binding){
+                communicator_derive(parent, kind_of_field(field), maker->ordinal, maker->site),
+                maker->member};
         /* Members that disagree on the parent's ordinals would not find the same child. */
         if (parent->is_uncertain || parent->mismatch || (is_intercomm && thread->process->intercomms_raced))
             communicator_doubt(binding.comm);

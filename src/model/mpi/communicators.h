@@ -9,6 +9,10 @@
 #include "model/mpi/world.h"
 
 struct communicator *communicator_make_world(struct job *job);
+
+/* Finds or adds an object with the members of its parent. */
+struct communicator *communicator_derive(const struct communicator *parent, enum object_kind kind,
+                                         uint64_t ordinal, const struct site *made_at);
 void communicator_destroy(struct communicator *comm);
 
 void bind_predefined_comms(struct mpi_process *process, uint64_t world_handle, uint64_t self_handle);

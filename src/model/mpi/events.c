@@ -2,6 +2,7 @@
 #include "model/mpi/events.h"
 
 #include "model/mpi/collectives.h"
+#include "model/mpi/history/acts.h"
 #include "model/mpi/notes.h"
 #include "model/mpi/requests.h"
 #include "model/mpi/shapes.h"
@@ -30,10 +31,12 @@ static void notice_intercomm_race(struct mpi_thread *thread)
     }
 }
 
-static void take_held_message(struct mpi_process *process, uint64_t handle)
+static void take_held_message(struct mpi_process *process, struct operation *receive, uint64_t handle)
 {
     FOR_EACH (message, process->held) {
         if (message->handle == handle) {
+            if (message->half)
+                acts_receive_held(receive, message->half);
             arrdelswap(process->held, message - process->held);
             return;
         }
@@ -58,8 +61,17 @@ static void enter_collective(struct mpi_thread *thread, struct open_call *call, 
 {
     if (call->operation.comm)
         collective_enter(&call->operation);
+    if (thread->process->track)
+        acts_start(thread, &call->operation);
     if (operation_is(&call->operation, TRAIT_FREES))
         release_subject(thread, call, shape);
+}
+
+static void enter_transfer(struct mpi_thread *thread, struct open_call *call)
+{
+    transfer_start(thread->process, &call->operation);
+    if (thread->process->track)
+        acts_start(thread, &call->operation);
 }
 
 static void enter_rare(struct mpi_thread *thread, struct open_call *call, const struct mpi_shape *shape)
@@ -82,7 +94,7 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
         process->abort.code = (int)shape->fields[FIELD_ERROR_CODE];
         break;
     case KIND_MATCHED_RECEIVE:
-        take_held_message(process, (uint64_t)shape->fields[FIELD_MESSAGE]);
+        take_held_message(process, operation, (uint64_t)shape->fields[FIELD_MESSAGE]);
         break;
     case KIND_CREATE_GROUP: {
         struct binding group = operation->comm ? binding_of_group(thread, operation) : (struct binding){0};
@@ -126,6 +138,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     call->operation = shape->plan;
     call->shape = (uint32_t)shape_id;
     call->released = NULL;
+    call->has_request = false;
     call->has_failed = false;
     call->has_succeeded = false;
     ARRAY_CLEAR(call->requests);
@@ -136,7 +149,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     thread->last_call = shape->site;
     thread->communicates |= kind != KIND_OTHER;
     if (kind == KIND_TRANSFER && !(shape->site->traits & TRAIT_PERSISTENT))
-        transfer_start(thread->process, &call->operation);
+        enter_transfer(thread, call);
     else if (kind == KIND_COLLECTIVE)
         enter_collective(thread, call, shape);
     else if (kind != KIND_COMPLETION)
@@ -180,6 +193,8 @@ static inline bool leave(struct mpi_model *model, struct mpi_thread *thread)
         thread->process->unfinished_untimely.site = NULL;
     if (site->kind == KIND_QUERY)
         return true;
+    if (thread->process->track)
+        acts_leave(thread, call);
     if (shape_has(&thread->shapes[call->shape], FIELD_WINDOW))
         window_call_leave(model, thread, call);
     if ((site->traits & TRAIT_POLL) && !call->has_succeeded) {
@@ -212,7 +227,7 @@ enum replay_step mpi_replay(struct mpi_model *model, struct stream *stream, stru
     struct cursor rest = *in;
     struct note note;
     enum replay_step step = STEP_GO_ON;
-    while (step == STEP_GO_ON && rest.at < rest.end) {
+    while (step == STEP_GO_ON && rest.at < rest.end && !thread->process->is_sated) {
         uint64_t lead = 0;
         if (!cursor_varint(&rest, &lead))
             step = STEP_MALFORMED;

@@ -2,6 +2,7 @@
 
 #include "model/mpi/buffer_notes.h"
 #include "model/mpi/datatypes.h"
+#include "model/mpi/history/acts.h"
 #include "model/mpi/requests.h"
 #include "model/mpi/violations.h"
 #include "model/mpi/windows/windows.h"
@@ -43,28 +44,52 @@ static bool extend_array(const struct mpi_model *model, struct mpi_thread *threa
     if (note->count < 2 || kind >= ARRAY_KINDS || (kind != ARRAY_TYPE_MAP && !model->history))
         return true;
     size_t added = note->count - 1;
+    thread->has_arrays |= kind != ARRAY_TYPE_MAP;
     memcpy(arraddnptr(thread->arrays[kind], added), note->values + 1, added * sizeof *note->values);
     return arrlen(thread->arrays[kind]) <= MAX_RANKS;
 }
 
-static void list_requests(struct mpi_process *process, struct open_call *call, const struct note *note)
+static void list_requests(struct mpi_thread *thread, struct open_call *call, const struct note *note)
 {
     enum mpi_kind kind = call->operation.site->kind;
     uint32_t *listed = arraddnptr(call->requests, note->count);
     for (size_t i = 0; i < note->count; i++) {
-        struct request *request = request_numbered(process, note->values[i]);
+        struct request *request = request_numbered(thread->process, note->values[i]);
         listed[i] = request ? (uint32_t)note->values[i] : NO_REQUEST;
         if (request && kind != KIND_COMPLETION)
-            request_act(process, kind, request);
+            request_act(thread, kind, request);
     }
 }
 
-static void complete(struct mpi_process *process, struct open_call *call, uint64_t number)
+static void complete(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call,
+                     uint64_t number)
 {
+    struct mpi_process *process = thread->process;
     struct request *request = request_numbered(process, number);
+    if (request && process->track && request->operation.site->kind == KIND_ONE_SIDED)
+        window_request_complete(model, process, (uint32_t)number);
+    else if (request && process->track)
+        acts_complete_request(thread, &request->operation, call);
     if (request)
-        request_complete(request);
+        request_complete(process, request);
     call->has_succeeded = true;
+}
+
+static void take_found(struct mpi_thread *thread, struct open_call *call)
+{
+    struct mpi_process *process = thread->process;
+    call->has_succeeded = true;
+    if (!process->track || operation_is(&call->operation, TRAIT_MATCHES))
+        return;
+    acts_probe(thread, &call->operation);
+    /* The rank has seen the request complete, but a wildcard's match is told only later. */
+    FOR_EACH (number, call->requests) {
+        struct request *request = request_numbered(process, *number);
+        if (request && operation_receives(&request->operation) && !request->operation.in)
+            acts_miss_order(process->track);
+        else if (request && request->operation.site->kind != KIND_ONE_SIDED)
+            acts_complete_request(thread, &request->operation, call);
+    }
 }
 
 static void take_status(struct mpi_process *process, struct open_call *call, const struct note *note)
@@ -84,7 +109,8 @@ static void take_new_handle(struct mpi_thread *thread, struct operation *operati
     }
     if (operation->in) {
         struct held_message message = {note_value(note, 1), operation->in, operation->in->received,
-                                       operation->site};
+                                       operation->site,
+                                       thread->process->track ? acts_probe(thread, operation) : NULL};
         arrput(thread->process->held, message);
     }
     transfer_complete(operation);
@@ -99,7 +125,7 @@ static void take_failure(struct mpi_process *process, struct open_call *call, en
     if (failure == FAILURE_TRUNCATED)
         return;
     if (kind == KIND_TRANSFER && failure == FAILURE_REJECTED && !operation_is(operation, TRAIT_PERSISTENT))
-        transfer_retract(operation);
+        transfer_retract(process, operation);
     else if (kind == KIND_TRANSFER ? !operation_is(operation, TRAIT_PERSISTENT)
                                    : kind != KIND_PROBE && failure == FAILURE_REJECTED)
         communicator_doubt(operation->comm);
@@ -142,18 +168,22 @@ static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, st
 {
     struct mpi_process *process = thread->process;
     switch (note->type) {
+    case NOTE_IN_PLACE:
+        thread->is_in_place = true;
+        break;
     case NOTE_NEW_REQUEST:
+        call->has_request = !operation_is(&call->operation, TRAIT_PLANS);
         return request_add(process, note_value(note, 0), &call->operation);
     case NOTE_REQUESTS:
-        list_requests(process, call, note);
+        list_requests(thread, call, note);
         break;
     case NOTE_COMPLETED:
         for (size_t i = 0; i < note->count; i++)
-            complete(process, call, note->values[i]);
+            complete(model, thread, call, note->values[i]);
         break;
     case NOTE_COMPLETED_ALL:
         FOR_EACH (number, call->requests)
-            complete(process, call, *number);
+            complete(model, thread, call, *number);
         break;
     case NOTE_STATUS:
         take_status(process, call, note);
@@ -163,7 +193,7 @@ static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, st
             process->requests[note->values[0]].was_cancelled = true;
         break;
     case NOTE_FOUND:
-        call->has_succeeded = true;
+        take_found(thread, call);
         break;
     case NOTE_NEW_HANDLE:
         take_new_handle(thread, &call->operation, note);

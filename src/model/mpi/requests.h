@@ -28,7 +28,10 @@ static inline void transfer_complete(const struct operation *operation)
 }
 
 /* The transfer had no effect. */
-void transfer_retract(struct operation *operation);
+void transfer_retract(struct mpi_process *process, struct operation *operation);
+
+/* The same for one that may be started again. */
+void transfer_withdraw(struct mpi_process *process, const struct operation *operation);
 
 /* Tells a wildcard what it matched. `source` is a rank of its communicator. */
 void transfer_match(struct operation *operation, uint64_t source, uint64_t tag);
@@ -40,6 +43,9 @@ static inline struct request *request_numbered(const struct mpi_process *process
                ? &process->requests[number]
                : NULL;
 }
+
+/* Moves a persistent collective or a partitioned transfer to a communicator of its own. */
+void operation_set_apart(struct mpi_process *process, struct operation *operation);
 
 /* Returns false for an impossible number. */
 static inline bool request_add(struct mpi_process *process, uint64_t number,
@@ -53,24 +59,24 @@ static inline bool request_add(struct mpi_process *process, uint64_t number,
     request->operation = *operation;
     request->exists = true;
     request->is_active = !operation_is(operation, TRAIT_PERSISTENT | TRAIT_PLANS);
-    if (operation_is(operation, TRAIT_PLANS))
-        request->operation.comm = NULL;
+    if (operation->comm && operation_is(operation, TRAIT_PLANS | TRAIT_PARTITIONED))
+        operation_set_apart(process, &request->operation);
     request->was_cancelled = false;
     return true;
 }
 
 /* What a call does to each request that it lists, by its kind: start, cancel or free. */
-void request_act(struct mpi_process *process, enum mpi_kind kind, struct request *request);
+void request_act(struct mpi_thread *thread, enum mpi_kind kind, struct request *request);
 
-static inline void request_complete(struct request *request)
+static inline void request_complete(struct mpi_process *process, struct request *request)
 {
     struct operation *operation = &request->operation;
     if (!request->is_active)
         return;
     if (!request->was_cancelled)
         transfer_complete(operation);
-    else if (operation->out)
-        channel_retract(operation->out, operation->ordinal);
+    else
+        transfer_withdraw(process, operation);
     request->is_active = false;
     request->exists = operation_is(operation, TRAIT_PERSISTENT | TRAIT_PLANS);
     if (request->exists) {

@@ -45,7 +45,13 @@ enum mpi_field shape_subject(const struct mpi_shape *shape)
 static struct payload payload_of(struct mpi_process *process, const struct mpi_shape *shape,
                                  enum mpi_field count, enum mpi_field datatype)
 {
-    return (struct payload){shape->fields[count], datatype_of(process, (uint64_t)shape->fields[datatype])};
+    struct payload payload = {shape->fields[count], datatype_of(process, (uint64_t)shape->fields[datatype])};
+    bool is_partitioned = shape_has(shape, FIELD_PARTITIONS);
+    if (!shape_has(shape, count) ||
+        (is_partitioned &&
+         __builtin_mul_overflow(payload.count, shape->fields[FIELD_PARTITIONS], &payload.count)))
+        payload.count = UNKNOWN_COUNT;
+    return payload;
 }
 
 /* Returns a member, or one of the PEER_ values. */
@@ -117,7 +123,11 @@ void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
     enum mpi_kind kind = shape->site->kind;
     *plan = unfollowed;
     shape->epoch = process->epoch;
-    if (!needs_communicator(kind) || !process->job || (shape->site->traits & TRAIT_PARTITIONED))
+    if (kind == KIND_MATCHED_RECEIVE)
+        plan->received = payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE);
+    if (process->job && (shape_has(shape, FIELD_WINDOW) || shape->fields[FIELD_SOURCE] == PEER_ANY))
+        process->job->needs_clocks = true;
+    if (!needs_communicator(kind) || !process->job)
         return;
     enum mpi_field subject = shape_subject(shape);
     struct binding binding = binding_of(process, subject, (uint64_t)shape->fields[subject]);
@@ -129,9 +139,12 @@ void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
     plan->member = binding.member;
     plan->has_count = shape_has(shape, FIELD_COUNT) || shape_has(shape, FIELD_RECEIVE_COUNT);
     plan->sent = payload_of(process, shape, FIELD_COUNT, FIELD_DATATYPE);
-    plan->received = shape_has(shape, FIELD_RECEIVE_COUNT)
-                         ? payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE)
-                         : plan->sent;
+    plan->received = payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE);
+    /* One buffer serves both ways in a broadcast, and one datatype in a reduction. */
+    if (shape_has(shape, FIELD_OPERATION))
+        plan->sent = plan->received;
+    else if (!shape_has(shape, FIELD_RECEIVE_DATATYPE))
+        plan->received = plan->sent;
     if (kind != KIND_TRANSFER && kind != KIND_PROBE)
         plan_collective(process, shape, binding);
     else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(shape, binding)) ||

@@ -52,7 +52,7 @@ static void sweep_channels(struct job *job)
 {
     for (ptrdiff_t i = hmlen(job->channels) - 1; i >= 0; i--) {
         struct channel *channel = job->channels[i].value;
-        if (channel->is_marked || channel->sent != channel->received) {
+        if (channel->is_marked || channel->first_unpaired || channel->sent != channel->received) {
             channel->is_marked = false;
             channel->envelope.comm->is_marked = true;
         } else {

@@ -17,10 +17,12 @@ static inline bool take_byte(struct cursor *in, uint8_t expected)
     return true;
 }
 
-static inline bool whole_blocking_transfer(const struct operation *plan, struct cursor *in)
+static inline bool whole_blocking_transfer(struct mpi_process *process, const struct operation *plan,
+                                           struct cursor *in)
 {
     if (!take_byte(in, RECORD_RETURN))
         return false;
+    process->receives_posted++;
     if (plan->out)
         channel_send(plan->out, plan->site, plan->sent);
     transfer_complete(plan);
@@ -74,7 +76,7 @@ static inline bool whole_wait(struct mpi_process *process, struct cursor *in)
     while (cursor_varint(&list, &number)) {
         struct request *request = request_numbered(process, number);
         if (request)
-            request_complete(request);
+            request_complete(process, request);
     }
     *in = rest;
     return true;
@@ -83,12 +85,12 @@ static inline bool whole_wait(struct mpi_process *process, struct cursor *in)
 static inline bool whole_call(struct mpi_process *process, struct operation *plan, struct cursor *in)
 {
     const struct site *site = plan->site;
-    if (site->traits & (TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_FREES))
+    if (process->track || site->traits & (TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_FREES))
         return false;
     if (site->kind == KIND_TRANSFER && (site->traits & TRAIT_NONBLOCKING))
         return whole_nonblocking_transfer(process, plan, in);
     if (site->kind == KIND_TRANSFER)
-        return whole_blocking_transfer(plan, in);
+        return whole_blocking_transfer(process, plan, in);
     if (site->kind == KIND_COMPLETION)
         return whole_wait(process, in);
     return site->kind == KIND_COLLECTIVE && whole_collective(plan, in);

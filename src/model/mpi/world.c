@@ -5,6 +5,7 @@
 #include "model/mpi/channels.h"
 #include "model/mpi/communicators.h"
 #include "model/mpi/datatypes.h"
+#include "model/mpi/history/history.h"
 #include "model/mpi/violations.h"
 #include "model/mpi/windows/windows.h"
 
@@ -39,6 +40,8 @@ static void process_destroy(struct mpi_process *process)
     arrfree(process->requests);
     arrfree(process->abandoned);
     arrfree(process->held);
+    arrfree(process->withdrawn);
+    hmfree(process->partitioned_made);
     violations_free(process->violations);
     hmfree(process->buffered);
     hmfree(process->bindings);
@@ -64,6 +67,7 @@ void mpi_model_destroy(struct mpi_model *model)
 {
     if (!model)
         return;
+    history_destroy(model->history);
     buffer_notes_destroy(model->buffer_notes);
     windows_destroy(model->windows);
     FOR_EACH (job, model->jobs)
@@ -128,6 +132,8 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
     job->processes[rank] = process;
     process->job = job;
     process->rank = (int)rank;
+    if (model->history)
+        history_admit(model->history, process);
     return true;
 }
 

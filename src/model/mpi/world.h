@@ -13,7 +13,8 @@
 #include "model/run.h"
 
 enum {
-    MAX_RANKS = 1 << 20
+    MAX_RANKS = 1 << 20,
+    UNKNOWN_COUNT = -1
 };
 
 struct datatype {
@@ -62,6 +63,11 @@ struct channel {
     uint64_t received;     /* may be ahead of `sent` while the sender's stream lags */
     struct send_run *runs; /* a vector that covers at least the messages not yet received */
     bool is_marked;
+
+    /* The history's. */
+    struct half *first_unpaired;
+    struct half *last_unpaired;
+    uint32_t streams[2]; /* that last sent and received */
 };
 
 /* What the members of a collective must agree on. */
@@ -97,7 +103,9 @@ enum object_kind {
     OBJECT_COMM,
     OBJECT_GROUP,
     OBJECT_FILE,
-    OBJECT_WINDOW
+    OBJECT_WINDOW,
+    OBJECT_PLAN,       /* the starts of a persistent collective */
+    OBJECT_PARTITIONS, /* partitioned transfers, which match only one another, in the order of their making */
 };
 
 /* Anything with a sequence of collectives: also a file, a window, or the group of MPI_Comm_create_group. */
@@ -113,7 +121,9 @@ struct communicator {
     size_t runs_before_trim;
     struct mismatch *mismatch; /* the first, after which its collectives mean nothing */
     int releases;
-    unsigned pins; /* the sweep leaves it while the history refers to it */
+    struct meeting **meetings; /* the history's: a vector */
+    uint64_t meetings_start;   /* the ordinal of the first */
+    unsigned pins;             /* the sweep leaves it while the history refers to it */
     bool is_uncertain;
     bool is_marked;
 };
@@ -136,6 +146,10 @@ struct operation {
     int remote_leader; /* a rank, for the leader in MPI_Intercomm_create; else PEER_NOBODY */
     bool has_count;
     bool is_cancelled; /* asked to be; it may yet take effect */
+    union {            /* the history's reference, by the site's kind; or NULL */
+        struct half *half;
+        struct meeting *meeting;
+    };
 };
 
 struct request {
@@ -151,6 +165,7 @@ struct held_message {
     struct channel *channel;
     uint64_t ordinal;
     const struct site *probed_at;
+    struct half *half; /* the history's, or NULL */
 };
 
 struct open_call {
@@ -162,6 +177,7 @@ struct open_call {
     uint32_t shape;               /* its id */
     struct violation *violations; /* a vector: the excusable ones */
     bool is_faulty;               /* it has a violation of any sort */
+    bool has_request;             /* which has taken over its operation */
     bool has_failed;
     bool has_succeeded; /* for a poll */
 };
@@ -190,6 +206,8 @@ struct mpi_thread {
     struct poll *polls;           /* a vector: those since it last changed anything */
     int *listed_ranks[2];         /* vectors: the local and the remote group of the communicator being made */
     uint64_t *arrays[ARRAY_KINDS]; /* vectors; the live replay keeps only a type map */
+    bool has_arrays;               /* of a collective */
+    bool is_in_place;
     bool communicates;
 };
 
@@ -243,6 +261,14 @@ struct mpi_process {
 
     uint64_t epoch; /* grows whenever a shape's plan may be out of date */
     uint64_t receives_posted;
+    uint64_t *withdrawn; /* a vector: the `posted` of each transfer that was cancelled or rejected */
+    bool lost_withdrawn; /* there were too many */
+    struct track *track; /* NULL unless the history follows the process */
+    bool is_sated;       /* the history has enough of its log for now */
+    struct {
+        struct envelope key;
+        uint64_t value;
+    } * partitioned_made;
     struct request *requests;    /* a vector, by number */
     struct operation *abandoned; /* a vector: receives whose requests were freed */
     struct held_message *held;   /* a vector */
@@ -283,6 +309,7 @@ struct job {
     struct communicator *world;
     bool has_unknown_objects;
     bool has_uncertain_comms;
+    bool needs_clocks; /* it receives from any source, or makes one-sided calls */
     uint64_t last_comm_id;
     size_t objects_before_sweep;
     struct {

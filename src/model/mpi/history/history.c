@@ -1,7 +1,267 @@
+#include "model/mpi/history/history.h"
+
+#include "model/mpi/history/acts.h"
+#include "model/mpi/history/conflicts.h"
+#include "model/mpi/history/halves.h"
+#include "model/mpi/history/meetings.h"
+#include "model/mpi/history/races.h"
+#include "model/mpi/history/schedule.h"
 #include "model/mpi/windows/windows.h"
+
+/* A job's vector clocks take the square of its size. */
+enum {
+    MAX_RANKS_WITH_CLOCKS = 4096
+};
+
+struct history {
+    struct mpi_model *model;
+    const struct mpi_model *live;
+    history_feeder *feed;
+    void *context;
+    struct job_history **jobs; /* a vector beside the model's; NULL for one that is left out */
+    uint64_t **sorted_lists;   /* a vector */
+    bool has_whole_log;
+};
+
+struct history *history_create(struct mpi_model *model, const struct mpi_model *live, history_feeder *feed,
+                               void *context)
+{
+    struct history *history = NEW(struct history);
+    *history = (struct history){.model = model, .live = live, .feed = feed, .context = context};
+    return history;
+}
+
+static bool is_wholly_known(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        if (!mpi_process_is_known(job->processes[rank]) || job->processes[rank]->lost_withdrawn)
+            return false;
+    }
+    return true;
+}
+
+static bool has_concurrent_callers(const struct mpi_process *process)
+{
+    int callers = 0;
+    FOR_EACH (thread, process->threads)
+        callers += (*thread)->communicates;
+    return callers > 1 && (process->allows_concurrent_calls || process->uses_sessions);
+}
+
+static int by_value(const void *left, const void *right)
+{
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+static const uint64_t *sorted_copy(struct history *history, const uint64_t *values)
+{
+    uint64_t *copy = NULL;
+    FOR_EACH (value, values)
+        arrput(copy, *value);
+    if (copy) {
+        qsort(copy, arrlenu(copy), sizeof *copy, by_value);
+        arrput(history->sorted_lists, copy);
+    }
+    return copy;
+}
+
+static struct job_history *job_history_create(struct history *history, struct job *job,
+                                              const struct job *live)
+{
+    struct job_history *made = NEW(struct job_history);
+    *made = (struct job_history){.model = history->model,
+                                 .job = job,
+                                 .tracks = allocate((size_t)job->size, sizeof *made->tracks),
+                                 .has_clocks = live->needs_clocks && job->size <= MAX_RANKS_WITH_CLOCKS};
+    if (live->needs_clocks && !made->has_clocks)
+        made->results.shortfall = "races and one-sided accesses are checked only in jobs of up to 4096 ranks";
+    for (int rank = 0; rank < job->size; rank++) {
+        struct track *track = &made->tracks[rank];
+        track->job = made;
+        track->rank = rank;
+        track->actor.is_threaded = has_concurrent_callers(live->processes[rank]);
+        track->withdrawn = sorted_copy(history, live->processes[rank]->withdrawn);
+        for (enum order order = 0; order < ORDER_COUNT; order++)
+            track->cursors[order].awaited = NOBODY_AWAITED;
+    }
+    return made;
+}
+
+static struct job_history *job_history_of(const struct history *history, const struct job *job)
+{
+    for (ptrdiff_t i = arrlen(history->jobs) - 1; i >= 0; i--) {
+        if (history->model->jobs[i] == job)
+            return history->jobs[i];
+    }
+    return NULL;
+}
+
+void history_admit(struct history *history, struct mpi_process *process)
+{
+    ptrdiff_t index = arrlen(history->jobs);
+    if (index < arrlen(history->model->jobs)) {
+        const struct job *live = index < arrlen(history->live->jobs) ? history->live->jobs[index] : NULL;
+        bool is_followed = live && live->size == process->job->size && is_wholly_known(live);
+        arrput(history->jobs, is_followed ? job_history_create(history, process->job, live) : NULL);
+    }
+    struct job_history *job = job_history_of(history, process->job);
+    if (job) {
+        process->track = &job->tracks[process->rank];
+        process->track->actor.process = process;
+    }
+}
 
 void history_add_window_step(struct history *history, struct mpi_process *process, struct window_step *step)
 {
-    (void)history, (void)process;
-    window_step_destroy(step);
+    (void)history;
+    if (process->track && process->track->job->has_clocks)
+        track_append(process->track, (struct act){.kind = ACT_WINDOW, .window_step = step});
+    else
+        window_step_destroy(step);
+}
+
+/* Returns whether there is news. */
+static bool feed_track(struct history *history, struct track *track)
+{
+    struct mpi_process *process = track->actor.process;
+    if (!track->wants_log || track->has_no_more_log)
+        return false;
+    track->wants_log = false;
+    track->acts_since_feed = 0;
+    if (process)
+        process->is_sated = false;
+    if (process && history->feed(history->context, process->process))
+        return true;
+    track->has_no_more_log = history->has_whole_log;
+    return history->has_whole_log;
+}
+
+static void advance_job(struct history *history, struct job_history *job)
+{
+    for (bool has_news = true; has_news;) {
+        schedule_run(job, ORDER_UNBUFFERED);
+        if (job->has_clocks)
+            schedule_run(job, ORDER_CAUSAL);
+        has_news = false;
+        for (int rank = 0; rank < job->job->size; rank++) {
+            schedule_trim(&job->tracks[rank]);
+            has_news |= feed_track(history, &job->tracks[rank]);
+        }
+    }
+}
+
+void history_advance(struct history *history)
+{
+    for (ptrdiff_t i = 0; i < arrlen(history->jobs); i++) {
+        if (history->jobs[i])
+            advance_job(history, history->jobs[i]);
+    }
+}
+
+static void abandon_open_operations(struct track *track)
+{
+    struct mpi_process *process = track->actor.process;
+    FOR_EACH (request, process->requests) {
+        if (request->exists)
+            acts_abandon(track, &request->operation, !process->is_finishing);
+    }
+    FOR_EACH (thread, process->threads) {
+        for (struct open_call *call = (*thread)->calls; call < (*thread)->calls + (*thread)->depth; call++) {
+            /* Before its arrays were logged, a call has not said all. */
+            bool is_collective = call->operation.half && call->operation.site->kind == KIND_COLLECTIVE;
+            if (is_collective && !call->violations)
+                meeting_contribute(call->operation.meeting, *thread, call);
+            if (!call->has_request)
+                acts_abandon(track, &call->operation, true);
+        }
+    }
+    FOR_EACH (held, process->held) {
+        if (held->half)
+            half_release(track->job, held->half);
+    }
+    if (process->abort.names_violation && process->abort.violation == VIOLATION_TRUNCATION)
+        track_guess_truncated(track);
+}
+
+void history_finish(struct history *history)
+{
+    history->has_whole_log = true;
+    history_advance(history);
+    FOR_EACH (each, history->jobs) {
+        struct job_history *job = *each;
+        for (int rank = 0; job && rank < job->job->size; rank++) {
+            if (job->tracks[rank].actor.process)
+                abandon_open_operations(&job->tracks[rank]);
+        }
+        for (ptrdiff_t i = 0; job && i < hmlen(job->job->comms); i++)
+            meetings_abandon(job, job->job->comms[i].value);
+        if (job)
+            conflicts_drop_contested(job);
+    }
+    windows_finish(history->model);
+}
+
+static void results_free(struct history_results *results)
+{
+    FOR_EACH (conflict, results->conflicts) {
+        arrfree(conflict->senders);
+        arrfree(conflict->receivers);
+    }
+    FOR_EACH (cycle, results->cycles)
+        arrfree(*cycle);
+    FOR_EACH (race, results->races) {
+        FOR_EACH (rival, race->rivals)
+            arrfree(rival->ranks);
+        arrfree(race->rivals);
+        arrfree(race->receivers);
+    }
+    arrfree(results->conflicts);
+    arrfree(results->cycles);
+    arrfree(results->races);
+}
+
+static void job_history_destroy(struct job_history *job)
+{
+    halves_destroy(job);
+    for (struct track *track = job->tracks; track < job->tracks + job->job->size; track++) {
+        arrfree(track->acts);
+        arrfree(track->unsafe_sites);
+        choices_destroy(track->choices);
+        clock_release(track->actor.clock);
+    }
+    for (enum order order = 0; order < ORDER_COUNT; order++)
+        arrfree(job->ready[order]);
+    hmfree(job->contested);
+    results_free(&job->results);
+    free(job->tracks);
+    free(job);
+}
+
+void history_destroy(struct history *history)
+{
+    if (!history)
+        return;
+    FOR_EACH (job, history->jobs) {
+        if (*job)
+            job_history_destroy(*job);
+    }
+    FOR_EACH (list, history->sorted_lists)
+        arrfree(*list);
+    arrfree(history->sorted_lists);
+    arrfree(history->jobs);
+    free(history);
+}
+
+const struct history_results *history_results_of(const struct history *history, const struct job *job)
+{
+    const struct job_history *found = job_history_of(history, job);
+    return found ? &found->results : NULL;
+}
+
+bool history_misses_order(const struct history *history, const struct job *job)
+{
+    const struct job_history *found = job_history_of(history, job);
+    return !found || found->misses_order || job->has_unknown_objects;
 }

@@ -1,0 +1,194 @@
+/* type-mismatch and truncation between ranks, and collectives whose members disagree on an argument. One
+ * finding for each pair of lines. */
+#include <inttypes.h>
+
+#include "analysis/checks.h"
+#include "analysis/mpi_phrases.h"
+#include "analysis/places.h"
+#include "base/containers.h"
+#include "base/text.h"
+#include "log/type_signature.h"
+#include "model/mpi/history/history.h"
+
+static const enum finding_id FINDING_OF_CONFLICT[] = {[CONFLICT_TYPES] = FINDING_TYPE_MISMATCH,
+                                                      [CONFLICT_TOO_LONG] = FINDING_TRUNCATION,
+                                                      [CONFLICT_TOO_SHORT] = FINDING_TYPE_MISMATCH,
+                                                      [CONFLICT_ARGUMENTS] = FINDING_COLLECTIVE_MISMATCH};
+
+static bool is_message(const struct conflict *conflict)
+{
+    return conflict->sender.site->kind == KIND_TRANSFER;
+}
+
+static const char *phrase_data(struct case_file *file, struct payload payload)
+{
+    const struct datatype *datatype = payload.datatype;
+    if (payload.count == 0 || !datatype)
+        return "nothing";
+    if (datatype->name)
+        return phrase_payload(file, payload);
+    const struct type_map *element = datatype->map ? datatype->map->only_element : NULL;
+    if (element)
+        return phrase(file, "%" PRId64 " x %s",
+                      signature_elements((struct signature){datatype->map, payload.count}),
+                      BASIC_TYPES[element->basic].name);
+    return phrase(file, "%" PRId64 " x a datatype of %" PRIu64 " bytes", payload.count, datatype->size);
+}
+
+static const char *element_name(struct payload payload, int64_t position)
+{
+    struct signature signature = {payload.datatype->map, payload.count};
+    return BASIC_TYPES[signature_element(signature, position)->basic].name;
+}
+
+static void describe_types(struct case_file *file, struct finding *finding, const struct conflict *conflict)
+{
+    const struct party *sender = &conflict->sender;
+    const struct party *receiver = &conflict->receiver;
+    const char *where = is_message(conflict) ? "" : phrase(file, "in %s, ", sender->site->function);
+    finding->message = text_format("%srank %d sends %s, which rank %d receives as %s", where, sender->rank,
+                                   element_name(sender->payload, conflict->position), receiver->rank,
+                                   element_name(receiver->payload, conflict->position));
+    if (!sender->payload.datatype->map->only_element || !receiver->payload.datatype->map->only_element)
+        sentences_add(&finding->notes,
+                      "The type signatures first differ at element %" PRId64 ", counting from 0.",
+                      conflict->position);
+    sentences_add(&finding->notes, "MPI does not convert between types: it copies the bytes.");
+    finding->fix = text_copy("describe the same sequence of basic types on both sides.");
+}
+
+static void describe_lengths(struct case_file *file, struct finding *finding, const struct conflict *conflict)
+{
+    const struct party *sender = &conflict->sender;
+    const struct party *receiver = &conflict->receiver;
+    const char *sent = phrase_data(file, sender->payload);
+    const char *received = phrase_data(file, receiver->payload);
+    if (is_message(conflict)) {
+        finding->message = text_format("rank %d sends %s, but rank %d has room for %s", sender->rank, sent,
+                                       receiver->rank, received);
+        finding->fix = text_copy("receive with a count as large as the longest message, or ask MPI_Probe and "
+                                 "MPI_Get_count for its length.");
+    } else {
+        finding->message = text_format("in %s, rank %d sends %s where rank %d expects %s",
+                                       sender->site->function, sender->rank, sent, receiver->rank, received);
+        finding->fix =
+            text_copy(sender->site->traits & (TRAIT_SEND_SPLIT | TRAIT_RECEIVE_SPLIT)
+                          ? "make each block's count the same at both its ends; a count is that of one "
+                            "rank's block, not of the whole buffer."
+                          : "give the same count on every rank; broadcast it first if only one knows it.");
+    }
+    sentences_add(&finding->notes, "That is %" PRIu64 " bytes against %" PRIu64 ".",
+                  payload_bytes(sender->payload, 0), payload_bytes(receiver->payload, 0));
+}
+
+static void describe_arguments(struct finding *finding, const struct conflict *conflict)
+{
+    finding->message = text_format("the members of %s disagree on an argument: rank %d gives %" PRId64
+                                   " and rank %d gives %" PRId64,
+                                   conflict->sender.site->function, conflict->sender.rank,
+                                   conflict->arguments[0], conflict->receiver.rank, conflict->arguments[1]);
+    finding->fix = text_copy("give this argument the same value on every rank.");
+}
+
+static const char *note_of(struct case_file *file, const struct conflict *conflict, bool is_sender)
+{
+    if (conflict->kind == CONFLICT_ARGUMENTS)
+        return phrase(file, "gives %" PRId64, conflict->arguments[!is_sender]);
+    if (is_sender)
+        return phrase(file, "sends %s", phrase_data(file, conflict->sender.payload));
+    return phrase(file, "receives %s", phrase_data(file, conflict->receiver.payload));
+}
+
+static void add_ends(struct case_file *file, struct finding *finding, const struct conflict *conflict,
+                     const struct conflict *first)
+{
+    FOR_EACH (rank, conflict->receivers)
+        locations_add(file, &finding->locations, conflict->receiver.site, *rank, note_of(file, first, false));
+    FOR_EACH (rank, conflict->senders)
+        locations_add(file, &finding->locations, conflict->sender.site, *rank, note_of(file, first, true));
+}
+
+static void add_maker(struct case_file *file, struct finding *finding, const struct party *party,
+                      const char *note)
+{
+    if (party->payload.count > 0 && party->payload.datatype && party->payload.datatype->made_at)
+        locations_add(file, &finding->locations, party->payload.datatype->made_at, party->rank, note);
+}
+
+static bool is_same_fault(struct case_file *file, const struct conflict *first, const struct conflict *second)
+{
+    const struct site *sender = second->sender.site;
+    const struct site *receiver = second->receiver.site;
+    bool is_same =
+        same_place(file, first->sender.site, sender) && same_place(file, first->receiver.site, receiver);
+    bool is_reverse =
+        same_place(file, first->sender.site, receiver) && same_place(file, first->receiver.site, sender);
+    return is_same || (is_reverse && !is_message(first));
+}
+
+static void report(struct case_file *file, const struct conflict *conflicts, const struct conflict *first)
+{
+    struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_OF_CONFLICT[first->kind]);
+    if (first->kind == CONFLICT_ARGUMENTS)
+        describe_arguments(finding, first);
+    else if (first->kind == CONFLICT_TYPES)
+        describe_types(file, finding, first);
+    else
+        describe_lengths(file, finding, first);
+    if (is_message(first))
+        sentences_add(&finding->notes, "The message has tag %" PRId64 "%s.", first->envelope.tag,
+                      phrase_on_comm(file, first->envelope.comm));
+    finding->count = 0;
+    FOR_EACH (conflict, conflicts) {
+        if (!is_same_fault(file, first, conflict))
+            continue;
+        finding->count += conflict->count;
+        if (same_place(file, first->sender.site, conflict->sender.site))
+            add_ends(file, finding, conflict, first);
+    }
+    add_maker(file, finding, &first->receiver, "makes the receiver's datatype");
+    add_maker(file, finding, &first->sender, "makes the sender's datatype");
+}
+
+/* Unequal lengths make a library abort, or leave a collective waiting. */
+static bool stopped_the_job(const struct job *job, const struct conflict *conflict)
+{
+    const struct mpi_process *receiver = job->processes[conflict->receiver.rank];
+    if (!conflict->is_unfinished)
+        return false;
+    uint64_t sent = payload_bytes(conflict->sender.payload, 0);
+    uint64_t received = payload_bytes(conflict->receiver.payload, 0);
+    if (is_message(conflict))
+        return sent > received && (receiver->abort.site || receiver->process->fault.number);
+    return sent != received || conflict->kind == CONFLICT_ARGUMENTS;
+}
+
+static void check_job(struct case_file *file, const struct job *job, const struct conflict *conflicts)
+{
+    FOR_EACH (conflict, conflicts) {
+        bool is_new = true;
+        for (const struct conflict *earlier = conflicts; earlier < conflict; earlier++)
+            is_new &= !is_same_fault(file, earlier, conflict);
+        if (is_new)
+            report(file, conflicts, conflict);
+    }
+    FOR_EACH (conflict, conflicts) {
+        if (stopped_the_job(job, conflict))
+            case_explain(file, job);
+    }
+}
+
+void check_signatures(struct case_file *file)
+{
+    if (!file->past && file->mpi->jobs)
+        sentences_add(&file->diagnosis->gaps,
+                      "the events could not be read again, so type signatures, potential "
+                      "deadlocks and races were not checked");
+    FOR_EACH (job, file->past ? file->past->jobs : NULL) {
+        const struct history_results *results = history_results_of(file->past->history, *job);
+        if (results && results->shortfall)
+            sentences_add(&file->diagnosis->gaps, "%s", results->shortfall);
+        if (results && !case_is_explained(file, *job))
+            check_job(file, *job, results->conflicts);
+    }
+}
