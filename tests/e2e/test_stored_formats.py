@@ -41,6 +41,9 @@ def test_sample_opens_whole(parlens: Parlens, tmp_path: Path, sample: str, findi
     assert [finding["id"] for finding in stored["findings"]] == [finding_id]
     assert stored["findings"][0]["locations"][0]["text"]
 
-    assert stored.items() <= parlens.report(folder).items()
+    report = parlens.report(folder)
+    for finding in report["findings"]:
+        assert finding.pop("fingerprint")  # These samples are older than the field.
+    assert stored.items() <= report.items()
     assert essence(parlens.report(folder, "--reanalyse")) == essence(stored)
     assert contents(folder) == contents(SAMPLES / sample)

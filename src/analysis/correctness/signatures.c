@@ -81,12 +81,35 @@ static void describe_lengths(struct case_file *file, struct finding *finding, co
                   payload_bytes(sender->payload, 0), payload_bytes(receiver->payload, 0));
 }
 
+static const char *agreed_argument(const struct site *site)
+{
+    static const struct {
+        const char *function;
+        const char *argument;
+    } ARGUMENTS[] = {
+        {"MPI_File_open", "amode"},
+        {"MPI_File_set_size", "size"},
+        {"MPI_File_preallocate", "size"},
+        {"MPI_File_seek_shared", "offset or whence"},
+        {"MPI_File_set_atomicity", "flag"},
+        {"MPI_File_set_view", "the extent of etype"},
+        {"MPI_Cart_create", "ndims, dims or periods"},
+        {"MPI_Cart_sub", "remain_dims"},
+        {"MPI_Graph_create", "nnodes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(ARGUMENTS); i++) {
+        if (strcmp(site->function, ARGUMENTS[i].function) == 0)
+            return ARGUMENTS[i].argument;
+    }
+    return "an argument";
+}
+
 static void describe_arguments(struct finding *finding, const struct conflict *conflict)
 {
-    finding->message = text_format("the members of %s disagree on an argument: rank %d gives %" PRId64
-                                   " and rank %d gives %" PRId64,
-                                   conflict->sender.site->function, conflict->sender.rank,
-                                   conflict->arguments[0], conflict->receiver.rank, conflict->arguments[1]);
+    finding->message = text_format(
+        "the members of %s disagree on %s: rank %d gives %" PRId64 " and rank %d gives %" PRId64,
+        conflict->sender.site->function, agreed_argument(conflict->sender.site), conflict->sender.rank,
+        conflict->arguments[0], conflict->receiver.rank, conflict->arguments[1]);
     finding->fix = text_copy("give this argument the same value on every rank.");
 }
 

@@ -141,7 +141,7 @@ void call_leave(struct call *call)
     } else {
         count_one(&recorder->ring.header->repeats);
         if (call->start_tick)
-            recorder->repeat_ticks += clock_ticks() - call->start_tick;
+            count_many(&recorder->ring.header->repeat_ticks, clock_ticks() - call->start_tick);
     }
     call_release_tables(call);
 }

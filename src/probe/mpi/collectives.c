@@ -2,6 +2,7 @@
  * tables are not held: its own lock may belong to a thread that wants them. */
 #include <limits.h>
 
+#include "probe/mpi/agreed.h"
 #include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
 
@@ -92,7 +93,10 @@ void note_new_object(struct call *call)
 HOT void record_collective(struct call *call)
 {
     call_enter(call);
-    call_run(call);
+    const struct buffer_list *buffers = call_inspect(call);
+    if (call->function->buffer_count == 0)
+        note_agreed_arguments(call);
+    call_perform(call, buffers);
     note_new_object(call);
     call_leave(call);
 }

@@ -123,6 +123,7 @@ void recorder_write_repeats(struct recorder *recorder)
 {
     uint64_t repeats = atomic_load_explicit(&recorder->ring.header->repeats, memory_order_relaxed);
     atomic_store_explicit(&recorder->ring.header->repeats, 0, memory_order_relaxed);
-    ring_write_note(&recorder->ring, NOTE_REPEATS, VALUES(repeats, recorder->repeat_ticks), NULL);
-    recorder->repeat_ticks = 0;
+    ring_write_note(&recorder->ring, NOTE_REPEATS, VALUES(repeats, recorder->ring.header->repeat_ticks),
+                    NULL);
+    atomic_store_explicit(&recorder->ring.header->repeat_ticks, 0, memory_order_relaxed);
 }

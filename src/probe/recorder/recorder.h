@@ -11,8 +11,7 @@ struct recorder {
     struct ring_writer ring;
     uint64_t last_tick;
     uint64_t entries;
-    uint64_t progress;     /* grows with each call that changes something */
-    uint64_t repeat_ticks; /* spent inside the calls that the ring's `repeats` counts */
+    uint64_t progress; /* grows with each call that changes something */
 
     void *model_state; /* zeroed at first, and kept from thread to thread */
     void *signal_stack;
@@ -55,8 +54,13 @@ static inline void recorder_write_return(struct recorder *recorder)
 }
 
 /* For a counter with one writer, which needs no locked instruction. */
+static inline void count_many(_Atomic uint64_t *counter, uint64_t more)
+{
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + more,
+                          memory_order_relaxed);
+}
+
 static inline void count_one(_Atomic uint64_t *counter)
 {
-    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
-                          memory_order_relaxed);
+    count_many(counter, 1);
 }

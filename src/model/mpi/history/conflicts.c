@@ -296,12 +296,13 @@ void conflict_check_meeting(struct job_history *job, const struct meeting *meeti
     struct comparison comparison = {job, meeting, false};
     int model = first_present(&comparison, (struct peers){0, communicator_size(comm)});
     const struct contribution *first = part_of(&comparison, model);
-    if (!first || meeting->is_excused || comm->is_uncertain ||
-        (comm->mismatch && meeting->ordinal >= comm->mismatch->ordinal))
+    if (!first || comm->is_uncertain || (comm->mismatch && meeting->ordinal >= comm->mismatch->ordinal))
         return;
     unsigned traits = first->site->traits;
-    compare_arguments(&comparison, model);
-    if (comm->kind == OBJECT_FILE || comm->kind == OBJECT_WINDOW)
+    /* Errors on files are returned by default, so that is no sign that the program deals with them. */
+    if (!meeting->is_excused || strstr(first->site->function, "_File_"))
+        compare_arguments(&comparison, model);
+    if (meeting->is_excused || comm->kind == OBJECT_FILE || comm->kind == OBJECT_WINDOW)
         return;
     if (traits & TRAIT_NEIGHBOURS)
         compare_neighbours(&comparison);
