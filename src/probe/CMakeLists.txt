@@ -27,8 +27,9 @@ function(parlens_mpi_probe family package)
     message(STATUS "No probe for ${family}: pkg-config does not know ${package}")
     return()
   endif()
-  parlens_guest(parlens-${family} ${mpi_probe_sources} ${base}/library_kind.c ${base}/proc.c ${ring_writer})
-  target_include_directories(parlens-${family} SYSTEM PRIVATE ${MPI_${family}_INCLUDE_DIRS})
+  parlens_guest(parlens-${family} ${mpi_probe_sources} ${base}/interval_tree.c ${base}/library_kind.c
+    ${base}/proc.c ${ring_writer})
+  target_include_directories(parlens-${family} SYSTEM PRIVATE ${MPI_${family}_INCLUDE_DIRS} ${BLOCKS_INCLUDE_DIRS})
   target_link_libraries(parlens-${family} PRIVATE PkgConfig::LIBUNWIND)
 endfunction()
 

@@ -1,6 +1,9 @@
 /* The calls that act on existing requests: start, wait, test, cancel and free. */
+#include "probe/mpi/checks/arguments.h"
+#include "probe/mpi/checks/pending.h"
+#include "probe/mpi/pending/misuse.h"
+#include "probe/mpi/pending/partitions.h"
 #include "probe/mpi/recorders.h"
-#include "probe/mpi/requests.h"
 
 /* In a list: a null or an inactive request, which the call ignores. */
 static const uint32_t IGNORED = UINT32_MAX;
@@ -9,10 +12,12 @@ struct request_list {
     const MPI_Request *variables;
     size_t length;
     uint32_t *numbers;
+    MPI_Request *handles; /* as they were before the call */
     MPI_Status *spare_statuses;
     bool needs_statuses;
     bool is_news; /* it holds a request that this thread has not yet polled in vain */
     bool is_empty;
+    bool needs_checks; /* it holds something that may be a misuse */
 };
 
 /* The entries of a list that a call has completed, in the order of their statuses. */
@@ -24,11 +29,14 @@ struct completed {
 static uint32_t claim(struct call *call, struct request_list *list, const MPI_Request *variable)
 {
     uint32_t number = *variable == MPI_REQUEST_NULL ? IGNORED : request_claim(variable);
+    list->needs_checks |= number == NO_REQUEST;
     if (number == IGNORED || number == NO_REQUEST)
         return number;
     struct request *request = &request_table[number];
     if (!request->is_active && call->function->info.kind == KIND_COMPLETION)
         return IGNORED;
+    if (request->is_persistent)
+        list->needs_checks |= request->function->info.traits & TRAIT_PARTITIONED;
     list->needs_statuses |= request->is_wildcard || request->is_cancelled;
     list->is_news |= request->polled_in != call->recorder->progress;
     request->polled_in = call->recorder->progress;
@@ -43,18 +51,22 @@ static struct request_list claim_list(struct call *call)
     int length = call_has(call, ROLE_REQUEST_COUNT) ? call_int(call, ROLE_REQUEST_COUNT) : 1;
     list.variables = by_value ? (void *)&call->frame->words[call->function->word_of[ROLE_REQUEST_VALUE]]
                               : call_pointer(call, ROLE_REQUESTS);
+    list.needs_checks = length < 0 || misuse_may_be_in_arguments(call);
     if (length <= 0 || !list.variables)
         return list;
-    list.spare_statuses = call_scratch(call, (size_t)length * (sizeof(MPI_Status) + sizeof *list.numbers));
-    if (!list.spare_statuses) {
+    size_t entry_size = sizeof(MPI_Request) + sizeof(MPI_Status) + sizeof *list.numbers;
+    list.handles = call_scratch(call, (size_t)length * entry_size);
+    if (!list.handles) {
         ring_writer_give_up(&call->recorder->ring);
         return list;
     }
     list.length = (size_t)length;
+    list.spare_statuses = (MPI_Status *)(list.handles + length);
     list.numbers = (uint32_t *)(list.spare_statuses + length);
     call_hold_tables(call);
     requests_begin_list();
     for (size_t i = 0; i < list.length; i++) {
+        list.handles[i] = list.variables[i];
         list.numbers[i] = claim(call, &list, &list.variables[i]);
         list.is_empty &= list.numbers[i] == IGNORED;
     }
@@ -93,6 +105,22 @@ static struct request *request_at(const struct request_list *list, size_t index)
     return number == IGNORED || number == NO_REQUEST ? NULL : &request_table[number];
 }
 
+static __attribute__((noinline)) void check_list(struct call *call, const struct request_list *list)
+{
+    if (!mpi_is_usable())
+        return;
+    bool is_completion = call->function->info.kind == KIND_COMPLETION;
+    call_hold_tables(call);
+    misuse_check_arguments(call);
+    for (size_t i = 0; i < list->length; i++) {
+        const struct request *request = request_at(list, i);
+        if (list->numbers[i] == NO_REQUEST || (!request && !is_completion))
+            misuse_check_unclaimed(call, list->variables, i);
+        else if (request && request->is_persistent && is_completion && !call_is(call, TRAIT_POLL | TRAIT_ANY))
+            partitions_check_wait(call, request);
+    }
+}
+
 static struct completed find_completed(const struct call *call, const struct request_list *list)
 {
     struct completed none = {0};
@@ -119,35 +147,65 @@ static void note_outcome(struct call *call, uint32_t number, const MPI_Status *s
         call_note(call, NOTE_STATUS, VALUES(number, (uint32_t)status->MPI_SOURCE, (uint32_t)status->MPI_TAG));
 }
 
+static __attribute__((noinline)) void release_buffers(struct call *call, const struct request_list *list,
+                                                      const struct completed *done)
+{
+    for (size_t i = 0; i < done->count; i++) {
+        size_t index = index_at(done, i);
+        if (list->numbers[index] != IGNORED)
+            holds_complete_request(call, list->handles[index]);
+    }
+}
+
 static void retire(struct call *call, const struct request_list *list, const struct completed *done,
                    const MPI_Status *statuses)
 {
-    call_hold_tables(call);
+    struct mark here = call_mark(call);
     for (size_t i = 0; i < done->count; i++) {
         size_t index = index_at(done, i);
         struct request *request = request_at(list, index);
         if (!request)
             continue;
+        if (!request->exists || request->handle != list->handles[index]) {
+            requests_note_confusion();
+            continue;
+        }
         if (statuses)
             note_outcome(call, list->numbers[index], &statuses[i]);
-        request->is_active = false;
-        request->is_cancelled = false;
-        if (!request->is_persistent)
-            request_forget(list->numbers[index]);
+        if (request->is_persistent) {
+            request->is_active = false;
+            request->is_cancelled = false;
+        } else {
+            request_forget(list->numbers[index], here);
+        }
     }
-    if (done->indices)
+    if (done->indices) {
         note_requests(call, NOTE_COMPLETED, list, done);
-    else
-        call_note(call, NOTE_COMPLETED_ALL, NULL, 0);
+        return;
+    }
+    call_note(call, NOTE_COMPLETED_ALL, NULL, 0);
+    if (call_has(call, ROLE_REQUEST_COUNT))
+        requests_note_passed_over(call, list->variables, list->length);
+}
+
+static void note_seen_complete(struct call *call, const struct request_list *list)
+{
+    struct request *request = request_at(list, 0);
+    if (request)
+        request->is_seen_complete = true;
+    call_note(call, NOTE_FOUND, NULL, 0);
 }
 
 /* After an error, only the variables tell which requests are gone. */
-static void retire_after_failure(struct call *call, const struct request_list *list)
+static __attribute__((noinline)) void retire_after_failure(struct call *call, const struct request_list *list)
 {
-    call_hold_tables(call);
     for (size_t i = 0; i < list->length; i++) {
-        if (request_at(list, i) && list->variables[i] == MPI_REQUEST_NULL) {
-            request_forget(list->numbers[i]);
+        struct request *request = request_at(list, i);
+        holds_drop_request(list->handles[i]);
+        if (request)
+            request->is_doubtful = true;
+        if (request && list->variables[i] == MPI_REQUEST_NULL) {
+            request_forget(list->numbers[i], call_mark(call));
             call_note(call, NOTE_COMPLETED, VALUES(list->numbers[i]));
         }
     }
@@ -166,6 +224,12 @@ static const MPI_Status *supply_statuses(struct call *call, const struct request
     return call_pointer(call, role);
 }
 
+static __attribute__((noinline)) void check_thread(struct call *call)
+{
+    call_release_tables(call);
+    check_thread_level(call);
+}
+
 HOT void record_completion(struct call *call)
 {
     struct request_list list = claim_list(call);
@@ -177,7 +241,13 @@ HOT void record_completion(struct call *call)
     bool list_is_noted = call->has_entry;
     if (list_is_noted)
         note_list(call, &list);
+    if (turns_are_threaded())
+        check_thread(call);
+    if (list.needs_checks)
+        check_list(call, &list);
+    open_completions++;
     call_invoke(call);
+    open_completions--;
 
     struct completed done = call_succeeded(call) ? find_completed(call, &list) : (struct completed){0};
     if (call_succeeded(call) && done.count == 0) {
@@ -189,38 +259,92 @@ HOT void record_completion(struct call *call)
     call_confirm(call);
     if (!list_is_noted)
         note_list(call, &list);
+    call_hold_tables(call);
+    if (hold_count > 0)
+        release_buffers(call, &list, &done);
     if (!call_succeeded(call))
         retire_after_failure(call, &list);
     else if (call_is(call, TRAIT_PEEKS))
-        call_note(call, NOTE_FOUND, NULL, 0);
+        note_seen_complete(call, &list);
     else
         retire(call, &list, &done, statuses);
     call_leave(call);
 }
 
+static void doubt_after_failure(struct call *call, const struct request_list *list)
+{
+    call_hold_tables(call);
+    /* A request that could not be freed is still the program's. */
+    if (call->function->info.kind == KIND_REQUEST_FREE)
+        requests_expect_unknown();
+    for (size_t i = 0; i < list->length; i++) {
+        struct request *request = request_at(list, i);
+        holds_drop_request(list->handles[i]);
+        if (request)
+            request->is_doubtful = true;
+    }
+}
+
+typedef void request_change(struct call *call, uint32_t number, const MPI_Request *variable);
+
 /* The change comes before the library acts, so that no other thread can see the library's side of it first.
  */
-static void record_change(struct call *call, void (*change)(uint32_t number))
+static void record_change(struct call *call, request_change *change)
 {
     struct request_list list = claim_list(call);
     call_enter(call);
     note_list(call, &list);
+    for (size_t i = 0; i < list.length; i++)
+        list.needs_checks |= list.numbers[i] == IGNORED;
+    if (list.needs_checks)
+        check_list(call, &list);
     for (size_t i = 0; i < list.length; i++) {
         if (request_at(&list, i))
-            change(list.numbers[i]);
+            change(call, list.numbers[i], &list.variables[i]);
+        else if (hold_count > 0)
+            holds_drop_request(list.handles[i]);
     }
+    if (call->function->info.kind == KIND_START && sampling_takes(call))
+        sampling_count_visit(call);
+    if (turns_are_threaded())
+        check_thread(call);
+    open_completions++;
     call_invoke(call);
+    open_completions--;
+    if (!call_succeeded(call))
+        doubt_after_failure(call, &list);
     call_leave(call);
 }
 
-static void activate(uint32_t number)
+static void activate(struct call *call, uint32_t number, const MPI_Request *variable)
 {
-    request_table[number].is_active = true;
+    struct request *request = &request_table[number];
+    if (misuse_check_start(call, request, variable)) {
+        request->started_at = call_mark(call);
+        request->is_seen_complete = false;
+        request->fate = FATE_UNKNOWN;
+        pending_start(call, request);
+    } else {
+        request->is_doubtful = true;
+        holds_drop_request(request->handle);
+    }
+    request->is_active = true;
 }
 
-static void mark_cancelled(uint32_t number)
+static void mark_cancelled(struct call *call, uint32_t number, const MPI_Request *variable)
 {
-    request_table[number].is_cancelled = true;
+    struct request *request = &request_table[number];
+    request->is_doubtful |= !misuse_check_cancel_or_free(call, request, variable);
+    request->is_cancelled = true;
+}
+
+/* Nothing tells when its operation ends, so its buffers are not followed any further. */
+static void forget(struct call *call, uint32_t number, const MPI_Request *variable)
+{
+    struct request *request = &request_table[number];
+    request->is_doubtful |= !misuse_check_cancel_or_free(call, request, variable);
+    holds_drop_request(request->handle);
+    request_forget(number, call_mark(call));
 }
 
 void record_start(struct call *call)
@@ -235,5 +359,5 @@ void record_cancel(struct call *call)
 
 void record_request_free(struct call *call)
 {
-    record_change(call, request_forget);
+    record_change(call, forget);
 }

@@ -1,23 +1,47 @@
 /* The buffers that MPI still owns after the calls that named them have returned. */
 #pragma once
 
+#include "probe/mpi/pending/holds.h"
+#include "probe/mpi/pending/sampling.h"
 #include "probe/mpi/requests.h"
-#include "probe/mpi/sides.h"
+
+typedef void pending_hook(struct call *call, const struct buffer_list *buffers);
+
+/* For the few functions that need more than their buffers and their request. */
+extern pending_hook *const PENDING_HOOKS[FUNCTION_COUNT];
+
+void pending_check(struct call *call, const struct buffer_list *buffers) __attribute__((noinline));
+void pending_follow(struct call *call, const struct buffer_list *buffers) __attribute__((noinline));
 
 /* These run around the library's part of every inspected call. */
 static inline void pending_before_call(struct call *call, const struct buffer_list *buffers)
 {
-    (void)call, (void)buffers;
+    pending_hook *hook = PENDING_HOOKS[call->function - mpi_functions];
+    if (__builtin_expect(hook != NULL, 0))
+        hook(call, buffers);
+    if (__builtin_expect(atomic_load_explicit(&hold_count, memory_order_relaxed) > 0, 0) &&
+        buffers->count > 0)
+        pending_check(call, buffers);
 }
 
 static inline void pending_after_call(struct call *call, const struct buffer_list *buffers)
 {
-    (void)buffers;
-    request_note_new(call);
+    if (call_has(call, ROLE_NEW_REQUEST) && call_succeeded(call)) {
+        request_note_new(call, buffers);
+        if (sampling_takes(call))
+            pending_follow(call, buffers);
+    }
 }
 
-/* For MPI_Finalize, once the library has returned from it. */
-static inline void pending_at_finalize(struct call *call)
-{
-    (void)call;
-}
+/* Before the library starts a persistent request. The tables are held. */
+void pending_start(struct call *call, const struct request *request);
+
+/* Follows the origin buffers of a one-sided call that has succeeded, until pending_release(). `window` is any
+ * pointer that stands for the window. Calls that make a request are followed already, and are passed over. */
+void pending_hold(struct call *call, const struct buffer_list *buffers, const void *window, int target);
+
+/* For a call that completes one-sided operations at their origin. `target` may be ALL_TARGETS. */
+void pending_release(struct call *call, const void *window, int target);
+
+/* For MPI_Finalize, once it has run the program's last callback. Only the first call does anything. */
+void pending_at_finalize(struct call *call);
