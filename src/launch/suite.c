@@ -129,6 +129,13 @@ static bool may_have_failed(const struct launch *launch, const struct mpi_proces
            mpi->abort.site || mpi->untimely.site;
 }
 
+/* A dead launcher keeps its children until the last of its threads is gone. */
+static bool is_orphan(const struct launch *launch, const struct launched *rank)
+{
+    pid_t parent = rank->branch ? proc_parent(rank->branch) : 0;
+    return rank->was_orphaned || (parent && (parent == getpid() || parent == launch->launcher.pid));
+}
+
 /* A launcher collects the rank whose death makes it end the job. If it did not, it was killed itself; and if
  * it signalled the first rank to die, it was told to. */
 static bool was_killed_from_outside(const struct launch *launch)
@@ -144,10 +151,9 @@ static bool was_killed_from_outside(const struct launch *launch)
     if (!first)
         return false;
     const struct process *process = first->mpi->process;
-    if (process->termination.number)
-        return process->termination.sender == SENDER_LAUNCHER || first->was_orphaned;
-    bool is_orphan = first->was_orphaned || (first->branch && proc_parent(first->branch) == getpid());
-    return is_orphan && !process->exit.stack;
+    if (process->termination.number && process->termination.sender == SENDER_LAUNCHER)
+        return true;
+    return is_orphan(launch, first) && !process->exit.stack;
 }
 
 static void close_launch(struct suite *suite, struct launch *launch)

@@ -4,6 +4,7 @@
 
 #include "base/containers.h"
 #include "source/call_site.h"
+#include "source/source_path.h"
 #include "source/symbol_name.h"
 
 /* Bounds the work in code where many functions jump to each other. */
@@ -217,6 +218,16 @@ static bool starts_at(Dwarf_Die *function, Dwarf_Addr address)
     return false;
 }
 
+/* Open MPI's header gives every C++ program a virtual method for each MPI function. */
+static bool has_users_place(const struct place *places)
+{
+    FOR_EACH (place, places) {
+        if (!place->file || !source_path_is_system_header(place->file))
+            return true;
+    }
+    return false;
+}
+
 /* Handlers that end on the same line of a function that they share differ only in who called it. */
 static bool keep_common_places(struct place **kept, const struct place *other)
 {
@@ -242,9 +253,11 @@ bool tail_calls_find_handler(struct place **places, struct binary *binary, const
         struct routes routes = {0};
         add_routes_through(&routes, &search, &function);
         struct place *found = take_places(&routes, &search, &function);
-        if (!*places) {
+        if (!has_users_place(found)) {
+            places_free(found);
+        } else if (!*places) {
             *places = found;
-        } else if (found) {
+        } else {
             is_clear = keep_common_places(places, found);
             places_free(found);
         }

@@ -45,7 +45,9 @@ def blame_in_mesh(parlens: Parlens, mpi: Mpi, library: Path, program: Path, *lib
     for path in (library, program):
         path.parent.mkdir(parents=True, exist_ok=True)
     compiler = f"mpicc.{mpi}"
-    parlens.shell.output(compiler, *library_flags, "-shared", "-fPIC", PROGRAMS / "mesh_library.c", "-o", library)
+    parlens.shell.output(
+        compiler, *library_flags, "-shared", "-fPIC", PROGRAMS / "mesh_library.c", "-o", library
+    )
     parlens.shell.output(compiler, "-g", "-O2", PROGRAMS / "mesh_user.c", library, "-o", program)
     finding = only_error(parlens.run("-n", 2, program), "deadlock")
     location: Json = next(place for place in finding["locations"] if place["ranks"] == [0])
@@ -70,3 +72,22 @@ def test_installed_program_is_blamed_in_its_library(parlens: Parlens, tmp_path: 
     (tmp_path / "env/conda-meta").mkdir(parents=True)
     place = blame_in_mesh(parlens, mpi, tmp_path / "env/lib/libmesh.so", tmp_path / "env/bin/app", "-g")
     assert {place["line"]} == marked_lines("HERE", "mesh_library.c", "library")
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_code_inlined_from_a_header(parlens: Parlens, tmp_path: Path, is_installed: bool) -> None:
+    header = tmp_path / "env/include/mesh.h"
+    header.parent.mkdir(parents=True)
+    header.write_text((PROGRAMS / "mesh_library.c").read_text())
+    if is_installed:
+        (tmp_path / "env/conda-meta").mkdir()
+    parlens.shell.output(
+        "mpicc.mpich", "-g", "-O2", "-include", header, PROGRAMS / "mesh_user.c", "-o", "app"
+    )
+    finding = only_error(parlens.run("-n", 2, "./app"), "deadlock")
+    assert finding["locations"][0]["function"] == ("adapt" if is_installed else "agree")
+
+
+def test_cpp_thread_that_ends_in_a_jump(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    run = parlens.run("-n", 2, build("last_call.cpp", mpi, OPTIMISED))
+    assert_names_marked_lines(only_error(run, "deadlock"), "last_call.cpp", "lambda")

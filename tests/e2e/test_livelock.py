@@ -11,7 +11,9 @@ NEVER = "That can never come"
 STALL_SECONDS = "1.2"
 
 
-def livelock(program: str, choice: str, *says: str, ranks: int = 2, mpis: tuple[Mpi, ...] = (OPENMPI, MPICH)) -> Case:
+def livelock(
+    program: str, choice: str, *says: str, ranks: int = 2, mpis: tuple[Mpi, ...] = (OPENMPI, MPICH)
+) -> Case:
     return Case(program, choice, ranks, "livelock", outcome="killed", says=says, mpis=mpis)
 
 

@@ -19,7 +19,9 @@ def shell_line(command: list[Argument]) -> str:
 
 
 def run_ctest(parlens: Parlens, jobs: Jobs, *options: Argument) -> Run:
-    lines = [f"add_test({name} " + " ".join(f'"{word}"' for word in job) + ")\n" for name, job in jobs.items()]
+    lines = [
+        f"add_test({name} " + " ".join(f'"{word}"' for word in job) + ")\n" for name, job in jobs.items()
+    ]
     (parlens.shell.folder / "CTestTestfile.cmake").write_text("".join(lines))
     return parlens.run("--", "ctest", "-j2", *options)
 
@@ -93,7 +95,9 @@ def test_command_that_waits_after_a_hang_ends_by_timeout(parlens: Parlens, build
 
 
 @pytest.mark.parametrize("killer", ["ctest", "timeout"])
-def test_job_killed_by_its_time_limit_is_no_crash(parlens: Parlens, build: Builder, mpi: Mpi, killer: str) -> None:
+def test_job_killed_by_its_time_limit_is_no_crash(
+    parlens: Parlens, build: Builder, mpi: Mpi, killer: str
+) -> None:
     job = [*mpi.launcher(2), build("stalls.c", mpi), "sleeps"]
     if killer == "ctest":
         run = run_ctest(parlens, {"slow": job}, "--timeout", 3)

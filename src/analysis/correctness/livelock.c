@@ -129,7 +129,7 @@ static void report_pollers(struct case_file *file, struct finding *finding, cons
             near_miss_report(file, finding, &pollers[0].miss);
     }
     if (arrlen(pollers) > MOST_THREADS_TOLD)
-        sentences_add(&finding->notes, "The other %td poll likewise.", arrlen(pollers) - MOST_THREADS_TOLD);
+        sentences_add(&finding->notes, "In all, %td poll like this.", arrlen(pollers));
 }
 
 /* Ranks that stand at one place and could have met the poller's need. */

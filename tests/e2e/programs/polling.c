@@ -21,7 +21,7 @@ static void compute(void)
 
 static void *compute_for_ever(void *unused)
 {
-    while (!chosen("")) {
+    for (;;) {
         compute();
         result = 0;
     }
