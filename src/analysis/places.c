@@ -90,11 +90,14 @@ static void read_frame(struct stack_reading *reading, const struct source_frame 
     }
 }
 
-/* The function by which the call at `address` entered an installed library, or NULL if it did not. */
+/* The function by which the call at `address` entered an installed library or its header, or NULL. */
 static const char *library_entry(const struct stack_reading *reading, const struct code_address *address)
 {
     const struct frame *inner = &arrlast(reading->location->stack);
     bool is_installed = reading->last > WORTH_LIBRARY && reading->last < WORTH_FUNCTION;
+    bool is_in_header = reading->last == WORTH_LIBRARY && inner->file && reading->best < WORTH_FUNCTION;
+    if (is_in_header && library_kind_of(address->module) == LIBRARY_PROGRAM)
+        return inner->function;
     return is_installed && strcmp(inner->module, address->module) != 0 ? inner->function : NULL;
 }
 

@@ -43,7 +43,13 @@ static const char *linker_name(Dwarf_Die *function)
 static bool is_callee(const struct search *search, Dwarf_Die *function)
 {
     const char *name = linker_name(function);
-    return name && symbol_name_stands_for(name, search->callee);
+    if (!name || symbol_name_stands_for(name, search->callee))
+        return name != NULL;
+    /* A library's function is known by the name that a stack shows. */
+    char *readable = symbol_name_readable(name, false);
+    bool is_same = strcmp(readable, search->callee) == 0;
+    free(readable);
+    return is_same;
 }
 
 /* A call to a function that was also inlined or cloned may name only what the copies have in common. */

@@ -1,4 +1,4 @@
-"""Which frame a finding points at: the user's own line, behind installed libraries and the optimiser's jumps."""
+"""A finding points at the user's own line, behind installed libraries and the optimiser's jumps."""
 
 from pathlib import Path
 

@@ -1,15 +1,18 @@
 """A test suite under Parlens: a job that hangs fails alone, and the report covers every job."""
 
+import os
 import re
 import shlex
+import signal
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
-import pytest
 from harness.cases import assert_silent, only_error
-from harness.command import FOUND_ERROR, RUN_DIRECTORY, Json, Parlens, Run
+from harness.command import FOUND_ERROR, RUN_DIRECTORY, Json, Parlens, Run, error_ids
+from harness.gate import LONG_SECONDS
 from harness.mpis import MPICH, Builder, Mpi
-from harness.processes import Argument
+from harness.processes import Argument, descendants, name_of
 
 Jobs = Mapping[str, list[Argument]]
 
@@ -18,12 +21,12 @@ def shell_line(command: list[Argument]) -> str:
     return shlex.join(map(str, command))
 
 
-def run_ctest(parlens: Parlens, jobs: Jobs, *options: Argument) -> Run:
+def run_ctest(parlens: Parlens, jobs: Jobs, properties: str = "") -> Run:
     lines = [
         f"add_test({name} " + " ".join(f'"{word}"' for word in job) + ")\n" for name, job in jobs.items()
     ]
-    (parlens.shell.folder / "CTestTestfile.cmake").write_text("".join(lines))
-    return parlens.run("--", "ctest", "-j2", *options)
+    (parlens.shell.folder / "CTestTestfile.cmake").write_text("".join(lines) + properties)
+    return parlens.run("--", "ctest", "-j2")
 
 
 def passed_tests(run: Run) -> set[str]:
@@ -94,20 +97,28 @@ def test_command_that_waits_after_a_hang_ends_by_timeout(parlens: Parlens, build
     only_error(run, "deadlock")
 
 
-@pytest.mark.parametrize("killer", ["ctest", "timeout"])
-def test_job_killed_by_its_time_limit_is_no_crash(
-    parlens: Parlens, build: Builder, mpi: Mpi, killer: str
-) -> None:
-    job = [*mpi.launcher(2), build("stalls.c", mpi), "sleeps"]
-    if killer == "ctest":
-        run = run_ctest(parlens, {"slow": job}, "--timeout", 3)
-    else:
-        run = parlens.run("--", "timeout", 3, *job)
-    # On a slow machine the job may not have got as far as its stall.
-    assert [finding["id"] for finding in run.report["findings"]] in (["stall"], [])
-    assert "was killed before it finished" in run.report["gaps"][0]
+def assert_cut_short_without_a_crash(run: Run) -> None:
+    assert error_ids(run.report) == []
+    assert "stalls sleeps was killed before it finished" in run.report["gaps"][0]
     assert run.report["outcome"] == "killed"
     assert run.status not in (0, FOUND_ERROR)
+
+
+def test_job_killed_by_ctests_time_limit(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    job = [*mpi.launcher(2), build("stalls.c", mpi), "sleeps"]
+    limit = 'set_tests_properties(slow PROPERTIES TIMEOUT_AFTER_MATCH "2;asleep")\n'
+    run = run_ctest(parlens, {"slow": job}, limit)
+    assert_cut_short_without_a_crash(run)
+    assert [finding["id"] for finding in run.report["findings"]] == ["stall"]
+
+
+def test_job_whose_launcher_is_told_to_end(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    process = parlens.start("--", "timeout", 3600, *mpi.launcher(2), build("stalls.c", mpi), "sleeps")
+    process.await_text("asleep")
+    time.sleep(LONG_SECONDS)
+    (timeout,) = [pid for pid in descendants(process.pid) if name_of(pid) == "timeout"]
+    os.kill(timeout, signal.SIGALRM)
+    assert_cut_short_without_a_crash(parlens.finish(process))
 
 
 def test_rank_killed_inside_a_suite_is_a_crash(parlens: Parlens, build: Builder, mpi: Mpi) -> None:

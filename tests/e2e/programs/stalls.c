@@ -12,8 +12,10 @@ static void iterate(void)
 
 static void await_signal(void)
 {
-    if (chosen("sleeps"))
-        pause(); /* HERE: sleeps */
+    if (!chosen("sleeps"))
+        return;
+    fputs("asleep\n", stderr);
+    pause(); /* HERE: sleeps */
 }
 
 int main(int argc, char **argv)
