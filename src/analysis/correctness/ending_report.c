@@ -112,6 +112,37 @@ static void describe_kill(struct case_file *file, struct finding *finding, const
         finding->fix = text_copy("find out who sent the signal, or which limit was passed.");
 }
 
+struct error_meaning {
+    enum finding_id id;
+    const char *fix;
+};
+
+/* What the class of a fatal error says that the program did wrong. */
+static struct error_meaning meaning_of_error(struct case_file *file, const struct ending *ending)
+{
+    static const struct error_meaning MEANINGS[VIOLATION_KINDS] = {
+        [VIOLATION_INVALID_ARGUMENT] = {FINDING_INVALID_ARGUMENT, "correct the argument that MPI names."},
+        [VIOLATION_TRUNCATION] =
+            {FINDING_TRUNCATION,
+             "give the receiving side a count and a datatype that hold all that is sent."},
+        [VIOLATION_REQUEST_MISUSE] =
+            {FINDING_REQUEST_MISUSE,
+             "pass a request that MPI has made and that is neither completed nor freed."},
+        [VIOLATION_BUFFER_OVERRUN] = {FINDING_BUFFER_OVERRUN,
+                                      "keep the target's displacement and count inside its window."},
+        [VIOLATION_RMA_SYNC] =
+            {FINDING_RMA_SYNC,
+             "open an epoch before each access to a window, and close only those that are open."},
+    };
+    const struct mpi_abort *abort = &ending->mpi->abort;
+    const char *call = place_of(file, ending->site)->call;
+    bool is_raised_by_program = call && strstr(call, "_call_errhandler");
+    if (abort->site && abort->names_violation && !is_raised_by_program && MEANINGS[abort->violation].fix)
+        return MEANINGS[abort->violation];
+    return (struct error_meaning){
+        FINDING_CRASH, "check the arguments of this call, and of the one that it is matched with."};
+}
+
 /* MPICH's description goes on for many lines, of which the first and the last tell most. */
 static void describe_mpi_error(struct case_file *file, struct finding *finding, const struct ending *ending,
                                const int *ranks)
@@ -126,7 +157,7 @@ static void describe_mpi_error(struct case_file *file, struct finding *finding, 
     if (detail)
         sentences_add(&finding->notes, "MPI adds%s.", detail);
     finding->message = text_printable(text);
-    finding->fix = text_copy("check the arguments of this call, and of the one that it is matched with.");
+    finding->fix = text_copy(meaning_of_error(file, ending).fix);
     free(text);
 }
 
@@ -150,12 +181,17 @@ static const char *location_note(const struct ending *ending, const struct site 
     return ending->is_inside_mpi ? "inside this call" : "its last MPI call";
 }
 
+static enum finding_id id_of_ending(struct case_file *file, const struct ending *ending)
+{
+    if (ending->kind == ENDING_NO_FINALIZE || ending->kind == ENDING_NO_INIT)
+        return FINDING_LIFECYCLE;
+    return ending->kind == ENDING_MPI_ERROR ? meaning_of_error(file, ending).id : FINDING_CRASH;
+}
+
 struct finding *report_ending(struct case_file *file, const struct ending *endings)
 {
     const struct ending *first = &endings[0];
-    bool is_exit = first->kind == ENDING_NO_FINALIZE || first->kind == ENDING_NO_INIT;
-    struct finding *finding =
-        diagnosis_add_finding(file->diagnosis, is_exit ? FINDING_LIFECYCLE : FINDING_CRASH);
+    struct finding *finding = diagnosis_add_finding(file->diagnosis, id_of_ending(file, first));
     const struct site *site = ending_site(file, first);
     FOR_EACH (ending, endings)
         locations_add(file, &finding->locations, site, ending->rank, location_note(first, site));

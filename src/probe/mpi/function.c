@@ -35,10 +35,12 @@ static void classify_argument(struct mpi_function *function, unsigned role, unsi
 {
     bool makes_handle = role >= ROLE_NEW_COMM && role <= ROLE_FOUND_DATATYPES;
     bool is_unchecked = role == ROLE_OTHER || role == ROLE_STATUS || role == ROLE_STATUSES;
+    bool is_pointer =
+        role == ROLE_NEW_REQUEST || role == ROLE_FLAG || role == ROLE_POINTER || role == ROLE_GIVEN_STATUS;
     function->changes_handles |= makes_handle;
     if (role == ROLE_BUFFER || role == ROLE_RECEIVE_BUFFER || role == ROLE_COMPARE_BUFFER)
         function->buffer_words[function->buffer_count++] = (uint8_t)word;
-    else if (makes_handle || role == ROLE_NEW_REQUEST || role == ROLE_FLAG || (role & ROLE_BY_POINTER))
+    else if (makes_handle || is_pointer || (role & ROLE_BY_POINTER))
         function->pointer_words[function->pointer_count++] = (uint8_t)word;
     else if (role >= FIELD_LIMIT && !is_unchecked && role != ROLE_TARGET_OFFSET)
         function->is_decided_by_shape = false;
@@ -64,6 +66,15 @@ static void add_argument(struct mpi_function *function, unsigned role, unsigned 
     }
 }
 
+static enum split_step split_step_of(const struct function_row *row)
+{
+    if (row->kind != KIND_COLLECTIVE || row->roles[0] != FIELD_FILE)
+        return SPLIT_NONE;
+    if (strstr(row->name, "_begin"))
+        return SPLIT_BEGIN;
+    return strstr(row->name, "_end") ? SPLIT_END : SPLIT_NONE;
+}
+
 void mpi_functions_prepare(void)
 {
     for (size_t index = 0; index < FUNCTION_COUNT; index++) {
@@ -73,8 +84,9 @@ void mpi_functions_prepare(void)
         function->roles = row->roles;
         function->handle_pointer_word = NO_WORD;
         function->is_decided_by_shape = true;
-        function->changes_handles =
-            row->kind == KIND_RELEASE || row->kind == KIND_TYPE_COMMIT || (row->traits & TRAIT_FREES);
+        function->split_step = split_step_of(row);
+        function->changes_handles = row->kind == KIND_RELEASE || row->kind == KIND_TYPE_COMMIT ||
+                                    (row->traits & TRAIT_FREES) || function->split_step != SPLIT_NONE;
         memset(function->word_of, NO_WORD, sizeof function->word_of);
         for (unsigned position = 0; row->roles[position] != ROLE_END; position++)
             add_argument(function, row->roles[position], word_of_argument(position));

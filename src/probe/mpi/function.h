@@ -23,6 +23,13 @@ enum {
     MAX_BUFFER_ARGUMENTS = 3
 };
 
+/* A split collective on a file is a pair of calls. */
+enum split_step {
+    SPLIT_NONE,
+    SPLIT_BEGIN,
+    SPLIT_END
+};
+
 struct function_row {
     const char *name;
     enum mpi_kind kind;
@@ -47,10 +54,19 @@ struct mpi_function {
     int8_t handle_pointer_word;
     uint8_t handle_size;
     const uint16_t *roles; /* of its arguments in order, up to ROLE_END */
+    enum split_step split_step;
 };
 
 extern const struct function_row FUNCTION_ROWS[FUNCTION_COUNT];
+/* Each row's roles as they are written, with commas between them. */
+extern const char *const FUNCTION_ROW_TEXTS[FUNCTION_COUNT];
 extern struct mpi_function mpi_functions[FUNCTION_COUNT];
+
+/* Its FUNCTION_ constant. */
+static inline size_t function_index(const struct mpi_function *function)
+{
+    return (size_t)(function - mpi_functions);
+}
 
 void mpi_functions_prepare(void);
 

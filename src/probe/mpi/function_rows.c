@@ -26,7 +26,17 @@ enum {
 #undef ROLE
 };
 
+/* This comes first, so that the names in the rows are still there. */
+const char *const FUNCTION_ROW_TEXTS[FUNCTION_COUNT] = {
+#define TEXT_OF(...) #__VA_ARGS__
+#define FUNCTION(name, kind, traits, ...) TEXT_OF(__VA_ARGS__),
+#include "probe/mpi_functions.def"
+#undef FUNCTION
+};
+
 #define pointer_to(field) ((field) | ROLE_BY_POINTER)
+#define named(role, name) (role)
+#define pointer(name) pointer
 
 const struct function_row FUNCTION_ROWS[FUNCTION_COUNT] = {
 #define FUNCTION(name, kind, traits, ...) {#name, kind, traits, {__VA_ARGS__, ROLE_END}},

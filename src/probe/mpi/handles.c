@@ -1,5 +1,6 @@
 #include "probe/mpi/handles.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "probe/recorder/hash.h"
@@ -16,6 +17,7 @@ static const size_t HANDLE_SIZES[HANDLE_KINDS] = {
 };
 
 _Atomic uint64_t handles_epoch = 1;
+int largest_tag = INT_MAX;
 
 static struct handle *buckets[1 << BUCKET_BITS];
 static size_t handle_count;

@@ -26,7 +26,16 @@ struct comm_facts {
     int dimensions; /* of a Cartesian one */
     int source_count;
     int destination_count;
-    int *neighbours; /* the sources, then the destinations */
+    int *neighbours;    /* the sources, then the destinations */
+    const int *lengths; /* of a Cartesian one's dimensions; these two share the memory of `neighbours` */
+    const int *periods;
+};
+
+struct file_facts {
+    int access_mode;
+    const char *split_begun_by; /* the function, while a split collective awaits its end; else NULL */
+    struct mark split_begun_at;
+    bool is_misused; /* that has been reported */
 };
 
 struct handle {
@@ -43,12 +52,17 @@ struct handle {
     int group_size;
     const struct type_map *map; /* of a datatype; NULL if unknown */
     bool is_committed;
+    struct file_facts file;
+    struct holder *holders; /* see origins.h */
     void *state; /* for the checks of its kind: zero when it is made, and passed to free() afterwards */
     struct handle *next_in_bucket;
 };
 
 /* Grows whenever a handle that was valid may have ceased to be. Never 0. */
 extern _Atomic uint64_t handles_epoch;
+
+/* The value of MPI_TAG_UB; INT_MAX while it is unknown. */
+extern int largest_tag;
 
 /* NULL if it is unknown. */
 struct handle *handle_find(enum handle_kind kind, uint64_t bits);

@@ -1,6 +1,8 @@
 /* MPI_Init, MPI_Finalize and MPI_Abort. */
 #include "base/proc.h"
+#include "probe/mpi/checks/leaks.h"
 #include "probe/mpi/checks/pending.h"
+#include "probe/mpi/checks/thread_level.h"
 #include "probe/mpi/lifetimes.h"
 #include "probe/mpi/recorders.h"
 #include "probe/mpi/thread.h"
@@ -64,6 +66,7 @@ static void open_world(struct call *call)
     bool is_concurrent = thread_level == MPI_THREAD_MULTIPLE;
     if (is_concurrent)
         turns_expect_threads(call->recorder);
+    thread_level_set(call, thread_level);
     watch_for_finishing();
     error_handlers_install();
     fate_watch_again();
@@ -103,13 +106,16 @@ void record_session_init(struct call *call)
 void record_finalize(struct call *call)
 {
     call_enter(call);
+    check_finalizing_thread(call);
     call_invoke(call);
     world_phase = PHASE_AFTER_FINALIZE;
     /* Queries made in its callbacks must be written again if they come after it. */
     call_confirm(call);
     handles_epoch++;
-    if (call_succeeded(call))
+    if (call_succeeded(call)) {
         pending_at_finalize(call);
+        check_leaks_at_finalize(call);
+    }
     call_leave(call);
 }
 

@@ -6,6 +6,8 @@
 
 #include "base/memory.h"
 #include "log/type_coding.h"
+#include "probe/mpi/error_handlers.h"
+#include "probe/mpi/origins.h"
 
 static void count_neighbours(MPI_Comm comm, struct comm_facts *facts)
 {
@@ -21,10 +23,19 @@ static void count_neighbours(MPI_Comm comm, struct comm_facts *facts)
     }
 }
 
+static void describe_grid(MPI_Comm comm, struct comm_facts *facts, int *room)
+{
+    int *periods = room + facts->dimensions;
+    int *coordinates = periods + facts->dimensions;
+    REAL(Cart_get)(comm, facts->dimensions, room, periods, coordinates);
+    facts->lengths = room;
+    facts->periods = periods;
+}
+
 static void list_neighbours(MPI_Comm comm, struct comm_facts *facts)
 {
     size_t count = (size_t)facts->source_count + (size_t)facts->destination_count;
-    /* The second half takes the weights. */
+    /* The second half takes the weights, or the shape of the grid. */
     int *sources = facts->neighbours = count ? calloc(2 * count, sizeof *sources) : NULL;
     if (!sources)
         return;
@@ -37,6 +48,8 @@ static void list_neighbours(MPI_Comm comm, struct comm_facts *facts)
     }
     if (facts->topology == MPI_GRAPH)
         REAL(Graph_neighbors)(comm, facts->rank, facts->source_count, sources);
+    else
+        describe_grid(comm, facts, sources + count);
     for (size_t axis = 0; axis < (size_t)facts->dimensions; axis++)
         REAL(Cart_shift)(comm, (int)axis, 1, &sources[2 * axis], &sources[2 * axis + 1]);
     memcpy(destinations, sources, (size_t)facts->source_count * sizeof *sources);
@@ -67,10 +80,10 @@ struct comm_facts comm_facts_of(MPI_Comm comm)
 }
 
 /* Takes the tables. Returns NULL for a predefined handle, or if the table is full. */
-static struct handle *add_made(struct call *call, enum handle_kind kind, uint64_t bits)
+static struct handle *add_handle(struct call *call, enum handle_kind kind, const void *variable)
 {
     call_hold_tables(call);
-    struct handle *handle = handle_add(kind, bits);
+    struct handle *handle = handle_add(kind, handle_bits_at(kind, variable, 0));
     if (!handle || handle->name)
         return NULL;
     handle->made_at = call_mark(call);
@@ -78,9 +91,13 @@ static struct handle *add_made(struct call *call, enum handle_kind kind, uint64_
     return handle;
 }
 
-static uint64_t bits_made(const struct call *call, enum handle_kind kind, unsigned role)
+/* The same for one that the program must free. */
+static struct handle *add_made(struct call *call, enum handle_kind kind, unsigned role)
 {
-    return handle_bits_at(kind, call_pointer(call, role), 0);
+    struct handle *handle = add_handle(call, kind, call_pointer(call, role));
+    if (handle)
+        holder_add(handle, origin_of_call(call, kind), call_word(call, role));
+    return handle;
 }
 
 static void follow_new_comm(struct call *call)
@@ -91,7 +108,7 @@ static void follow_new_comm(struct call *call)
     /* An unfinished duplicate must not be asked, and is like its original. */
     struct comm_facts facts =
         comm_facts_of(call_is(call, TRAIT_NONBLOCKING) ? CALL_HANDLE(MPI_Comm, call, FIELD_COMM) : comm);
-    struct handle *handle = add_made(call, HANDLE_COMM, HANDLE_BITS(comm));
+    struct handle *handle = add_made(call, HANDLE_COMM, ROLE_NEW_COMM);
     free(handle ? handle->comm.neighbours : facts.neighbours);
     if (handle)
         handle->comm = facts;
@@ -100,9 +117,14 @@ static void follow_new_comm(struct call *call)
 static void follow_new_object_of_comm(struct call *call, enum handle_kind kind, unsigned role)
 {
     struct comm_facts facts = group_facts_of(CALL_HANDLE(MPI_Comm, call, FIELD_COMM));
-    struct handle *handle = add_made(call, kind, bits_made(call, kind, role));
-    if (handle)
-        handle->comm = facts;
+    if (kind == HANDLE_WINDOW)
+        error_handlers_adopt_window(*(const MPI_Win *)call_pointer(call, role));
+    struct handle *handle = add_made(call, kind, role);
+    if (!handle)
+        return;
+    handle->comm = facts;
+    if (kind == HANDLE_FILE)
+        handle->file = (struct file_facts){.access_mode = call_int(call, ROLE_ACCESS_MODE)};
 }
 
 static void follow_new_group(struct call *call)
@@ -112,7 +134,7 @@ static void follow_new_group(struct call *call)
     if (group == MPI_GROUP_NULL)
         return;
     REAL(Group_size)(group, &size);
-    struct handle *handle = add_made(call, HANDLE_GROUP, HANDLE_BITS(group));
+    struct handle *handle = add_made(call, HANDLE_GROUP, ROLE_NEW_GROUP);
     if (handle)
         handle->group_size = size;
 }
@@ -153,7 +175,7 @@ static void follow_new_datatype(struct call *call)
     MPI_Count size = 0;
     REAL(Type_get_extent_x)(datatype, &lower_bound, &extent);
     REAL(Type_size_x)(datatype, &size);
-    struct handle *handle = add_made(call, HANDLE_DATATYPE, HANDLE_BITS(datatype));
+    struct handle *handle = add_made(call, HANDLE_DATATYPE, ROLE_NEW_DATATYPE);
     if (!handle)
         return;
     const struct type_map *map = type_map_of_constructor(call, extent);
@@ -173,11 +195,13 @@ static void follow_new_datatype(struct call *call)
 static void follow_found_datatypes(struct call *call, unsigned role, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        MPI_Datatype datatype = ((const MPI_Datatype *)call_pointer(call, role))[i];
+        const MPI_Datatype *variable = (const MPI_Datatype *)call_pointer(call, role) + i;
         struct handle *handle =
-            datatype == MPI_DATATYPE_NULL ? NULL : add_made(call, HANDLE_DATATYPE, HANDLE_BITS(datatype));
-        if (handle)
-            handle->is_borrowed = handle->is_committed = true;
+            *variable == MPI_DATATYPE_NULL ? NULL : add_handle(call, HANDLE_DATATYPE, variable);
+        if (!handle)
+            continue;
+        handle->is_borrowed = handle->is_committed = true;
+        holder_add(handle, NULL, (uintptr_t)variable);
     }
 }
 
@@ -208,9 +232,24 @@ static void follow_release(struct call *call)
     call_hold_tables(call);
     for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
         struct handle *handle = call_live_handle(call, SUBJECTS[i].kind, SUBJECTS[i].role);
-        if (handle)
-            handle_release(handle, call_mark(call));
+        if (!handle)
+            continue;
+        holder_remove(handle, call->frame->words[call->function->handle_pointer_word]);
+        handle_release(handle, call_mark(call));
     }
+}
+
+static void follow_split_step(struct call *call)
+{
+    call_hold_tables(call);
+    struct handle *handle = call_live_handle(call, HANDLE_FILE, FIELD_FILE);
+    if (!handle)
+        return;
+    handle->file.split_begun_by =
+        call->function->split_step == SPLIT_BEGIN ? call->function->info.name : NULL;
+    handle->file.split_begun_at = call_mark(call);
+    /* What is valid on the file has changed. */
+    handles_epoch++;
 }
 
 void handles_follow_call(struct call *call)
@@ -219,6 +258,8 @@ void handles_follow_call(struct call *call)
     call_release_tables(call);
     if (kind == KIND_RELEASE || call_is(call, TRAIT_FREES))
         follow_release(call);
+    else if (call->function->split_step != SPLIT_NONE)
+        follow_split_step(call);
     else if (call_has(call, ROLE_NEW_DATATYPE))
         follow_new_datatype(call);
     else if (kind == KIND_TYPE_COMMIT)
@@ -232,7 +273,7 @@ void handles_follow_call(struct call *call)
     else if (call_has(call, ROLE_NEW_GROUP))
         follow_new_group(call);
     else if (call_has(call, ROLE_NEW_OPERATION))
-        add_made(call, HANDLE_OPERATION, bits_made(call, HANDLE_OPERATION, ROLE_NEW_OPERATION));
+        add_made(call, HANDLE_OPERATION, ROLE_NEW_OPERATION);
     else if (call_has(call, ROLE_FOUND_DATATYPES))
         follow_found_datatypes(call, ROLE_FOUND_DATATYPES, count_contents(call));
     else if (call_has(call, ROLE_FOUND_DATATYPE))

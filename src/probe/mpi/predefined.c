@@ -124,6 +124,15 @@ static void add_comm(struct call *call, MPI_Comm comm, const char *name)
     call_release_tables(call);
 }
 
+static void find_largest_tag(void)
+{
+    const int *bound = NULL;
+    int is_set = 0;
+    REAL(Comm_get_attr)(MPI_COMM_WORLD, MPI_TAG_UB, &bound, &is_set);
+    if (is_set)
+        largest_tag = *bound;
+}
+
 void handles_add_predefined(struct call *call)
 {
     static atomic_flag is_done = ATOMIC_FLAG_INIT;
@@ -131,6 +140,7 @@ void handles_add_predefined(struct call *call)
     if (call->function->info.kind == KIND_INIT) {
         add_comm(call, MPI_COMM_WORLD, "MPI_COMM_WORLD");
         add_comm(call, MPI_COMM_SELF, "MPI_COMM_SELF");
+        find_largest_tag();
     }
     if (atomic_flag_test_and_set(&is_done))
         return;

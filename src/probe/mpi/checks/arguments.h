@@ -1,6 +1,7 @@
 /* The checks of a call's own arguments. They run before the library does, with the tables held. */
 #pragma once
 
+#include "probe/mpi/checks/thread_level.h"
 #include "probe/mpi/sides.h"
 
 /* Returns whether the arguments are sound, and so whether the call's arrays may be read. */
@@ -8,6 +9,3 @@ bool check_arguments(struct call *call, const struct sides *sides);
 
 /* Likewise for null, aliased and self-overlapping buffers. */
 bool check_buffer_arguments(struct call *call, const struct sides *sides, const struct buffer_list *buffers);
-
-/* For each call of a process with several calling threads. The tables are not held. */
-void check_thread_level(struct call *call);
