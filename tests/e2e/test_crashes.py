@@ -17,7 +17,7 @@ from harness.mpis import KILL_PAUSE, Builder, Mpi
     crash("crashes.c", "inside-mpi", 1, ranks=3, says=("SIGSEGV",)),
     crash("crashes.c", "sigkill", 1, ranks=3, says=("SIGKILL",)),
     crash("crashes.c", "mpi-abort", 1, ranks=3, outcome="aborted", says=("MPI_Abort", "73")),
-    crash("handled_errors.c", "fatal", 1, outcome="aborted", says=("MPI_Send",)),
+    Case("handled_errors.c", "fatal", expect="invalid-argument", outcome="aborted", says=("MPI_Send",)),
     crash("halo.cpp", "uncaught", 1, says=("SIGABRT",)),
     crash("own_handler.c", "elsewhere", 1, says=("SIGSEGV",)),
 )

@@ -1,0 +1,85 @@
+"""An invalid argument is named with its value. Each program's correct run makes the same calls."""
+
+from typing import Any
+
+from harness.cases import Case, clean, for_each
+from harness.command import Parlens
+from harness.mpis import Builder, Mpi
+
+TRANSFERS = "transfer_arguments.c"
+COLLECTIVES = "collective_arguments.c"
+OBJECTS = "object_arguments.c"
+FILES = "file_arguments.c"
+
+
+def invalid(program: str, choice: str, *says: str, expect: str = "invalid-argument", **rest: Any) -> Case:
+    ranks = 2 if program == COLLECTIVES else 1
+    return Case(program, choice, ranks=ranks, expect=expect, outcome=None, says=says, **rest)
+
+
+def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
+    return invalid(program, choice, *says, expect="buffer-overlap", **rest)
+
+
+@for_each(
+    clean(TRANSFERS),
+    invalid(TRANSFERS, "count", "MPI_Send is given count = -1"),
+    invalid(TRANSFERS, "dest", "dest = 1", "only rank 0", fix="MPI_PROC_NULL"),
+    invalid(TRANSFERS, "any-dest", "MPI_ANY_SOURCE"),
+    invalid(TRANSFERS, "source", "source = 1"),
+    invalid(TRANSFERS, "any-tag", "MPI_ANY_TAG"),
+    invalid(TRANSFERS, "large-tag", "MPI_TAG_UB"),
+    invalid(TRANSFERS, "null-comm", "MPI_COMM_NULL for comm"),
+    invalid(TRANSFERS, "buffer", "a null pointer for buf", "16 bytes"),
+    invalid(TRANSFERS, "request", "a null pointer for request"),
+    invalid(TRANSFERS, "status", "MPI_STATUS_IGNORE"),
+    invalid(TRANSFERS, "raw", "sendtype", "MPI_Type_vector", fix="MPI_Type_commit"),
+    invalid(TRANSFERS, "freed", "sendtype", "freed here"),
+    invalid(TRANSFERS, "pack", "outsize = 16", "position 1"),
+    overlap(TRANSFERS, "crossing", "sendbuf and recvbuf", fix="MPI_Sendrecv_replace"),
+    overlap(TRANSFERS, "twice", "recvbuf twice"),
+    clean(COLLECTIVES),
+    invalid(COLLECTIVES, "in-place", "not the root", guilty=(1,)),
+    invalid(COLLECTIVES, "replace", "MPI_REPLACE"),
+    invalid(COLLECTIVES, "alias", "the same memory for sendbuf and recvbuf", fix="MPI_IN_PLACE"),
+    invalid(COLLECTIVES, "bits", "MPI_BOR with MPI_DOUBLE"),
+    invalid(COLLECTIVES, "derived", "MPI_SUM with a derived datatype"),
+    invalid(COLLECTIVES, "root", "root = 2", "ranks 0 to 1"),
+    invalid(COLLECTIVES, "remote-root", "root = 1", "remote group", guilty=(1,)),
+    invalid(COLLECTIVES, "target", "target_rank = 2", "window"),
+    overlap(COLLECTIVES, "displacements", "byte 4 twice", guilty=(0,)),
+    overlap(COLLECTIVES, "own-block", "sendbuf and recvbuf", fix="MPI_IN_PLACE", guilty=(1,)),
+    clean(OBJECTS, ranks=1),
+    invalid(OBJECTS, "block", "array_of_blocklengths[1] = -1"),
+    invalid(OBJECTS, "subarray", "array_of_starts[1] = 3", "array_of_sizes[1] = 4"),
+    invalid(OBJECTS, "darray", "array_of_dargs[0] = 1"),
+    invalid(OBJECTS, "predefined", "MPI_INT, which is predefined"),
+    invalid(OBJECTS, "member", "ranks[0] = 1"),
+    invalid(OBJECTS, "range", "ranges[0] = {0, 1, 1}"),
+    invalid(OBJECTS, "colour", "color = -1", fix="MPI_UNDEFINED"),
+    invalid(OBJECTS, "result", "a null pointer for size"),
+    invalid(OBJECTS, "left-out", "MPI_COMM_NULL"),
+    invalid(OBJECTS, "factors", "dims[1] = 2", "nnodes = 1"),
+    invalid(OBJECTS, "grid", "a grid of 2 ranks"),
+    invalid(OBJECTS, "no-grid", "MPI_COMM_WORLD", "no Cartesian topology"),
+    invalid(OBJECTS, "coordinate", "coords[1] = -1"),
+    invalid(OBJECTS, "no-neighbours", "no topology"),
+    invalid(OBJECTS, "edge", "edges[0] = 1"),
+    invalid(OBJECTS, "to", "destinations[0] = 1"),
+    clean(FILES, ranks=1),
+    clean(FILES, "handled", ranks=1),
+    invalid(FILES, "mode", "amode = 1", "none of"),
+    invalid(FILES, "read-only", "MPI_MODE_RDONLY", "opened here"),
+    invalid(FILES, "split", "MPI_File_write_all_begin has not been ended", fix="MPI_File_write_all_end"),
+)
+def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    case.check(case.run(parlens, build, mpi))
+
+
+@for_each(
+    invalid(OBJECTS, "key", "fatal error in MPI_Comm_get_attr"),
+    invalid(COLLECTIVES, "window-key", "fatal error in MPI_Win_get_attr"),
+    invalid(OBJECTS, "gives-up", "MPI_Comm_call_errhandler", expect="crash"),
+)
+def test_unforeseen_error_is_named_by_its_class(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    case.check(case.run(parlens, build, mpi))
