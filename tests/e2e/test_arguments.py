@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from harness.cases import Case, clean, for_each
+import pytest
+from harness.cases import Case, clean, for_each, lines_in, marked_lines, only_error
 from harness.command import Parlens
-from harness.mpis import Builder, Mpi
+from harness.mpis import DEBUG_BUILD, Builder, Mpi
 
 TRANSFERS = "transfer_arguments.c"
 COLLECTIVES = "collective_arguments.c"
@@ -83,3 +84,20 @@ def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None
 )
 def test_unforeseen_error_is_named_by_its_class(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
+
+
+def test_type_maps_cover_what_the_library_packs(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    run = parlens.run("-n", 1, build("type_maps.c", mpi))
+    finding = only_error(run, "buffer-overlap")
+    assert lines_in("type_maps.c", finding["locations"]) == marked_lines("HERE", "type_maps.c", "covered")
+    assert finding["count"] == int(run.stdout)
+
+
+@pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
+@for_each(
+    clean("sentinels.f90"),
+    Case("sentinels.f90", "alias", expect="invalid-argument", outcome=None, fix="MPI_IN_PLACE"),
+)
+def test_fortran_sentinels(parlens: Parlens, build: Builder, case: Case, mpi: Mpi, binding: str) -> None:
+    flags = (*DEBUG_BUILD, "-cpp", "-fallow-argument-mismatch", f"-D{binding}")
+    case.check(parlens.run("-n", case.ranks, build(case.program, mpi, flags), case.choice))
