@@ -1,32 +1,20 @@
 #include "launch/job.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
-#include "base/proc.h"
 #include "base/text.h"
+#include "launch/dismissal.h"
 #include "launch/installation.h"
-#include "launch/launcher.h"
 #include "log/ring.h"
 
-/* Ranks get about the time that launchers give them. A launcher then gets more, to delete its files. */
 enum {
-    RANK_GRACE_MS = 1000,
-    LAUNCHER_GRACE_MS = 5000,
     GIVE_UP_MS = 10000,
-    CHECK_EVERY_MS = 5,
-    PATH_SIZE = 64
-};
-
-struct relative {
-    pid_t pid;
-    pid_t parent;
+    CHECK_EVERY_MS = 5
 };
 
 static void extend_variable(const char *name, const char *addition)
@@ -105,62 +93,24 @@ bool job_reap(struct job_processes *job)
     }
 }
 
-static void add_relative(pid_t pid, void *context)
-{
-    struct relative **everyone = context;
-    arrput(*everyone, ((struct relative){pid, proc_parent(pid)}));
-}
-
 /* A vector, parents before their children, that starts with this process. */
-static struct relative *find_descendants(void)
+static pid_t *find_descendants(void)
 {
-    struct relative *everyone = NULL;
-    struct relative *family = NULL;
-    proc_list("/proc", add_relative, &everyone);
-    arrput(family, ((struct relative){getpid(), 0}));
-    for (ptrdiff_t next = 0; next < arrlen(family); next++) {
-        FOR_EACH (other, everyone) {
-            if (other->parent == family[next].pid)
-                arrput(family, *other);
-        }
-    }
-    arrfree(everyone);
+    pid_t *family = NULL;
+    arrput(family, getpid());
+    process_tree_expand(&family);
     return family;
-}
-
-enum role {
-    ROLE_WORKER,         /* a rank, or a script around one */
-    ROLE_TIDY_LAUNCHER,  /* deletes its own files when it is asked to end */
-    ROLE_SPARE_LAUNCHER, /* has none, or they are in the litter */
-};
-
-/* MPICH's launcher would blame the program for its ranks' deaths. Open MPI 4's can crash or hang, and leave
- * its files, if ranks die inside MPI_Finalize. */
-static enum role role_of(pid_t pid, const struct litter *litter)
-{
-    char link[PATH_SIZE];
-    char program[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/%d/exe", pid);
-    /* A zombie has no program, and needs nothing more. */
-    if (readlink(link, program, sizeof program - 1) < 0)
-        return errno == EACCES ? ROLE_WORKER : ROLE_SPARE_LAUNCHER;
-    const char *name = path_leaf(program);
-    if (strcmp(name, "mpiexec.hydra") == 0 || strcmp(name, "hydra_pmi_proxy") == 0 ||
-        litter_covers_launcher(litter, pid))
-        return ROLE_SPARE_LAUNCHER;
-    bool is_daemon = strcmp(name, "orted") == 0 || strcmp(name, "prte") == 0 || strcmp(name, "prted") == 0;
-    return is_daemon || is_launcher(name) ? ROLE_TIDY_LAUNCHER : ROLE_WORKER;
 }
 
 void job_dismiss(struct litter *litter)
 {
-    struct relative *family = find_descendants();
+    pid_t *family = find_descendants();
     for (ptrdiff_t i = 1; i < arrlen(family); i++)
-        litter_collect(litter, family[i].pid);
+        litter_collect(litter, family[i]);
     for (ptrdiff_t i = 1; i < arrlen(family); i++) {
-        pid_t pid = family[i].pid;
+        pid_t pid = family[i];
         /* Not killed yet, so that a rank's handler can finish without its output failing. */
-        if (role_of(pid, litter) == ROLE_SPARE_LAUNCHER) {
+        if (process_role(pid, litter) == ROLE_SPARE_LAUNCHER) {
             kill(pid, SIGSTOP);
         } else {
             kill(pid, SIGTERM);
@@ -172,16 +122,16 @@ void job_dismiss(struct litter *litter)
 
 static void kill_overdue(const struct litter *litter, uint64_t waited_ms)
 {
-    struct relative *family = find_descendants();
+    pid_t *family = find_descendants();
     bool workers_are_gone = true;
     for (ptrdiff_t i = 1; i < arrlen(family); i++)
-        workers_are_gone &= role_of(family[i].pid, litter) != ROLE_WORKER;
+        workers_are_gone &= process_role(family[i], litter) != ROLE_WORKER;
     const bool is_overdue[] = {[ROLE_WORKER] = waited_ms > RANK_GRACE_MS,
                                [ROLE_TIDY_LAUNCHER] = waited_ms > LAUNCHER_GRACE_MS,
                                [ROLE_SPARE_LAUNCHER] = workers_are_gone || waited_ms > LAUNCHER_GRACE_MS};
     for (ptrdiff_t i = 1; i < arrlen(family); i++) {
-        if (is_overdue[role_of(family[i].pid, litter)])
-            kill(family[i].pid, SIGKILL);
+        if (is_overdue[process_role(family[i], litter)])
+            kill(family[i], SIGKILL);
     }
     arrfree(family);
 }
