@@ -49,6 +49,11 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                        "    MPI_Iprobe(0, TAG_STOP, comm, &arrived, &status);   /* rank 0 has finalized */\n",
             .remedy = "Treat it as a deadlock: find the send that should end the loop, and compare its tag,\n"
                       "communicator and receiver with those that the loop asks for.\n",
+            .limits =
+                "It is judged only when the job is ended, after 1 s of polling, and only if no rank or "
+                "thread\n"
+                "can still act. A loop that computes or reads MPI_Wtime between polls stays a stall. A loop\n"
+                "that gives up by a counter or another clock looks endless until it does.\n",
         },
     [FINDING_COLLECTIVE_MISMATCH] =
         {
