@@ -64,11 +64,12 @@ static void append_set(char **whole, char **texts)
     texts_free(texts);
 }
 
-static void append_wording(char **whole, const char *message)
+/* The fix tells two faults of one line apart. The message would too, but it varies with the job's ranks. */
+static void append_wording(char **whole, const char *fix)
 {
-    for (; *message; message++) {
-        if (isalpha((unsigned char)*message))
-            text_append(whole, "%c", *message);
+    for (; fix && *fix; fix++) {
+        if (isalpha((unsigned char)*fix))
+            text_append(whole, "%c", *fix);
     }
 }
 
@@ -89,7 +90,7 @@ static struct print print_of(struct finding *finding)
     struct print print = {XXH3_64bits(essence, strlen(essence)), text_copy(""), finding};
     free(essence);
     append_set(&print.particulars, lines);
-    append_wording(&print.particulars, finding->message);
+    append_wording(&print.particulars, finding->fix);
     return print;
 }
 

@@ -7,5 +7,5 @@
 
 #include "analysis/diagnosis.h"
 
-/* Findings that differ only in their lines or their message are told apart by their order in the source. */
+/* Findings that differ only in their lines or their fix are told apart by their order in the source. */
 void fingerprints_assign(struct finding *findings);

@@ -1,6 +1,7 @@
 """What fails a run: --fail-on, suppressions, and the fingerprints that they rest on."""
 
 import json
+import shlex
 import shutil
 import signal
 from pathlib import Path
@@ -223,6 +224,34 @@ def test_fail_on_with_a_warning(parlens: Parlens, build: Builder, threshold: str
     assert (run.status, [each["id"] for each in run.report["findings"]]) == (status, ["stall"])
     junit = parlens("report", RUN_DIRECTORY, "--format", "junit")
     assert (junit.status, "<failure" in junit.stdout) == (0, status == FOUND_ERROR)
+
+
+def test_warning_fails_a_suite_until_it_is_accepted(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    def suite(*sizes: int) -> list[str]:
+        jobs = [[*mpi.launcher(ranks), build("strays.c", mpi), "leak"] for ranks in sizes]
+        return ["--", "sh", "-c", " && ".join(shlex.join(map(str, job)) for job in jobs)]
+
+    assert parlens("run", "-o", "lenient", *suite(2)).status == 0
+    assert parlens("run", "-o", "strict", "--fail-on", "warning", *suite(2)).status == FOUND_ERROR
+    accepted = rules(parlens, parlens("report", "lenient", "--format", "suppressions").stdout)
+    run = parlens.run("--fail-on", "warning", *accepted, *suite(3, 2, 1))
+    assert (run.status, run.report["findings"]) == (0, [])
+    assert {each["id"] for each in run.report["suppressed"]} == {"resource-leak"}
+
+
+def test_one_cause_has_one_fingerprint_in_every_job(parlens: Parlens, build: Builder) -> None:
+    jobs = [shlex.join(map(str, [*MPICH.launcher(ranks), build("strays.c", MPICH)])) for ranks in (2, 3)]
+    run = parlens.run("--", "sh", "-c", "; ".join(jobs))
+    assert run.report["ranks"] == 5
+    assert len(set(fingerprints(run.report["findings"]))) == STRAYS
+
+
+def test_two_faults_of_one_line_have_two_fingerprints(parlens: Parlens, tmp_path: Path) -> None:
+    place = location(frame("/a.c", 7, "main"))
+    faults = [
+        finding("invalid-argument", "error", place, fix=f"mend the {name}.") for name in ("tag", "count")
+    ]
+    assert len(set(fingerprints(parlens.report(stored_run(tmp_path / "run", *faults))["findings"]))) == 2
 
 
 @pytest.mark.parametrize(("options", "value"), [(("--guard",), "1"), ((), "unset")])

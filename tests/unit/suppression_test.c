@@ -75,7 +75,7 @@ static struct diagnosis *diagnosis_in(const struct layout *layout, const int *va
     for (int i = 0; i < count; i++) {
         int index = layout->is_reversed ? count - 1 - i : i;
         struct finding *finding = diagnosis_add_finding(diagnosis, FINDING_TYPE_MISMATCH);
-        finding->message = text_format("rank %d is wrong", layout->shift);
+        finding->fix = text_format("send %d values.", layout->shift);
         for (int end = 0; end < 2; end++) {
             int slot = 2 * index + (end ^ layout->is_reversed);
             arrput(finding->locations, location_at(layout, slot + 1, variants[slot]));

@@ -1,4 +1,5 @@
-/* Four lines send rank 0 a message that it never receives, which makes four findings. */
+/* Four lines send rank 0 a message that it never receives, which makes four findings. With the choice
+ * "leak" there is one warning instead. */
 #include "scenario.h"
 
 static int value;
@@ -25,7 +26,10 @@ int main(int argc, char **argv)
     static char room[LARGE];
     start(argc, argv);
     MPI_Buffer_attach(room, sizeof room);
-    if (rank > 0) {
+    if (chosen("leak")) {
+        MPI_Comm copy;
+        MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    } else if (rank > 0) {
         greet();
         stutter();
     }
