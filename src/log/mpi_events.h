@@ -26,6 +26,7 @@ enum mpi_kind {
     KIND_BUFFER_DETACH = 18,
     KIND_ONE_SIDED = 19,
     KIND_WINDOW_SYNC = 20, /* other than a fence, which is a collective */
+    KIND_SESSION_FINALIZE = 21,
     KIND_COUNT
 };
 

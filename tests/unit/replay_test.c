@@ -174,7 +174,7 @@ static void scribbled_streams_still_give_a_report(void **state)
             script_feed_bytes(script, rank, arrlenu(bytes));
         }
         reports_with_a_lost_stream += arrlen(script->replay->run->troubles) > 0;
-        struct diagnosis *diagnosis = script_diagnose(script);
+        struct diagnosis *diagnosis = script_diagnose_fully(script);
         json_t *document = diagnosis_to_json(diagnosis);
         assert_int_equal(json_array_size(json_object_get(document, "findings")), arrlen(diagnosis->findings));
         json_decref(document);

@@ -138,7 +138,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     call->operation = shape->plan;
     call->shape = (uint32_t)shape_id;
     call->released = NULL;
-    call->has_request = false;
+
     call->has_failed = false;
     call->has_succeeded = false;
     ARRAY_CLEAR(call->requests);
@@ -240,7 +240,10 @@ enum replay_step mpi_replay(struct mpi_model *model, struct stream *stream, stru
                 note_decode(&rest, (unsigned)lead, &note) ? take_note(model, thread, &note) : STEP_MALFORMED;
     }
     if (stream->thread_id == 0) {
-        thread->depth = 0;
+        for (; thread->depth > 0; thread->depth--) {
+            if (thread->process->track)
+                acts_abandon(thread->process->track, &mpi_thread_call(thread)->operation, false);
+        }
         ARRAY_CLEAR(thread->polls);
     }
     *in = rest;

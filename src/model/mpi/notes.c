@@ -75,6 +75,18 @@ static void complete(struct mpi_model *model, struct mpi_thread *thread, struct 
     call->has_succeeded = true;
 }
 
+static bool take_new_request(struct mpi_thread *thread, struct open_call *call, uint64_t number)
+{
+    struct mpi_process *process = thread->process;
+    if (process->track && request_numbered(process, number))
+        acts_abandon(process->track, &process->requests[number].operation, false);
+    if (!request_add(process, number, &call->operation))
+        return false;
+    if (process->track)
+        acts_hand_over(thread, call, &process->requests[number].operation);
+    return true;
+}
+
 static void take_found(struct mpi_thread *thread, struct open_call *call)
 {
     struct mpi_process *process = thread->process;
@@ -172,8 +184,7 @@ static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, st
         thread->is_in_place = true;
         break;
     case NOTE_NEW_REQUEST:
-        call->has_request = !operation_is(&call->operation, TRAIT_PLANS);
-        return request_add(process, note_value(note, 0), &call->operation);
+        return take_new_request(thread, call, note_value(note, 0));
     case NOTE_REQUESTS:
         list_requests(thread, call, note);
         break;

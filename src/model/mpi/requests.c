@@ -41,7 +41,7 @@ void transfer_match(struct operation *operation, uint64_t source, uint64_t tag)
 
 void operation_set_apart(struct mpi_process *process, struct operation *operation)
 {
-    operation->meeting = NULL;
+
     if (operation_is(operation, TRAIT_PLANS)) {
         operation->comm =
             communicator_derive(operation->comm, OBJECT_PLAN, operation->ordinal, operation->site);

@@ -177,7 +177,6 @@ struct open_call {
     uint32_t shape;               /* its id */
     struct violation *violations; /* a vector: the excusable ones */
     bool is_faulty;               /* it has a violation of any sort */
-    bool has_request;             /* which has taken over its operation */
     bool has_failed;
     bool has_succeeded; /* for a poll */
 };

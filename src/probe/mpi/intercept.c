@@ -31,6 +31,7 @@ static call_recorder *const RECORDERS[KIND_COUNT] = {
     [KIND_FINALIZE] = record_finalize,
     [KIND_ABORT] = record_abort,
     [KIND_SESSION_INIT] = record_session_init,
+    [KIND_SESSION_FINALIZE] = record_plainly,
     [KIND_TRANSFER] = record_transfer,
     [KIND_PROBE] = record_probe,
     [KIND_MATCHED_RECEIVE] = record_matched_receive,

@@ -34,6 +34,8 @@ class Case:
     ranks: int = 2
     # The id of the one error, or None for a correct program.
     expect: str | None = None
+    # The id of the one warning, for a program that is legal but a hazard.
+    warns: str | None = None
     # The ranks that the finding lists first, in any order.
     guilty: tuple[int, ...] = ()
     # None where it depends on the MPI whether the job hangs, fails or finishes.
@@ -60,10 +62,10 @@ class Case:
     def check(self, run: Run) -> None:
         assert run.report["ranks"] == self.ranks
         assert run.report["outcome"] == self.outcome or self.outcome is None
-        if self.expect is None:
+        if self.expect is None and self.warns is None:
             assert_silent(run)
             return
-        finding = only_error(run, self.expect)
+        finding = only_error(run, self.expect) if self.expect else only_warning(run, self.warns)
         assert set(finding["ranks"][: len(self.guilty)]) == set(self.guilty)
         for fact in self.says:
             assert fact in words(finding)
@@ -143,6 +145,14 @@ def assert_silent(run: Run) -> None:
     assert (run.status, run.report["outcome"]) == (0, "finished")
     assert run.report["calls"] > 0
     assert "error[" not in run.stderr
+
+
+def only_warning(run: Run, expected_id: str | None) -> Json:
+    assert [finding["id"] for finding in run.report["findings"]] == [expected_id]
+    assert run.status == 0
+    assert f"warning[{expected_id}]" in run.stderr
+    finding: Json = run.report["findings"][0]
+    return finding
 
 
 def only_error(run: Run, expected_id: str) -> Json:

@@ -1,6 +1,7 @@
 #include "script.h"
 
 #include "analysis/diagnose.h"
+#include "model/history_replay.h"
 #include "testing.h"
 
 #define FIELD(field, value) field, varint_from_signed(value)
@@ -45,7 +46,7 @@ void script_return(struct script *script, int rank)
 struct script *script_create(int size)
 {
     struct script *script = NEW(struct script);
-    *script = (struct script){size, allocate((size_t)size, sizeof *script->ranks), replay_create()};
+    *script = (struct script){size, allocate((size_t)size, sizeof *script->ranks), replay_create(), NULL};
     for (int rank = 0; rank < size; rank++) {
         script_note(script, rank, NOTE_THREAD, VALUES((uint64_t)rank + 1, MODEL_MPI));
         enter(script, rank, "MPI_Init", KIND_INIT, 0, VALUES(FIELD(FIELD_COUNT, 0)));
@@ -59,6 +60,9 @@ void script_destroy(struct script *script)
 {
     for (int rank = 0; rank < script->size; rank++)
         arrfree(script->ranks[rank].bytes);
+    FOR_EACH (batch, script->batches)
+        arrfree(*batch);
+    arrfree(script->batches);
     replay_destroy(script->replay);
     free(script->ranks);
     free(script);
@@ -109,9 +113,17 @@ uint64_t script_irecv(struct script *script, int rank, int source, int tag)
     return return_request(script, rank);
 }
 
+void script_wait(struct script *script, int rank, uint64_t request)
+{
+    enter(script, rank, "MPI_Wait", KIND_COMPLETION, 0, VALUES(FIELD(FIELD_COUNT, 0)));
+    script_note(script, rank, NOTE_REQUESTS, VALUES(request));
+    script_note(script, rank, NOTE_COMPLETED, VALUES(request));
+    script_return(script, rank);
+}
+
 void script_enter_bcast(struct script *script, int rank, int root)
 {
-    enter(script, rank, "MPI_Bcast", KIND_COLLECTIVE, TRAIT_ALL_NEED_ROOT,
+    enter(script, rank, "MPI_Bcast", KIND_COLLECTIVE, TRAIT_ALL_NEED_ROOT | TRAIT_FROM_ROOT,
           VALUES(FIELD(FIELD_COMM, WORLD), FIELD(FIELD_ROOT, root)));
 }
 
@@ -136,7 +148,7 @@ void script_feed_bytes(struct script *script, int rank, size_t size)
     writer->fed += size;
     assert_true(
         replay_batch(script->replay, (struct cursor){batch.bytes, batch.bytes + arrlen(batch.bytes)}));
-    arrfree(batch.bytes);
+    arrput(script->batches, batch.bytes);
 }
 
 static size_t size_of_next_records(const struct script_rank *rank, int count)
@@ -167,10 +179,39 @@ void script_feed(struct script *script)
     arrfree(unfed);
 }
 
-struct diagnosis *script_diagnose(struct script *script)
+static struct diagnosis *diagnose_script(const struct script *script, const struct replay *past)
 {
     struct source_map *sources = source_map_create();
-    struct diagnosis *diagnosis = diagnose(script->replay, sources, &(struct run_folder){0});
+    struct diagnosis *diagnosis =
+        diagnose_with_history(script->replay, past, sources, &(struct run_folder){0});
     source_map_destroy(sources);
+    return diagnosis;
+}
+
+struct diagnosis *script_diagnose(struct script *script)
+{
+    return diagnose_script(script, NULL);
+}
+
+struct rereading {
+    uint8_t **batches;
+    size_t next;
+};
+
+static bool next_batch(void *context, struct cursor *batch)
+{
+    struct rereading *rereading = context;
+    if (rereading->next == arrlenu(rereading->batches))
+        return false;
+    const uint8_t *bytes = rereading->batches[rereading->next++];
+    *batch = (struct cursor){bytes, bytes + arrlen(bytes)};
+    return true;
+}
+
+struct diagnosis *script_diagnose_fully(struct script *script)
+{
+    struct replay *past = replay_history(script->replay, next_batch, &(struct rereading){script->batches, 0});
+    struct diagnosis *diagnosis = diagnose_script(script, past);
+    replay_destroy(past);
     return diagnosis;
 }

@@ -19,6 +19,7 @@ struct script {
     int size;
     struct script_rank *ranks;
     struct replay *replay;
+    uint8_t **batches; /* all that was fed */
 };
 
 /* Every rank has called MPI_Init. */
@@ -34,6 +35,7 @@ void script_enter_bcast(struct script *script, int rank, int root);
 void script_enter_barrier(struct script *script, int rank);
 uint64_t script_isend(struct script *script, int rank, int destination, int tag);
 uint64_t script_irecv(struct script *script, int rank, int source, int tag);
+void script_wait(struct script *script, int rank, uint64_t request);
 void script_return(struct script *script, int rank);
 void script_finalize(struct script *script, int rank);
 
@@ -41,4 +43,6 @@ void script_finalize(struct script *script, int rank);
 void script_feed(struct script *script);
 void script_feed_bytes(struct script *script, int rank, size_t size);
 
+/* The first leaves out the checks that need the history. */
 struct diagnosis *script_diagnose(struct script *script);
+struct diagnosis *script_diagnose_fully(struct script *script);

@@ -144,6 +144,18 @@ void acts_receive_held(struct operation *operation, struct half *half)
     half->receiving_site = operation->site;
 }
 
+void acts_hand_over(struct mpi_thread *thread, struct open_call *call, struct operation *requested)
+{
+    struct operation *operation = &call->operation;
+    if (operation_is(operation, TRAIT_PLANS)) {
+        requested->meeting = NULL;
+        return;
+    }
+    if (operation->half && !has_halves(operation))
+        meeting_contribute(operation->meeting, thread, call);
+    operation->half = NULL;
+}
+
 void acts_miss_order(struct track *track)
 {
     track->job->misses_order = true;
@@ -159,8 +171,7 @@ void acts_leave(struct mpi_thread *thread, struct open_call *call)
         arrfree(thread->arrays[kind]);
     if (thread->depth == 0)
         thread->has_arrays = thread->is_in_place = false;
-    if (!call->has_request)
-        complete(thread->process->track, operation, call, call->has_failed);
+    complete(thread->process->track, operation, call, call->has_failed);
 }
 
 void acts_abandon(struct track *track, struct operation *operation, bool is_unfinished)

@@ -16,6 +16,9 @@ struct half *acts_probe(struct mpi_thread *thread, const struct operation *probe
 /* MPI_Mrecv or MPI_Imrecv takes over that reference. */
 void acts_receive_held(struct operation *operation, struct half *half);
 
+/* The call's operation goes on as a copy in a request. */
+void acts_hand_over(struct mpi_thread *thread, struct open_call *call, struct operation *requested);
+
 /* Something has ordered the process that no act tells of. */
 void acts_miss_order(struct track *track);
 

@@ -169,12 +169,9 @@ static void abandon_open_operations(struct track *track)
     }
     FOR_EACH (thread, process->threads) {
         for (struct open_call *call = (*thread)->calls; call < (*thread)->calls + (*thread)->depth; call++) {
-            /* Before its arrays were logged, a call has not said all. */
-            bool is_collective = call->operation.half && call->operation.site->kind == KIND_COLLECTIVE;
-            if (is_collective && !call->violations)
+            if (call->operation.half && call->operation.site->kind == KIND_COLLECTIVE)
                 meeting_contribute(call->operation.meeting, *thread, call);
-            if (!call->has_request)
-                acts_abandon(track, &call->operation, true);
+            acts_abandon(track, &call->operation, true);
         }
     }
     FOR_EACH (held, process->held) {

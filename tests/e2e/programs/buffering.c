@@ -1,0 +1,93 @@
+/* Exchanges on 3 ranks that finish whether or not MPI buffers, unless a fault makes them rely on it. */
+#include "scenario.h"
+
+enum {
+    COUNT = 10,
+    ROOM = 1024
+};
+
+static int out[COUNT];
+static int in[COUNT];
+static int next, previous;
+
+static void send_to(int peer, int tag)
+{
+    MPI_Send(out, COUNT, MPI_INT, peer, tag, MPI_COMM_WORLD); /* HERE: ring tags barrier */
+}
+
+static void receive_from(int peer, int tag)
+{
+    MPI_Recv(in, COUNT, MPI_INT, peer, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* HERE: tags early-bcast */
+}
+
+static void shift_round_the_ring(void)
+{
+    bool receives_first = rank == 0 && !chosen("ring");
+    if (receives_first)
+        receive_from(previous, TAG);
+    send_to(next, TAG);
+    if (!receives_first)
+        receive_from(previous, TAG);
+
+    MPI_Request request;
+    MPI_Isend(out, COUNT, MPI_INT, next, TAG, MPI_COMM_WORLD, &request); /* HERE: wait */
+    if (chosen("wait"))
+        MPI_Wait(&request, MPI_STATUS_IGNORE); /* HERE: wait */
+    receive_from(previous, TAG);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void cross_tags_and_collectives(void)
+{
+    if (rank == 0) {
+        send_to(1, TAG);
+        send_to(1, OTHER_TAG);
+        send_to(1, TAG);
+    } else if (rank == 1) {
+        receive_from(0, chosen("tags") ? OTHER_TAG : TAG);
+        receive_from(0, chosen("tags") ? TAG : OTHER_TAG);
+        if (!chosen("barrier"))
+            receive_from(0, TAG);
+    }
+    MPI_Barrier(MPI_COMM_WORLD); /* HERE: barrier */
+    if (rank == 1 && chosen("barrier"))
+        receive_from(0, TAG);
+
+    if (rank == 1 && chosen("early-bcast"))
+        receive_from(0, TAG);
+    MPI_Bcast(in, 1, MPI_INT, 0, MPI_COMM_WORLD); /* HERE: early-bcast */
+    if (rank == 0)
+        send_to(1, TAG);
+    if (rank == 1 && !chosen("early-bcast"))
+        receive_from(0, TAG);
+}
+
+static void send_first_safely(void)
+{
+    static char room[ROOM];
+    void *detached;
+    int size;
+    MPI_Buffer_attach(room, ROOM);
+    MPI_Bsend(out, COUNT, MPI_INT, next, TAG, MPI_COMM_WORLD);
+    receive_from(previous, TAG);
+    MPI_Buffer_detach(&detached, &size);
+
+    /* Had the test failed, the rank would have gone on to receive. */
+    MPI_Request request;
+    int is_done = 0;
+    MPI_Isend(out, COUNT, MPI_INT, next, TAG, MPI_COMM_WORLD, &request);
+    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    receive_from(previous, TAG);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+    start(argc, argv);
+    next = (rank + 1) % ranks;
+    previous = (rank + ranks - 1) % ranks;
+    shift_round_the_ring();
+    cross_tags_and_collectives();
+    send_first_safely();
+    return MPI_Finalize();
+}
