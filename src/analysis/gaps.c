@@ -29,9 +29,9 @@ static void describe_job_gaps(struct case_file *file, const struct job *job)
         sentences_add(gaps, "the record of %s stops early, so later calls were not checked",
                       phrase_ranks(file, partial));
     if (job->has_unknown_objects)
-        sentences_add(
-            gaps, "calls on communicators from sessions or dynamic processes, or on invalid handles, were "
-                  "recorded but not checked");
+        sentences_add(gaps, "calls on communicators from dynamic processes or from two groups of a session, "
+                            "or on invalid handles, were "
+                            "recorded but not checked");
     if (job->has_uncertain_comms)
         sentences_add(gaps,
                       "a communicator was not checked after a call on it failed or had an unknown result");
@@ -56,7 +56,7 @@ void describe_gaps(struct case_file *file, int requested_ranks)
     FOR_EACH (job, file->mpi->jobs)
         describe_job_gaps(file, *job);
     FOR_EACH (process, file->mpi->processes) {
-        if ((*process)->uses_sessions)
+        if ((*process)->uses_sessions && !(*process)->job)
             sentences_add(gaps, "calls on communicators from sessions were recorded but not checked");
     }
     FOR_EACH (process, file->run->processes) {

@@ -116,7 +116,7 @@ enum mpi_note {
     NOTE_OUTSIDE = 49,       /* mpi_phase: the call was made when MPI was not open */
     NOTE_VIOLATION = 50,     /* violation_value...; lines, as violation_line lists them */
     NOTE_ARRAY = 51,         /* mpi_array, its values... */
-    NOTE_IN_PLACE = 52,      /* of a collective that is no reduction */
+    NOTE_IN_PLACE = 52,      /* before the entry of a collective that is no reduction */
     /* 53 and 54 are in mpi_buffer_events.h, and 55 to 58 in mpi_window_events.h. */
     NOTE_FIRST_OF_BUFFERS = 53,
     NOTE_FIRST_OF_WINDOWS = 55,

@@ -131,6 +131,7 @@ bool replay_batch(struct replay *replay, struct cursor batch)
         if (chunk.lane == LANE_EVENTS)
             replay_chunk(replay, &chunk);
     }
+    mpi_notice_ended_sessions(replay->mpi);
     return true;
 }
 

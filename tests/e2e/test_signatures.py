@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness.cases import Case, clean, deadlock, for_each, mismatch
+from harness.cases import Case, clean, deadlock, for_each, mismatch, unmatched
 from harness.command import Parlens
 from harness.mpis import MPICH, Builder, Mpi
 
@@ -53,7 +53,8 @@ def test_messages(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> Non
     too_short("gatherv", "rank 2 sends 3 x MPI_INT where rank 0"),
     too_short("neighbours", "rank 2 sends 3 x MPI_INT where rank 0"),
     mismatch(COLLECTIVES, "periods", ranks=3, says=("periods",)),
-    mismatch(COLLECTIVES, "file-size", ranks=3, says=("size", "1025")),
+    # Open MPI returns an error to one rank and leaves the others waiting, which is not proven.
+    mismatch(COLLECTIVES, "file-size", ranks=3, says=("size", "1025"), mpis=(MPICH,)),
 )
 def test_collectives(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
@@ -66,6 +67,11 @@ def test_collectives(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> 
     other_type("mpi4.c", "large-type", mpis=(MPICH,)),
     deadlock("mpi4.c", "fewer-starts", mpis=(MPICH,)),
     deadlock("mpi4.c", "fewer-sends", mpis=(MPICH,)),
+    clean("sessions.c", mpis=(MPICH,)),
+    other_type("sessions.c", "type", mpis=(MPICH,)),
+    deadlock("sessions.c", "tag", 1, mpis=(MPICH,)),
+    unmatched("sessions.c", "extra", 0, mpis=(MPICH,)),
+    Case("sessions.c", "rank", expect="invalid-argument", outcome=None, mpis=(MPICH,)),
 )
 def test_calls_of_mpi_4(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))

@@ -10,6 +10,7 @@ enum {
     MOST_COPIES = 4,
     FARTHEST = 40,
     DAMAGED_VALUES = 2,
+    FEWEST_LATE_DIFFERENCES = 100,
 };
 
 static const int64_t HUGE_COUNT = INT64_C(1) << 28;
@@ -85,7 +86,7 @@ static void signatures_differ_where_their_elements_do(void **state)
         type_map_release(first.map);
         type_map_release(second.map);
     }
-    assert_true(late_differences > ROUNDS / MOST_COPIES / 2);
+    assert_true(late_differences > FEWEST_LATE_DIFFERENCES);
 }
 
 static void huge_signatures_are_not_expanded(void **state)

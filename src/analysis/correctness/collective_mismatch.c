@@ -192,7 +192,7 @@ static void check_job(struct case_file *file, const struct job *job)
     if (!finding)
         return;
     case_explain(file, job);
-    if (file->run->stop.reason == STOP_HANG)
+    if (job_stop_reason(file->run, job) == STOP_HANG)
         add_deadlock_victims(file, finding, job);
 }
 

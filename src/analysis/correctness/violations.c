@@ -47,9 +47,10 @@ static struct reported start_finding(struct case_file *file, const struct violat
     struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_OF_KIND[violation->kind]);
     const char *message = line_of(file, violation, VIOLATION_LINE_MESSAGE);
     const char *detail = line_of(file, violation, VIOLATION_LINE_DETAIL);
+    const char *fix = line_of(file, violation, VIOLATION_LINE_FIX);
     finding->count = 0;
     finding->message = text_copy(message ? message : FINDING_KINDS[FINDING_OF_KIND[violation->kind]].summary);
-    finding->fix = text_copy(line_of(file, violation, VIOLATION_LINE_FIX));
+    finding->fix = text_copy(fix ? fix : "see `parlens explain`.");
     if (detail)
         sentences_add(&finding->notes, "%s", detail);
     return (struct reported){violation->kind, site, arrlenu(file->diagnosis->findings) - 1, violation};
@@ -96,6 +97,33 @@ static void report_open_calls(struct case_file *file, struct reported **reported
     }
 }
 
+static bool share_a_place(struct case_file *file, const struct violation *first,
+                          const struct violation *second)
+{
+    const struct site *site = site_of_mark(file->run, second->marks[0]);
+    for (size_t i = 0; site && i < MAX_VIOLATION_PLACES; i++) {
+        const struct site *other = site_of_mark(file->run, first->marks[i]);
+        if (other && same_place(file, site, other))
+            return true;
+    }
+    return false;
+}
+
+/* A lost request, or too large a count, makes a buffer seem to be in use or to have changed. */
+static bool is_consequence(struct case_file *file, const struct mpi_process *process,
+                           const struct violation *violation)
+{
+    if (violation->kind != VIOLATION_BUFFER_OVERLAP && violation->kind != VIOLATION_BUFFER_MODIFIED)
+        return false;
+    FOR_EACH (other, process->violations) {
+        bool is_cause = other->kind == VIOLATION_REQUEST_MISUSE || other->kind == VIOLATION_BUFFER_OVERRUN ||
+                        other->kind == VIOLATION_INVALID_ARGUMENT;
+        if (is_cause && share_a_place(file, violation, other))
+            return true;
+    }
+    return false;
+}
+
 static void report_job(struct case_file *file, const struct job *job, bool wants_leaks)
 {
     struct reported *reported = NULL;
@@ -104,7 +132,8 @@ static void report_job(struct case_file *file, const struct job *job, bool wants
         if (process->job != job)
             continue;
         FOR_EACH (violation, process->violations) {
-            if ((violation->kind == VIOLATION_RESOURCE_LEAK) == wants_leaks)
+            if ((violation->kind == VIOLATION_RESOURCE_LEAK) == wants_leaks &&
+                !is_consequence(file, process, violation))
                 report(file, &reported, violation, process->rank);
         }
         if (!wants_leaks)

@@ -70,6 +70,13 @@ void communicator_doubt(struct communicator *comm)
     }
 }
 
+void communicator_doubt_after(struct communicator *comm, uint64_t ordinal)
+{
+    if (comm && !comm->is_uncertain)
+        comm->sure_collectives = ordinal + 1;
+    communicator_doubt(comm);
+}
+
 struct peers communicator_peers(const struct communicator *comm, int member)
 {
     if (communicator_is_inter(comm) && member < comm->first_group_size)

@@ -31,6 +31,9 @@ struct binding binding_of_group(struct mpi_thread *thread, const struct operatio
 
 void communicator_doubt(struct communicator *comm);
 
+/* For a rejected collective, which the member may or may not call again. */
+void communicator_doubt_after(struct communicator *comm, uint64_t ordinal);
+
 static inline int communicator_size(const struct communicator *comm)
 {
     return (int)arrlen(comm->ranks);

@@ -80,12 +80,18 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
     struct operation *operation = &call->operation;
     switch (shape->site->kind) {
     case KIND_INIT:
-        if (process->job && !process->untimely.site && !process->finalize)
+        if (process->init && process->job && !process->untimely.site && !process->finalize)
             process->untimely = (struct untimely_call){shape->site, PHASE_OPEN};
         process->init = process->init ? process->init : shape->site;
         break;
     case KIND_SESSION_INIT:
         process->uses_sessions = true;
+        process->open_sessions++;
+        break;
+    case KIND_SESSION_FINALIZE:
+        process->open_sessions--;
+        if (!process->init)
+            process->finalize = process->open_sessions ? NULL : shape->site;
         break;
     case KIND_FINALIZE:
         process->finalize = process->finalize ? process->finalize : shape->site;
@@ -154,6 +160,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
         enter_collective(thread, call, shape);
     else if (kind != KIND_COMPLETION)
         enter_rare(thread, call, shape);
+    model->has_sessions |= kind == KIND_SESSION_INIT;
     if (shape_has(shape, FIELD_WINDOW))
         window_call_enter(model, thread, call);
     return true;
@@ -176,7 +183,7 @@ static void leave_rare(struct mpi_thread *thread, const struct open_call *call)
         binding_of(process, call->handle_field, call->handle).comm == call->released)
         release_handle(process, call->handle_field, call->handle);
     if (call->operation.site->kind == KIND_FINALIZE)
-        process->is_finishing = true;
+        process->is_finishing = process->open_sessions == 0;
     else if (call->operation.site->kind == KIND_BUFFER_DETACH)
         hmfree(process->buffered);
 }
@@ -187,14 +194,14 @@ static inline bool leave(struct mpi_model *model, struct mpi_thread *thread)
         return false;
     struct open_call *call = &thread->calls[--thread->depth];
     const struct site *site = call->operation.site;
+    if (thread->process->track)
+        acts_leave(thread, call);
     if (call->is_faulty || call->violations)
         violations_settle(thread->process, call);
     if ((site->traits & TRAIT_ANYTIME) && thread->process->unfinished_untimely.site == site)
         thread->process->unfinished_untimely.site = NULL;
     if (site->kind == KIND_QUERY)
         return true;
-    if (thread->process->track)
-        acts_leave(thread, call);
     if (shape_has(&thread->shapes[call->shape], FIELD_WINDOW))
         window_call_leave(model, thread, call);
     if ((site->traits & TRAIT_POLL) && !call->has_succeeded) {

@@ -17,8 +17,11 @@ enum {
 
 static bool open_world(struct mpi_model *model, struct mpi_process *process, const struct note *note)
 {
+    if (process->job && process->uses_sessions)
+        return true;
     if (!mpi_process_join(model, process, note_value(note, WORLD_RANK), note_value(note, WORLD_SIZE)))
         return false;
+
     process->allows_concurrent_calls = note_value(note, WORLD_IS_CONCURRENT);
     bind_predefined_comms(process, note_value(note, WORLD_HANDLE), note_value(note, WORLD_SELF_HANDLE));
     return true;
@@ -138,6 +141,8 @@ static void take_failure(struct mpi_process *process, struct open_call *call, en
         return;
     if (kind == KIND_TRANSFER && failure == FAILURE_REJECTED && !operation_is(operation, TRAIT_PERSISTENT))
         transfer_retract(process, operation);
+    else if (kind == KIND_COLLECTIVE && failure == FAILURE_REJECTED)
+        communicator_doubt_after(operation->comm, operation->ordinal);
     else if (kind == KIND_TRANSFER ? !operation_is(operation, TRAIT_PERSISTENT)
                                    : kind != KIND_PROBE && failure == FAILURE_REJECTED)
         communicator_doubt(operation->comm);
@@ -180,9 +185,7 @@ static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, st
 {
     struct mpi_process *process = thread->process;
     switch (note->type) {
-    case NOTE_IN_PLACE:
-        thread->is_in_place = true;
-        break;
+
     case NOTE_NEW_REQUEST:
         return take_new_request(thread, call, note_value(note, 0));
     case NOTE_REQUESTS:
@@ -220,10 +223,10 @@ static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, st
                       note_value(note, 0) ? PHASE_AFTER_FINALIZE : PHASE_BEFORE_INIT);
         break;
     case NOTE_FINISHING:
-        process->is_finishing = process->finalize != NULL;
+        process->is_finishing = process->finalize && process->open_sessions == 0;
         break;
     case NOTE_WORLD:
-        return process->init && open_world(model, process, note);
+        return (process->init || process->uses_sessions) && open_world(model, process, note);
     default:
         break;
     }
@@ -242,6 +245,9 @@ bool mpi_note_apply(struct mpi_model *model, struct mpi_thread *thread, const st
         return true;
     case NOTE_DATATYPE:
         datatype_define(model, thread, note);
+        return true;
+    case NOTE_IN_PLACE:
+        thread->is_in_place = true;
         return true;
     case NOTE_ARRAY:
         return extend_array(model, thread, note);

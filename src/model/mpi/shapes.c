@@ -131,6 +131,9 @@ void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
         return;
     enum mpi_field subject = shape_subject(shape);
     struct binding binding = binding_of(process, subject, (uint64_t)shape->fields[subject]);
+    /* A group from a session has no parent but the world. */
+    if (kind == KIND_CREATE_GROUP && !shape_has(shape, FIELD_COMM))
+        binding = (struct binding){process->job->world, process->rank};
     if (!binding.comm) {
         process->job->has_unknown_objects = true;
         return;

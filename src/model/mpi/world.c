@@ -137,6 +137,16 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
     return true;
 }
 
+void mpi_notice_ended_sessions(struct mpi_model *model)
+{
+    FOR_EACH (each, model->has_sessions ? model->processes : NULL) {
+        struct mpi_process *process = *each;
+        if (process->uses_sessions && process->open_sessions == 0 && process->finalize &&
+            process->process->end.happened)
+            process->is_finishing = true;
+    }
+}
+
 bool mpi_process_is_known(const struct mpi_process *process)
 {
     if (!process || process->process->is_unrecorded)

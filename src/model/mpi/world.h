@@ -125,6 +125,7 @@ struct communicator {
     uint64_t meetings_start;   /* the ordinal of the first */
     unsigned pins;             /* the sweep leaves it while the history refers to it */
     bool is_uncertain;
+    uint64_t sure_collectives; /* how many still line up, once it is uncertain */
     bool is_marked;
 };
 
@@ -249,6 +250,7 @@ struct mpi_process {
     struct library_thread *library_threads; /* a vector */
     bool allows_concurrent_calls;
     bool uses_sessions;
+    int open_sessions;
     bool is_finishing; /* in MPI_Finalize and past its callbacks, or beyond */
     bool intercomms_raced;
     const struct site *init;
@@ -330,6 +332,7 @@ struct mpi_model {
         struct datatype *value;
     } * datatypes;
     size_t datatype_values;
+    bool has_sessions;
     struct buffer_notes *buffer_notes; /* these two are made when they are first needed */
     struct windows *windows;
     struct history *history; /* NULL in the live replay */
@@ -344,6 +347,9 @@ struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)
 /* Puts a process into the job of its launch, or starts a job. Returns false for an impossible rank or size.
  */
 bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint64_t rank, uint64_t size);
+
+/* Without MPI_Finalize, a process that has closed its sessions may open another, until it has ended. */
+void mpi_notice_ended_sessions(struct mpi_model *model);
 
 /* Whether all of the process's events so far are in the model. NULL gives false. */
 bool mpi_process_is_known(const struct mpi_process *process);

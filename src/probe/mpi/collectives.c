@@ -5,6 +5,7 @@
 #include "probe/mpi/agreed.h"
 #include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
+#include "probe/mpi/sessions.h"
 
 enum {
     RANKS_PER_NOTE = (NOTE_MAX_VALUES - 1) / 2
@@ -29,9 +30,8 @@ static void write_member_runs(struct ring_writer *ring, bool is_remote, const in
 
 static void write_members(struct ring_writer *ring, MPI_Group group, bool is_remote)
 {
-    MPI_Group world = MPI_GROUP_NULL;
+    MPI_Group world = world_group();
     int size = 0;
-    REAL(Comm_group)(MPI_COMM_WORLD, &world);
     REAL(Group_size)(group, &size);
     for (int first = 0; first < size; first += RANKS_PER_NOTE) {
         int ranks[RANKS_PER_NOTE];
@@ -64,7 +64,7 @@ static void write_comm_members(struct ring_writer *ring, MPI_Comm comm)
 static __attribute__((noinline)) void note_new_comm(struct call *call)
 {
     MPI_Comm comm = *(const MPI_Comm *)call_pointer(call, ROLE_NEW_COMM);
-    if (comm == MPI_COMM_NULL || !mpi_world_is_open())
+    if (comm == MPI_COMM_NULL || !mpi_is_usable())
         return;
     int likeness = MPI_CONGRUENT;
     if (!call_is(call, TRAIT_NONBLOCKING) && call->function->info.kind != KIND_CREATE_GROUP)
@@ -90,8 +90,18 @@ void note_new_object(struct call *call)
     }
 }
 
+static bool is_in_place(const struct call *call)
+{
+    return call_is(call, TRAIT_SEND_SPLIT | TRAIT_RECEIVE_SPLIT) && !call_has(call, FIELD_OPERATION) &&
+           call_pointer(call, call_is(call, TRAIT_FROM_ROOT) ? ROLE_RECEIVE_BUFFER : ROLE_BUFFER) ==
+               MPI_IN_PLACE;
+}
+
 HOT void record_collective(struct call *call)
 {
+    /* First, as a record that ended between the two would show arguments that MPI ignores. */
+    if (is_in_place(call))
+        call_note(call, NOTE_IN_PLACE, NULL, 0);
     call_enter(call);
     const struct buffer_list *buffers = call_inspect(call);
     if (call->function->buffer_count == 0)
@@ -105,7 +115,7 @@ HOT void record_collective(struct call *call)
 void record_create_group(struct call *call)
 {
     MPI_Group group = CALL_HANDLE(MPI_Group, call, ROLE_GROUP);
-    if (mpi_world_is_open() && group && group != MPI_GROUP_NULL)
+    if (mpi_is_usable() && group && group != MPI_GROUP_NULL)
         write_members(&call->recorder->ring, group, false);
     record_collective(call);
 }

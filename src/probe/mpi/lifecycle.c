@@ -5,6 +5,7 @@
 #include "probe/mpi/checks/thread_level.h"
 #include "probe/mpi/lifetimes.h"
 #include "probe/mpi/recorders.h"
+#include "probe/mpi/sessions.h"
 #include "probe/mpi/thread.h"
 #include "probe/recorder/fate.h"
 
@@ -42,6 +43,13 @@ static int note_finishing(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
     thread_note_from_callback(NOTE_FINISHING, NULL, 0, NULL);
+    /* Here, as a request that is still open may keep the library from returning. */
+    struct mpi_thread *thread = thread_recorder ? thread_recorder->model_state : NULL;
+    if (thread && !thread->busy && thread->depth > 0 && open_sessions == 0) {
+        struct call *call = &thread->open[thread->depth - 1].call;
+        pending_at_finalize(call);
+        call_release_tables(call);
+    }
     return MPI_SUCCESS;
 }
 
@@ -90,16 +98,45 @@ void record_init(struct call *call)
     call_leave(call);
 }
 
+static void note_world_of_session(struct call *call)
+{
+    int rank = 0;
+    int size = 0;
+    MPI_Group world = world_group();
+    REAL(Group_rank)(world, &rank);
+    REAL(Group_size)(world, &size);
+    REAL(Group_free)(&world);
+    call_note(call, NOTE_WORLD,
+              VALUES((uint64_t)rank, (uint64_t)size, true, HANDLE_BITS(MPI_COMM_WORLD),
+                     HANDLE_BITS(MPI_COMM_SELF)));
+}
+
 void record_session_init(struct call *call)
 {
+    struct thread_census census = {.ring = &call->recorder->ring};
+    bool is_first = !mpi_is_usable();
     turns_expect_threads(call->recorder);
+    proc_list(OWN_THREADS, remember_thread, &census);
     call_enter(call);
     call_invoke(call);
     fate_watch_again();
-    if (call_succeeded(call)) {
-        open_sessions++;
+    if (call_succeeded(call))
+        session_add(call);
+    if (is_first && mpi_is_usable()) {
+        proc_list(OWN_THREADS, note_if_new_thread, &census);
         handles_add_predefined(call);
+        note_world_of_session(call);
     }
+    call_leave(call);
+}
+
+void record_session_finalize(struct call *call)
+{
+    call_enter(call);
+    call_release_tables(call);
+    session_remove(call);
+    call_invoke(call);
+    handles_epoch++;
     call_leave(call);
 }
 
@@ -112,7 +149,7 @@ void record_finalize(struct call *call)
     /* Queries made in its callbacks must be written again if they come after it. */
     call_confirm(call);
     handles_epoch++;
-    if (call_succeeded(call)) {
+    if (call_succeeded(call) && open_sessions == 0) {
         pending_at_finalize(call);
         check_leaks_at_finalize(call);
     }

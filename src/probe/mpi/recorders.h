@@ -4,7 +4,7 @@
 #include "probe/mpi/call.h"
 
 /* lifecycle.c */
-call_recorder record_init, record_session_init, record_finalize, record_abort;
+call_recorder record_init, record_session_init, record_session_finalize, record_finalize, record_abort;
 
 /* point_to_point.c */
 call_recorder record_transfer, record_probe, record_matched_receive;

@@ -63,10 +63,11 @@ void acts_start(struct mpi_thread *thread, struct operation *operation)
     operation->half = NULL;
     if (!operation->comm || operation->comm->is_uncertain || operation_is(operation, TRAIT_PARTITIONED))
         track->job->misses_order = true;
-    if (!operation->comm || operation->comm->is_uncertain)
+    if (!operation->comm)
         return;
     if (operation->site->kind == KIND_TRANSFER) {
-        start_transfer(thread, operation);
+        if (!operation->comm->is_uncertain)
+            start_transfer(thread, operation);
         return;
     }
     operation->meeting = meeting_enter(track->job, operation);

@@ -246,7 +246,7 @@ static size_t opposite_block(const struct contribution *from, const struct contr
     while (opposite < arrlenu(sources) &&
            (varint_to_signed(sources[opposite]) != sender || earlier_edges-- > 0))
         opposite++;
-    return opposite;
+    return opposite < arrlenu(sources) ? opposite : SIZE_MAX;
 }
 
 static void compare_neighbours(struct comparison *comparison)
@@ -277,7 +277,8 @@ static void compare_arguments(struct comparison *comparison, int model)
         const struct contribution *part = part_of(comparison, member);
         const uint64_t *own = part ? array_of(part, ARRAY_AGREED) : NULL;
         for (size_t i = 0; i < arrlenu(own) && i < arrlenu(theirs); i++) {
-            if (own[i] == theirs[i])
+            /* A negative one is rejected where it is given, and the member may call again. */
+            if (own[i] == theirs[i] || varint_to_signed(own[i]) < 0 || varint_to_signed(theirs[i]) < 0)
                 continue;
             struct conflict conflict = conflict_between(comparison, member, model);
             conflict.kind = CONFLICT_ARGUMENTS;
@@ -296,13 +297,13 @@ void conflict_check_meeting(struct job_history *job, const struct meeting *meeti
     struct comparison comparison = {job, meeting, false};
     int model = first_present(&comparison, (struct peers){0, communicator_size(comm)});
     const struct contribution *first = part_of(&comparison, model);
-    if (!first || comm->is_uncertain || (comm->mismatch && meeting->ordinal >= comm->mismatch->ordinal))
+    if (!first || (comm->mismatch && meeting->ordinal >= comm->mismatch->ordinal))
         return;
     unsigned traits = first->site->traits;
     /* Errors on files are returned by default, so that is no sign that the program deals with them. */
     if (!meeting->is_excused || strstr(first->site->function, "_File_"))
         compare_arguments(&comparison, model);
-    if (meeting->is_excused || comm->kind == OBJECT_FILE || comm->kind == OBJECT_WINDOW)
+    if (meeting->is_excused || comm->is_uncertain || comm->kind == OBJECT_FILE || comm->kind == OBJECT_WINDOW)
         return;
     if (traits & TRAIT_NEIGHBOURS)
         compare_neighbours(&comparison);

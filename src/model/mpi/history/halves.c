@@ -76,6 +76,7 @@ static void tell_send(struct job_history *job, const struct half *receive, enum 
 static void pair(struct job_history *job, struct half *send, struct half *receive)
 {
     receive->send = half_retain(send);
+    send->is_received |= receive->kind == HALF_RECEIVE;
     for (enum order order = 0; order < ORDER_COUNT; order++) {
         if (receive->is_posted[order])
             tell_send(job, receive, order);

@@ -5,6 +5,7 @@
 #include "model/mpi/history/halves.h"
 #include "model/mpi/history/meetings.h"
 #include "model/mpi/history/races.h"
+#include "model/mpi/history/rules.h"
 #include "model/mpi/history/schedule.h"
 #include "model/mpi/windows/windows.h"
 
@@ -194,8 +195,10 @@ void history_finish(struct history *history)
         }
         for (ptrdiff_t i = 0; job && i < hmlen(job->job->comms); i++)
             meetings_abandon(job, job->job->comms[i].value);
-        if (job)
+        if (job) {
             conflicts_drop_contested(job);
+            cycles_drop_unreceived(job);
+        }
     }
     windows_finish(history->model);
 }

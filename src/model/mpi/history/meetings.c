@@ -6,7 +6,8 @@
 
 static bool is_lost(const struct communicator *comm, uint64_t ordinal)
 {
-    return comm->is_uncertain || (comm->mismatch && ordinal >= comm->mismatch->ordinal);
+    return (comm->is_uncertain && ordinal >= comm->sure_collectives) ||
+           (comm->mismatch && ordinal >= comm->mismatch->ordinal);
 }
 
 static struct meeting *meeting_create(struct communicator *comm, uint64_t ordinal)
@@ -83,6 +84,8 @@ void meeting_contribute(struct meeting *meeting, struct mpi_thread *thread, cons
     struct contribution *part = &meeting->members[operation->member].contribution;
     if (part->site)
         return;
+    /* The probe logs no arrays of a call whose arguments are unsound. */
+    meeting->is_excused |= call->violations != NULL;
     *part = (struct contribution){.site = operation->site,
                                   .sent = operation->sent,
                                   .received = operation->received,
@@ -121,7 +124,7 @@ void meeting_arrive(struct job_history *job, struct meeting *meeting, int member
 
 int meeting_absentee(struct meeting *meeting, enum order order)
 {
-    if (meeting->arrived[order] == communicator_size(meeting->comm) ||
+    if (meeting->arrived[order] == communicator_size(meeting->comm) || meeting->comm->is_uncertain ||
         is_lost(meeting->comm, meeting->ordinal))
         return NOBODY_AWAITED;
     while (meeting->members[meeting->first_absent[order]].has_arrived[order])

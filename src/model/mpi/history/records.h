@@ -34,6 +34,7 @@ struct half {
     bool is_in_line;   /* its place in its channel is known */
     bool is_settled;   /* its payload is final, and no error was returned for it */
     bool is_unfinished;
+    bool is_received; /* a send that has its receive */
     bool is_posted[ORDER_COUNT];
     bool is_taken[ORDER_COUNT]; /* a send's receive is posted */
     struct half *send;
@@ -141,6 +142,10 @@ struct job_history {
         struct envelope key;
         bool value;
     } * contested; /* channels that several threads of one rank used */
+    struct cycle_send {
+        size_t cycle;
+        struct half *send;
+    } * cycle_sends; /* a vector */
     struct history_results results;
 };
 

@@ -15,6 +15,9 @@ struct order_rules {
 extern const struct order_rules UNBUFFERED_RULES;
 extern const struct order_rules CAUSAL_RULES;
 
+/* At the end of the log. A message that is never received is a fault of another kind. */
+void cycles_drop_unreceived(struct job_history *job);
+
 static inline const struct act *track_act(const struct track *track, enum order order)
 {
     return &track->acts[track->cursors[order].next];

@@ -149,19 +149,35 @@ static struct cycle_link link_of(const struct track *track)
 
 static void keep_cycle(struct track *const *cycle)
 {
-    struct history_results *results = &cycle[0]->job->results;
+    struct job_history *job = cycle[0]->job;
     struct cycle_link *links = NULL;
     FOR_EACH (track, cycle) {
         struct cycle_link link = link_of(*track);
+        if (link.reason == HELD_BY_RECEIVER)
+            arrput(job->cycle_sends,
+                   ((struct cycle_send){arrlenu(job->results.cycles),
+                                        half_retain(track_act(*track, ORDER_UNBUFFERED)->half)}));
         ((struct communicator *)link.comm)->pins++;
         if (link.is_optional)
             arrput((*track)->unsafe_sites, link.party.site);
         arrput(links, link);
     }
-    if (arrlen(results->cycles) < MAX_CYCLES)
-        arrput(results->cycles, links);
-    else
-        arrfree(links);
+    arrput(job->results.cycles, links);
+}
+
+void cycles_drop_unreceived(struct job_history *job)
+{
+    struct cycle_link **cycles = job->results.cycles;
+    FOR_EACH (each, job->cycle_sends) {
+        if (!each->send->is_received)
+            arrfree(cycles[each->cycle]);
+        half_release(job, each->send);
+    }
+    arrfree(job->cycle_sends);
+    for (ptrdiff_t i = arrlen(cycles) - 1; i >= 0; i--) {
+        if (!cycles[i])
+            arrdel(cycles, i);
+    }
 }
 
 /* A buffered send is the likeliest way in which the run went on. */
@@ -178,7 +194,7 @@ static struct track *break_cycle(struct track *const *cycle)
             passing_sends = link.reason == HELD_BY_RECEIVER;
         }
     }
-    if (passing && is_proof)
+    if (passing && is_proof && arrlen(passing->job->results.cycles) < MAX_CYCLES)
         keep_cycle(cycle);
     return passing ? passing : cycle[0];
 }
