@@ -212,3 +212,11 @@ bool type_data_overlaps_itself(const struct type_data *data, int64_t *shared)
     *shared = search.shared;
     return true;
 }
+
+bool type_data_holds(const struct type_data *data, int64_t byte)
+{
+    static const struct type_map ONE_BYTE = {.basic = BASIC_BYTE, .size = 1, .high = 1, .is_dense = true};
+    struct search search = {.steps_left = MAX_RUNS};
+    return can_be_searched(data) &&
+           blocks_meet(&search, block_of(data), (struct type_block){&ONE_BYTE, byte, 1, 0});
+}

@@ -16,3 +16,6 @@ struct type_data {
 /* If these return true, `shared` is one of the bytes. */
 bool type_data_overlap(const struct type_data *first, const struct type_data *second, int64_t *shared);
 bool type_data_overlaps_itself(const struct type_data *data, int64_t *shared);
+
+/* Safe in a signal handler. */
+bool type_data_holds(const struct type_data *data, int64_t byte);

@@ -47,8 +47,8 @@ def modified(choice: str, *says: str) -> Case:
     invalid("no-room", "the attached buffer has"),
     invalid("attach-twice", "another buffer"),
     misuse("ready-twice", "partition 2, which is ready already", mpis=(MPICH,)),
-    misuse("unready", "partition 3 is never made ready", mpis=(MPICH,)),
     clean(BUFFERS),
+    clean(BUFFERS, "many-apart"),
     overlap("rows", "share 4 bytes", "byte 60 of the pending"),
     overlap("blocking", "receive buffer of MPI_Recv", "send buffer of a pending MPI_Isend"),
     overlap("columns", "By their datatypes"),
@@ -74,3 +74,10 @@ def test_an_unfreed_persistent_request_is_only_a_warning(
     [finding] = run.report["findings"]
     assert (run.status, finding["id"], finding["severity"]) == (0, "resource-leak", "warning")
     assert_names_marked_lines(finding, case.program, case.choice)
+
+
+@for_each(misuse("unready", "partition 3 is never made ready", mpis=(MPICH,)))
+def test_a_wait_for_unready_partitions_is_explained(
+    parlens: Parlens, build: Builder, case: Case, mpi: Mpi
+) -> None:
+    case.check(parlens.run("-n", case.ranks, "--timeout", 5, "--", *case.command(build, mpi)))

@@ -87,7 +87,8 @@ static void random_maps_agree_with_painting_their_bytes(void **state)
             is_shared |= left[byte] && right[byte];
             is_repeated |= left[byte] > 1;
         }
-        int64_t at = 0;
+        int64_t at = first.origin + low + random_below((int)(high - low));
+        assert_int_equal(type_data_holds(&first, at), left[at] > 0);
         assert_int_equal(type_data_overlap(&first, &second, &at), is_shared);
         assert_true(!is_shared || (left[at] && right[at]));
         assert_int_equal(type_data_overlaps_itself(&first, &at), is_repeated);

@@ -57,3 +57,11 @@ void stack_of_caller(struct stack *stack)
 {
     unwind_from_here(stack, 0);
 }
+
+uintptr_t stack_function_at(uintptr_t instruction)
+{
+    unw_proc_info_t function;
+    return unw_get_proc_info_by_ip(unw_local_addr_space, instruction, &function, NULL) == 0
+               ? function.start_ip
+               : 0;
+}

@@ -23,3 +23,6 @@ void stack_of_call(struct stack *stack, const struct call_frame *frame);
 void stack_of_signal(struct stack *stack, void *context, size_t most_frames);
 
 void stack_of_caller(struct stack *stack);
+
+/* Where the function starts that holds an instruction; 0 if that is unknown. */
+uintptr_t stack_function_at(uintptr_t instruction);

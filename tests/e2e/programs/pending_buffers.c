@@ -66,7 +66,8 @@ static void start_persistent(void)
     for (int round = 0; round < 2; round++) {
         outgoing[0][0]++;
         MPI_Startall(2, requests); /* HERE: started persistent */
-        outgoing[0][0] += chosen("persistent");
+        if (chosen("persistent"))
+            outgoing[0][0]++;
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     }
     MPI_Request_free(&requests[0]);
@@ -126,7 +127,8 @@ static void send_short_lived(void)
     MPI_Isend(pages, LARGE, MPI_INT, other, TAG, MPI_COMM_WORLD, &request); /* HERE: unmapped middle */
     receive_into(copy, LARGE);
     MPI_Barrier(MPI_COMM_WORLD);
-    pages[LARGE / 2] += chosen("middle");
+    if (chosen("middle"))
+        pages[LARGE / 2]++;
     if (chosen("unmapped"))
         munmap(pages, size);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -170,7 +172,7 @@ int main(int argc, char **argv)
     send_short_lived();
     if (chosen("late"))
         fail_late_in_a_slow_loop();
-    if (chosen("many") || chosen(""))
+    if (chosen("many") || chosen("many-apart"))
         receive_many();
     MPI_Finalize();
     return 0;

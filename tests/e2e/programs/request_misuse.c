@@ -11,10 +11,10 @@ enum {
 static int other;
 static int values[ROUNDS];
 
-static void receive_values(int count)
+static void receive_values(int count, int tag)
 {
     for (int i = 0; i < count; i++)
-        MPI_Recv(&values[i], 1, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(&values[i], 1, MPI_INT, 0, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void reuse_one_variable(void)
@@ -68,8 +68,8 @@ static void wait_through_a_copy(void)
 static void restart(void)
 {
     MPI_Request request;
-    MPI_Send_init(values, 1, MPI_INT, 1, TAG, MPI_COMM_WORLD, &request); /* HERE: restart leak */
-    MPI_Start(&request);                                                 /* HERE: restart */
+    MPI_Send_init(values, 1, MPI_INT, 1, OTHER_TAG, MPI_COMM_WORLD, &request); /* HERE: restart leak */
+    MPI_Start(&request);                                                       /* HERE: restart */
     if (!chosen("restart"))
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Start(&request); /* HERE: restart */
@@ -164,8 +164,9 @@ int main(int argc, char **argv)
         restart();
         reuse_one_variable();
     } else {
-        receive_values(3);
-        receive_values(ROUNDS);
+        receive_values(2, OTHER_TAG);
+        receive_values(1, TAG);
+        receive_values(ROUNDS, TAG);
     }
 #if MPI_VERSION >= 4
     send_in_partitions();
