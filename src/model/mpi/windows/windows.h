@@ -11,49 +11,25 @@ static inline void window_call_enter(struct mpi_model *model, struct mpi_thread 
     (void)model, (void)thread, (void)call;
 }
 
-static inline void window_call_leave(struct mpi_model *model, struct mpi_thread *thread,
-                                     struct open_call *call)
-{
-    (void)model, (void)thread, (void)call;
-}
-
-/* For the notes from NOTE_FIRST_OF_WINDOWS on. Returns false if one is malformed. */
-static inline bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread,
-                                     const struct note *note)
-{
-    (void)model, (void)thread, (void)note;
-    return true;
-}
-
-/* The request of a one-sided call has completed. Only the history's replay calls it. */
 static inline void window_request_complete(struct mpi_model *model, struct mpi_process *process,
                                            uint32_t request)
 {
     (void)model, (void)process, (void)request;
 }
 
+void window_call_leave(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call);
+
+/* For the notes from NOTE_FIRST_OF_WINDOWS on. Returns false if one is malformed. */
+bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread, const struct note *note);
+
 /* Takes a step that history_add_window_step() was given, once the actor has come to it. Returns
  * NOBODY_AWAITED, or else a rank that must get further first; then it is called again. With `must_pass`, that
  * rank never will. */
-static inline int window_step_take(struct mpi_model *model, struct actor *actor, struct window_step *step,
-                                   bool must_pass)
-{
-    (void)model, (void)actor, (void)step, (void)must_pass;
-    return NOBODY_AWAITED;
-}
+int window_step_take(struct mpi_model *model, struct actor *actor, struct window_step *step, bool must_pass);
 
-static inline void window_step_destroy(struct window_step *step)
-{
-    (void)step;
-}
+void window_step_destroy(struct window_step *step);
 
 /* All steps have been taken. */
-static inline void windows_finish(struct mpi_model *model)
-{
-    (void)model;
-}
+void windows_finish(struct mpi_model *model);
 
-static inline void windows_destroy(struct windows *windows)
-{
-    (void)windows;
-}
+void windows_destroy(struct windows *windows);
