@@ -19,23 +19,35 @@ enum window_flavour {
     FLAVOUR_DYNAMIC = 2
 };
 
+/* An action has the values that sync_value lists, unless it says otherwise. */
 enum window_action {
-    ACTION_DOUBT = 0,    /* the process's epochs on the window can no longer be followed */
-    ACTION_GROUP = 1,    /* member...: more of the group of the post or start that follows */
-    ACTION_FENCE = 2,    /* window_assertions */
-    ACTION_POST = 3,     /* window_assertions */
-    ACTION_START = 4,    /* window_assertions */
-    ACTION_COMPLETE = 5, /* nothing */
-    ACTION_WAIT = 6,     /* also after an MPI_Win_test that succeeded */
+    ACTION_DOUBT = 0, /* none: the process's epochs on the window can no longer be followed */
+    ACTION_GROUP = 1, /* member...: more of the group of the post or start that follows */
+    ACTION_FENCE = 2,
+    ACTION_POST = 3,
+    ACTION_START = 4,
+    ACTION_COMPLETE = 5,
+    ACTION_WAIT = 6, /* also after an MPI_Win_test that succeeded */
     /* These four are about the call's target, or about all members if it has none. */
-    ACTION_LOCK = 7,   /* window_assertions, access_epoch */
-    ACTION_UNLOCK = 8, /* 0, access_epoch */
+    ACTION_LOCK = 7,
+    ACTION_UNLOCK = 8,
     ACTION_FLUSH = 9,
     ACTION_FLUSH_LOCAL = 10,
     ACTION_ATTACH = 11, /* address, bytes */
     ACTION_DETACH = 12, /* address; after the library has acted */
     ACTION_FREE = 13,
     ACTION_LIMIT
+};
+
+enum sync_value {
+    SYNC_AT_ACTION,
+    SYNC_AT_ASSERTIONS,
+    SYNC_AT_LOCK,   /* the access_epoch that a lock opens or an unlock closes */
+    SYNC_AT_MOVING, /* the process's data that may be on its way, in MOVING_UNITs, rounded down */
+};
+
+enum {
+    MOVING_UNIT = 1 << 20
 };
 
 enum window_assertion {

@@ -115,7 +115,7 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
 {
     struct windows *windows = model->windows;
     struct window_step step = begin_step(windows, thread, call, STEP_OF_ACTION);
-    uint64_t action = note_value(note, 0);
+    uint64_t action = note_value(note, SYNC_AT_ACTION);
     struct window *window = hmget(windows->uses, use_key_of(thread, call)).window;
     if (window && action == ACTION_DOUBT)
         window_doubt(window);
@@ -128,8 +128,8 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
         step.address = (int64_t)note_value(note, 1);
         step.size = (int64_t)note_value(note, 2);
     } else {
-        step.assertions = (unsigned)note_value(note, 1);
-        step.epoch = (enum access_epoch)(note_value(note, 2) % EPOCH_LIMIT);
+        step.assertions = (unsigned)note_value(note, SYNC_AT_ASSERTIONS);
+        step.epoch = (enum access_epoch)(note_value(note, SYNC_AT_LOCK) % EPOCH_LIMIT);
     }
     if (action == ACTION_POST || action == ACTION_START) {
         struct window_caller *caller = caller_of(windows, thread);

@@ -25,9 +25,11 @@ static struct window *window_of(struct call *call)
 
 static void doubt(struct call *call, struct window *window)
 {
-    if (!window->is_in_doubt)
-        window_note(call, NOTE_WINDOW_ACTION, VALUES(ACTION_DOUBT));
+    if (window->is_in_doubt)
+        return;
     window->is_in_doubt = true;
+    window_note(call, NOTE_WINDOW_ACTION, VALUES(ACTION_DOUBT));
+    pending_release(call, window, ALL_TARGETS);
 }
 
 static enum window_flavour flavour_of(const struct call *call)
@@ -87,6 +89,15 @@ static bool shape_was_inspected(const struct call *call)
            atomic_load_explicit(&handles_epoch, memory_order_relaxed);
 }
 
+/* The list leaves out a buffer whose datatype is unknown. */
+static uint64_t bytes_of(const struct buffer_list *buffers)
+{
+    uint64_t bytes = buffers->count ? 0 : MOVING_UNIT;
+    for (size_t i = 0; i < buffers->count; i++)
+        bytes += (uint64_t)buffers->uses[i].map->size * (uint64_t)buffers->uses[i].count;
+    return bytes;
+}
+
 HOT static void record_access(struct call *call)
 {
     call_enter(call);
@@ -109,13 +120,16 @@ HOT static void record_access(struct call *call)
     if (window && is_in_epoch) {
         window->unfinished = access;
         window->was_accessed = true;
+        window->moving_bytes += bytes_of(buffers);
+        if (!window->is_in_doubt)
+            pending_hold(call, buffers, window, target);
     } else if (window) {
         doubt(call, window);
     }
     call_leave(call);
 }
 
-static void note_sync(struct call *call, const struct sync *sync)
+static void note_sync(struct call *call, const struct window *window, const struct sync *sync)
 {
     uint64_t values[NOTE_MAX_VALUES];
     for (int done = 0; done < sync->member_count;) {
@@ -126,7 +140,14 @@ static void note_sync(struct call *call, const struct sync *sync)
         window_note(call, NOTE_WINDOW_ACTION, values, count);
     }
     if (sync->target != NO_TARGET)
-        window_note(call, NOTE_WINDOW_ACTION, VALUES(sync->action, sync->assertions, sync->lock));
+        window_note(call, NOTE_WINDOW_ACTION,
+                    VALUES(sync->action, sync->assertions, sync->lock, window->moving_bytes / MOVING_UNIT));
+}
+
+static bool completes_at_origin(const struct sync *sync)
+{
+    return sync->target != NO_TARGET && sync->action != ACTION_POST && sync->action != ACTION_START &&
+           sync->action != ACTION_WAIT && sync->action != ACTION_LOCK;
 }
 
 static void record_sync(struct call *call, enum window_action action)
@@ -138,9 +159,11 @@ static void record_sync(struct call *call, enum window_action action)
     bool is_sound = window && sync_read_arguments(call, window, &sync) && !window->is_in_doubt &&
                     check_sync_epoch(call, window, &sync);
     if (is_sound || (window && window->is_in_doubt && action == ACTION_FREE))
-        note_sync(call, &sync);
+        note_sync(call, window, &sync);
     call_perform(call, buffers);
 
+    if (window && completes_at_origin(&sync))
+        pending_release(call, window, sync.target);
     /* A wrong call that the library rejected has changed nothing. */
     window = action == ACTION_FREE && call_succeeded(call) ? NULL : window_of(call);
     if (window && is_sound != call_succeeded(call))
@@ -164,7 +187,7 @@ static void record_test(struct call *call)
         doubt(call, window);
     } else if (window && *(const int *)call_pointer(call, ROLE_FLAG)) {
         call_confirm(call);
-        note_sync(call, &WAIT);
+        note_sync(call, window, &WAIT);
         window_apply(window, call, &WAIT);
     }
     call_leave(call);

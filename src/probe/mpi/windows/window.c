@@ -100,4 +100,8 @@ void window_apply(struct window *window, struct call *call, const struct sync *s
     default:
         break;
     }
+    bool has_flushed_all = sync->action == ACTION_FLUSH && sync->target == ALL_TARGETS;
+    if (has_flushed_all ||
+        !(window->locks || window->lock_all.name || window->start.name || window->unfinished.name))
+        window->moving_bytes = 0;
 }

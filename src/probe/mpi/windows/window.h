@@ -6,10 +6,10 @@
 
 #include "log/mpi_window_events.h"
 #include "probe/mpi/handles.h"
+#include "probe/mpi/pending/holds.h"
 
 enum {
-    ALL_TARGETS = -1,
-    NO_TARGET = -2 /* MPI_PROC_NULL */
+    NO_TARGET = -1 /* MPI_PROC_NULL */
 };
 
 /* A call that a later report may name. */
@@ -33,6 +33,7 @@ struct window {
     bool is_in_doubt; /* after an error, whose consequences are not reported */
     bool was_accessed;
     int64_t last_displacement;
+    uint64_t moving_bytes; /* of the accesses since all were last complete */
 
     struct past_call fence; /* one that accesses may follow */
     struct past_call start;
