@@ -1,4 +1,5 @@
 /* Receives every MPI call from the loader, and decides whether it is the program's and how to record it. */
+#include "probe/mpi/guard/guard.h"
 #include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
 
@@ -141,5 +142,6 @@ call_handler *parlens_probe_attach(const struct probe_host *host)
     probe_host = host;
     mpi_functions_prepare();
     choose_recorders();
-    return recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)) ? intercept : NULL;
+    return recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)) ? guard_wrap(intercept)
+                                                                                    : NULL;
 }
