@@ -50,6 +50,7 @@ def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
     invalid(COLLECTIVES, "target", "target_rank = 2", "window"),
     overlap(COLLECTIVES, "displacements", "byte 4 twice", guilty=(0,)),
     overlap(COLLECTIVES, "own-block", "sendbuf and recvbuf", fix="MPI_IN_PLACE", guilty=(1,)),
+    overlap(COLLECTIVES, "target-twice", "the window twice"),
     clean(OBJECTS, ranks=1),
     invalid(OBJECTS, "block", "array_of_blocklengths[1] = -1"),
     invalid(OBJECTS, "subarray", "array_of_starts[1] = 3", "array_of_sizes[1] = 4"),

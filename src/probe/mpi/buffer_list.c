@@ -20,24 +20,34 @@ static const struct handle *known_datatype(const struct call *call, const struct
     return datatype && datatype->map ? datatype : NULL;
 }
 
-static void add_use(struct buffer_list *list, struct buffer_use use)
+/* The use is built where it stays: copying a struct that was just filled stalls the processor. */
+static void add_use(struct buffer_list *list, unsigned role, bool is_written, uintptr_t address,
+                    int64_t count, const struct handle *datatype)
 {
+    if (!datatype || count <= 0 || datatype->map->size == 0)
+        return;
+    const struct type_map *map = datatype->map;
     int64_t low = 0;
     int64_t high = 0;
-    if (!use.datatype || !type_map_span(use.datatype->map, use.count, &low, &high))
+    if (map->basic != BASIC_NONE ? __builtin_mul_overflow(count, map->size, &high)
+                                 : !type_map_span(map, count, &low, &high))
         return;
-    use.map = use.datatype->map;
-    use.low = use.address + (uintptr_t)low;
-    use.high = use.address + (uintptr_t)high;
-    list->uses[list->count++] = use;
+    list->uses[list->count++] = (struct buffer_use){.address = address,
+                                                    .map = map,
+                                                    .count = count,
+                                                    .low = address + (uintptr_t)low,
+                                                    .high = address + (uintptr_t)high,
+                                                    .datatype = datatype,
+                                                    .role = role,
+                                                    .is_written = is_written};
 }
 
 static uintptr_t block_offset(const struct call *call, const struct side *side, size_t block,
-                              const struct buffer_use *use)
+                              const struct handle *datatype)
 {
-    uintptr_t extent = (uintptr_t)use->datatype->map->extent;
+    uintptr_t extent = (uintptr_t)datatype->map->extent;
     if (side->offsets == NO_ROLE)
-        return block * (uintptr_t)use->count * extent;
+        return block * (uintptr_t)side_count(call, side, block) * extent;
     if (side->datatypes == NO_ROLE)
         return (uintptr_t)call_count_at(call, side->offsets, block) * extent;
     if (call_is(call, TRAIT_NEIGHBOURS))
@@ -46,17 +56,19 @@ static uintptr_t block_offset(const struct call *call, const struct side *side, 
 }
 
 static void add_blocks(struct buffer_list *list, const struct call *call, const struct side *side,
-                       struct buffer_use whole)
+                       bool is_written)
 {
+    const struct handle *datatype = NULL;
     for (size_t block = 0; block < (size_t)side->blocks; block++) {
-        struct buffer_use use = whole;
-        use.count = side_count(call, side, block);
-        bool is_used = use.count > 0 && !(side->neighbours && side->neighbours[block] == MPI_PROC_NULL);
-        use.datatype = is_used ? known_datatype(call, side, block) : NULL;
-        if (use.datatype) {
-            use.address += block_offset(call, side, block, &use);
-            add_use(list, use);
-        }
+        int64_t count = side_count(call, side, block);
+        if (count <= 0 || (side->neighbours && side->neighbours[block] == MPI_PROC_NULL))
+            continue;
+        if (!datatype || side->datatypes != NO_ROLE)
+            datatype = known_datatype(call, side, block);
+        if (datatype)
+            add_use(list, side->buffer, is_written,
+                    call_word(call, side->buffer) + block_offset(call, side, block, datatype), count,
+                    datatype);
     }
 }
 
@@ -115,22 +127,17 @@ void buffer_list_fill(struct buffer_list *list, const struct call *call, const s
         bool is_both = index == SIDE_SEND && also_receives(call, sides);
         if (!is_both && moves_nothing(call, side, index))
             continue;
-        struct buffer_use use = {.address = call_word(call, side->buffer),
-                                 .role = side->buffer,
-                                 .is_written = is_both || index == SIDE_RECEIVE};
+        bool is_written = is_both || index == SIDE_RECEIVE;
         if (is_listed_by_block(side)) {
-            add_blocks(list, call, side, use);
+            add_blocks(list, call, side, is_written);
             continue;
         }
         if (side->datatypes != NO_ROLE)
             continue;
-        use.count = whole_count(call, sides, side);
-        use.datatype = known_datatype(call, side, 0);
-        add_use(list, use);
-        if (index == SIDE_SEND && call_has(call, ROLE_COMPARE_BUFFER)) {
-            use.role = ROLE_COMPARE_BUFFER;
-            use.address = call_word(call, ROLE_COMPARE_BUFFER);
-            add_use(list, use);
-        }
+        int64_t count = whole_count(call, sides, side);
+        const struct handle *datatype = known_datatype(call, side, 0);
+        add_use(list, side->buffer, is_written, call_word(call, side->buffer), count, datatype);
+        if (index == SIDE_SEND && call_has(call, ROLE_COMPARE_BUFFER))
+            add_use(list, ROLE_COMPARE_BUFFER, false, call_word(call, ROLE_COMPARE_BUFFER), count, datatype);
     }
 }

@@ -75,6 +75,23 @@ static enum split_step split_step_of(const struct function_row *row)
     return strstr(row->name, "_end") ? SPLIT_END : SPLIT_NONE;
 }
 
+static bool describes_data(unsigned role)
+{
+    return (role >= ROLE_BUFFER && role <= ROLE_RECEIVE_DATATYPES) ||
+           (role >= FIELD_COUNT && role <= FIELD_RECEIVE_DATATYPE) || role == FIELD_OPERATION;
+}
+
+static unsigned single_arguments_of(const struct mpi_function *function)
+{
+    unsigned positions = 0;
+    for (unsigned position = 0; function->roles[position] != ROLE_END; position++) {
+        unsigned role = function->roles[position];
+        if (role != ROLE_OTHER && !(function->buffer_count > 0 && describes_data(role)))
+            positions |= 1U << position;
+    }
+    return positions;
+}
+
 void mpi_functions_prepare(void)
 {
     for (size_t index = 0; index < FUNCTION_COUNT; index++) {
@@ -90,6 +107,7 @@ void mpi_functions_prepare(void)
         memset(function->word_of, NO_WORD, sizeof function->word_of);
         for (unsigned position = 0; row->roles[position] != ROLE_END; position++)
             add_argument(function, row->roles[position], word_of_argument(position));
+        function->single_arguments = single_arguments_of(function);
     }
 }
 

@@ -55,6 +55,8 @@ struct mpi_function {
     uint8_t handle_size;
     const uint16_t *roles; /* of its arguments in order, up to ROLE_END */
     enum split_step split_step;
+    unsigned
+        single_arguments; /* a bit for each position that is checked by itself, and not as part of data */
 };
 
 extern const struct function_row FUNCTION_ROWS[FUNCTION_COUNT];

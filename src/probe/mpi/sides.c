@@ -33,6 +33,18 @@ static struct side side_with_roles(const struct call *call, enum side_index inde
                          .datatypes = role_if_any(call, roles->datatypes)};
 }
 
+/* What follows from the function alone is worked out at its first call. */
+static const struct sides *sides_of_function(const struct call *call)
+{
+    static struct sides known[FUNCTION_COUNT];
+    struct sides *sides = &known[function_index(call->function)];
+    if (sides->side[SIDE_SEND].blocks == 0) {
+        sides->side[SIDE_SEND] = side_with_roles(call, SIDE_SEND);
+        sides->side[SIDE_RECEIVE] = side_with_roles(call, SIDE_RECEIVE);
+    }
+    return sides;
+}
+
 static const struct comm_facts *facts_of_subject(const struct call *call)
 {
     const struct handle *handle = call_live_handle(call, HANDLE_COMM, FIELD_COMM);
@@ -102,8 +114,8 @@ static void apply_in_place(const struct call *call, struct sides *sides)
 
 struct sides sides_of_call(const struct call *call)
 {
-    struct sides sides = {facts_of_subject(call),
-                          {side_with_roles(call, SIDE_SEND), side_with_roles(call, SIDE_RECEIVE)}};
+    struct sides sides = *sides_of_function(call);
+    sides.comm = facts_of_subject(call);
     struct side *send = &sides.side[SIDE_SEND];
     struct side *receive = &sides.side[SIDE_RECEIVE];
     enum mpi_kind kind = call->function->info.kind;

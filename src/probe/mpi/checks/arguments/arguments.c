@@ -94,11 +94,6 @@ static bool check_amount(struct call *call, unsigned position)
                                  parameter_name_at(call, position).text, amount);
 }
 
-static bool has_buffer(const struct call *call)
-{
-    return call->function->buffer_count > 0;
-}
-
 /* HANDLE_KINDS if the role is not that of a single handle that always counts. */
 static enum handle_kind kind_of_role(const struct call *call, unsigned role)
 {
@@ -116,9 +111,8 @@ static enum handle_kind kind_of_role(const struct call *call, unsigned role)
     case ROLE_OTHER_GROUP:
         return HANDLE_GROUP;
     case FIELD_OPERATION:
-        return has_buffer(call) ? HANDLE_KINDS : HANDLE_OPERATION;
+        return HANDLE_OPERATION;
     case FIELD_DATATYPE:
-        return has_buffer(call) ? HANDLE_KINDS : HANDLE_DATATYPE;
     case ROLE_OLD_DATATYPE:
         return HANDLE_DATATYPE;
     default:
@@ -162,7 +156,6 @@ static bool check_argument(struct call *call, const struct sides *sides, unsigne
     case FIELD_ROOT:
         return check_root(call, sides->comm);
     case FIELD_COUNT:
-        return has_buffer(call) || check_not_negative(call, role, WHOLE, call_count(call, role));
     case ROLE_BLOCK_LENGTH:
         return check_not_negative(call, role, WHOLE, call_count(call, role));
     case ROLE_BLOCKS:
@@ -214,13 +207,13 @@ static bool check_collective(struct call *call, const struct sides *sides)
 bool check_arguments(struct call *call, const struct sides *sides)
 {
     const struct mpi_function *function = call->function;
-    for (unsigned position = 0; function->roles[position] != ROLE_END; position++) {
-        if (!check_argument(call, sides, position))
+    for (unsigned left = function->single_arguments; left; left &= left - 1) {
+        if (!check_argument(call, sides, (unsigned)__builtin_ctz(left)))
             return false;
     }
     if (function->info.kind == KIND_COLLECTIVE && !check_collective(call, sides))
         return false;
-    if (has_buffer(call) && !check_data(call, sides))
+    if (function->buffer_count > 0 && !check_data(call, sides))
         return false;
     if (call_has(call, FIELD_FILE) && !check_file_use(call, sides))
         return false;

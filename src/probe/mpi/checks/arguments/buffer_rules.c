@@ -50,7 +50,7 @@ static __attribute__((cold)) bool reject_self_overlap(struct call *call, const s
         .places = {{.note = NULL}, {use->datatype->made_at, "the datatype is made here"}},
         .fix = is_within_item ? "make the stride or the displacements at least as large as the blocks."
                               : "resize the datatype to an extent at which its items do not meet."};
-    struct words name = parameter_name(call, use->role);
+    struct words name = use->role == NO_ROLE ? words_of("the window") : parameter_name(call, use->role);
     if (is_within_item)
         return reject_as(call, violation,
                          "a datatype whose entries overlap, so it would write parts of %s twice", name.text);
@@ -68,6 +68,29 @@ static bool check_use(struct call *call, const struct sides *sides, const struct
     if (!argument && use->low < NULL_PAGE_SIZE)
         return reject_null_buffer(call, use);
     return !use->is_written || !buffer_overlaps_itself(use) || reject_self_overlap(call, use);
+}
+
+static bool check_written_target(struct call *call)
+{
+    bool fetches_only =
+        !call_has(call, ROLE_BUFFER) ||
+        (call_has(call, FIELD_OPERATION) && CALL_HANDLE(MPI_Op, call, FIELD_OPERATION) == MPI_NO_OP);
+    if (fetches_only || call_int(call, FIELD_DESTINATION) == MPI_PROC_NULL)
+        return true;
+    const struct handle *datatype = call_live_handle(call, HANDLE_DATATYPE, FIELD_TARGET_DATATYPE);
+    int64_t count = call_count(call, FIELD_TARGET_COUNT);
+    int64_t low = 0;
+    int64_t high = 0;
+    if (!datatype || datatype->name || !datatype->map || !type_map_span(datatype->map, count, &low, &high))
+        return true;
+    const struct buffer_use target = {.map = datatype->map,
+                                      .count = count,
+                                      .low = (uintptr_t)low,
+                                      .high = (uintptr_t)high,
+                                      .datatype = datatype,
+                                      .role = NO_ROLE,
+                                      .is_written = true};
+    return !buffer_overlaps_itself(&target) || reject_self_overlap(call, &target);
 }
 
 static struct words fix_for_aliasing(const struct call *call, const struct sides *sides)
@@ -186,5 +209,7 @@ bool check_buffer_arguments(struct call *call, const struct sides *sides, const 
         if (!check_use(call, sides, use))
             return false;
     }
+    if (call_has(call, FIELD_TARGET_COUNT) && !check_written_target(call))
+        return false;
     return buffers->count < 2 || is_plainly_disjoint(buffers) || check_pairs(call, sides, buffers);
 }
