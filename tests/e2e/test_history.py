@@ -19,6 +19,7 @@ def race(choice: str) -> Case:
     potential("wait", "ranks 0-2", "MPI_Isend"),
     potential("tags", "tag 500", "tag 600"),
     potential("barrier", "MPI_Barrier"),
+    potential("full-bcast", "MPI_Bcast"),
     potential("early-bcast", "MPI_Bcast blocked"),
     clean("races.c", ranks=3),
     *(race(choice) for choice in ("token", "tags", "bcast", "open", "standard")),

@@ -72,6 +72,13 @@ static void send_first_safely(void)
     receive_from(previous, TAG);
     MPI_Buffer_detach(&detached, &size);
 
+    /* No library blocks in a broadcast of nothing. */
+    if (rank == 0)
+        send_to(1, TAG);
+    MPI_Bcast(in, chosen("full-bcast"), MPI_INT, 0, MPI_COMM_WORLD); /* HERE: full-bcast */
+    if (rank == 1)
+        receive_from(0, TAG);
+
     /* Had the test failed, the rank would have gone on to receive. */
     MPI_Request request;
     int is_done = 0;

@@ -39,11 +39,18 @@ static const struct site *collective_site(const struct act *act)
     return started ? started : act->call;
 }
 
+/* Libraries return at once from such a call, and it has no size that could grow. */
+static bool moves_no_data(const struct act *act)
+{
+    const struct contribution *part = &act->meeting->members[act->member].contribution;
+    return part->site && act->meeting->comm->kind != OBJECT_FILE && part->sent.count == 0 && part->received.count == 0;
+}
+
 static int await_members(const struct track *track, const struct act *act)
 {
     int absentee = meeting_absentee(act->meeting, ORDER_UNBUFFERED);
     const struct site *site = collective_site(act);
-    bool may_pass = (site->traits & TRAIT_NEIGHBOURS) || is_known_unsafe(track, site);
+    bool may_pass = (site->traits & TRAIT_NEIGHBOURS) || moves_no_data(act) || is_known_unsafe(track, site);
     return may_pass ? NOBODY_AWAITED : absentee;
 }
 
@@ -117,9 +124,8 @@ static bool has_way_on(const struct track *track)
 static bool must_wait_in(const struct act *act, int awaited)
 {
     const struct meeting *meeting = act->meeting;
-    const struct contribution *part = &meeting->members[act->member].contribution;
     unsigned traits = collective_site(act)->traits;
-    if (communicator_is_inter(meeting->comm) || (part->received.datatype && part->received.count == 0))
+    if (communicator_is_inter(meeting->comm))
         return false;
     return (traits & TRAIT_ALL_NEED_ALL) ||
            ((traits & TRAIT_ROOT_NEEDS_ALL) && meeting->root == act->member) ||
