@@ -48,6 +48,7 @@ def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
     invalid(COLLECTIVES, "root", "root = 2", "ranks 0 to 1"),
     invalid(COLLECTIVES, "remote-root", "root = 1", "remote group", guilty=(1,)),
     invalid(COLLECTIVES, "target", "target_rank = 2", "window"),
+    invalid(COLLECTIVES, "origin", "a null pointer for origin_addr"),
     overlap(COLLECTIVES, "displacements", "byte 4 twice", guilty=(0,)),
     overlap(COLLECTIVES, "own-block", "sendbuf and recvbuf", fix="MPI_IN_PLACE", guilty=(1,)),
     overlap(COLLECTIVES, "target-twice", "the window twice"),

@@ -32,6 +32,17 @@ static bool all_ranks_are_known(const struct job *job)
     return true;
 }
 
+/* A library that lets a bad call pass may fault in a later one, when it gets round to the work. */
+static bool has_misled_library(const struct mpi_process *process)
+{
+    FOR_EACH (violation, process ? process->violations : NULL) {
+        if (violation->kind == VIOLATION_INVALID_ARGUMENT || violation->kind == VIOLATION_BUFFER_OVERRUN ||
+            violation->kind == VIOLATION_THREAD_LEVEL)
+            return true;
+    }
+    return false;
+}
+
 static bool deserves_finding(const struct case_file *file, const struct ending *ending)
 {
     const struct job *job = ending->mpi ? ending->mpi->job : NULL;
@@ -40,7 +51,7 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
     bool follows_from_error = case_is_explained(file, job);
     switch (ending->kind) {
     case ENDING_FAULT:
-        return !(follows_from_error && ending->is_inside_mpi);
+        return !(ending->is_inside_mpi && (follows_from_error || has_misled_library(ending->mpi)));
     case ENDING_KILLED:
         return ending->process->end.order != 0 && !follows_from_error && !launcher_was_killed &&
                all_ranks_are_known(job);

@@ -177,9 +177,6 @@ static void note_side(struct call *call, const struct side *side, enum side_inde
 
 void sides_note(struct call *call, const struct sides *sides)
 {
-    bool is_in_place = sides->side[SIDE_SEND].is_in_place || sides->side[SIDE_RECEIVE].is_in_place;
-    if (is_in_place && !call_has(call, FIELD_OPERATION))
-        call_note(call, NOTE_IN_PLACE, NULL, 0);
     if (call_is(call, TRAIT_NEIGHBOURS) && sides->comm && sides->comm->topology == MPI_CART)
         call_note(call, NOTE_ARRAY, VALUES(ARRAY_IS_CARTESIAN, 1));
     note_side(call, &sides->side[SIDE_SEND], SIDE_SEND);

@@ -67,5 +67,5 @@ size_t buffer_list_bound(const struct sides *sides);
  * are left out. The call's arrays must be readable. */
 void buffer_list_fill(struct buffer_list *list, const struct call *call, const struct sides *sides);
 
-/* Logs what a collective's shape does not hold: its arrays, its neighbours and whether it is in place. */
+/* Logs what a collective's shape does not hold: its arrays and its neighbours. */
 void sides_note(struct call *call, const struct sides *sides);

@@ -63,13 +63,16 @@ static void cross_groups(void)
     MPI_Comm_free(&inter);
 }
 
-static void put_spread(MPI_Win window)
+static void put_and_get(MPI_Win window)
 {
     MPI_Datatype spread;
     MPI_Type_vector(2, 1, UNLESS("target-twice", 1, 0), MPI_INT, &spread); /* HERE: target-twice */
     MPI_Type_commit(&spread);
     MPI_Put(mine, 2, MPI_INT, 1 - rank, 0, 1, spread, window); /* HERE: target-twice */
     MPI_Type_free(&spread);
+    MPI_Win_fence(0, window);
+    /* Open MPI lets this pass, and faults in the fence. */
+    MPI_Get(UNLESS("origin", all, NULL), 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window); /* HERE: origin */
     MPI_Win_fence(0, window);
 }
 
@@ -87,7 +90,7 @@ static void reach_across(void)
     MPI_Accumulate(mine, 1, MPI_INT, target, 0, 1, MPI_INT, MPI_REPLACE, window); /* HERE: target */
     MPI_Fetch_and_op(NULL, all, MPI_INT, target, 1, MPI_NO_OP, window);
     MPI_Win_fence(0, window);
-    put_spread(window);
+    put_and_get(window);
     int *unit;
     int is_set;
     int key = UNLESS("window-key", MPI_WIN_DISP_UNIT, MPI_KEYVAL_INVALID);

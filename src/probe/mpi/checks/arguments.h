@@ -7,5 +7,5 @@
 /* Returns whether the arguments are sound, and so whether the call's arrays may be read. */
 bool check_arguments(struct call *call, const struct sides *sides);
 
-/* Likewise for null, aliased and self-overlapping buffers. */
+/* Reports null, aliased and overlapping buffers. Returns whether further checks should look at them. */
 bool check_buffer_arguments(struct call *call, const struct sides *sides, const struct buffer_list *buffers);

@@ -67,6 +67,12 @@ static size_t fill_tallies(struct tally *tallies, const struct origin *origins, 
     return count;
 }
 
+static bool is_installed_library(const char *path)
+{
+    return library_is_toolkit(path) || strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0 ||
+           strncmp(path, "/lib", strlen("/lib")) == 0;
+}
+
 /* Libraries keep a few objects for as long as they live, and their users can do nothing about it. */
 static bool is_kept_by_library(const struct tally *tally)
 {
@@ -75,7 +81,7 @@ static bool is_kept_by_library(const struct tally *tally)
         return function_index(origin->function) == FUNCTION_MPI_Comm_dup && tally->live <= MPI4PY_OWN_COMMS;
     Dl_info module;
     return tally->live == 1 && dladdr((const void *)tally->caller, &module) && module.dli_fname &&
-           library_is_toolkit(module.dli_fname);
+           is_installed_library(module.dli_fname);
 }
 
 static void report_repeated(struct call *call, const struct tally *tally)

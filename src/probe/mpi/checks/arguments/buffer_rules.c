@@ -105,7 +105,7 @@ static struct words fix_for_aliasing(const struct call *call, const struct sides
                     call_has(call, FIELD_ROOT) ? " on the root" : "");
 }
 
-static __attribute__((cold)) bool reject_pair(struct call *call, const struct sides *sides,
+static __attribute__((cold)) void report_pair(struct call *call, const struct sides *sides,
                                               const struct buffer_use *first, const struct buffer_use *second,
                                               uintptr_t shared)
 {
@@ -114,24 +114,23 @@ static __attribute__((cold)) bool reject_pair(struct call *call, const struct si
     struct words written_name = parameter_name(call, written->role);
     struct words other_name = parameter_name(call, other->role);
     int64_t offset = (int64_t)(shared - call_word(call, written->role));
-    struct violation violation = {.kind = VIOLATION_BUFFER_OVERLAP};
+    struct words fix = fix_for_aliasing(call, sides);
+    struct violation violation = {.kind = VIOLATION_BUFFER_OVERLAP, .fix = fix.text};
     if (other->is_written) {
         violation.fix =
             call_has(call, ROLE_RECEIVE_OFFSETS)
                 ? "start each block where the one before it ends: its displacement plus its count."
                 : "resize the datatype to an extent at which its items do not meet.";
-        return reject_as(call, violation,
-                         "blocks of %s that overlap, so it would write byte %" PRId64 " twice",
-                         written_name.text, offset);
+        reject_as(call, violation, "blocks of %s that overlap, so it would write byte %" PRId64 " twice",
+                  written_name.text, offset);
+    } else if (call_word(call, written->role) != call_word(call, other->role)) {
+        reject_as(call, violation, "%s and %s that overlap, at byte %" PRId64 " of %s", other_name.text,
+                  written_name.text, offset, written_name.text);
+    } else {
+        if (call->function->info.kind == KIND_COLLECTIVE)
+            violation.kind = VIOLATION_INVALID_ARGUMENT;
+        reject_as(call, violation, "the same memory for %s and %s", other_name.text, written_name.text);
     }
-    struct words fix = fix_for_aliasing(call, sides);
-    violation.fix = fix.text;
-    if (call_word(call, written->role) != call_word(call, other->role))
-        return reject_as(call, violation, "%s and %s that overlap, at byte %" PRId64 " of %s",
-                         other_name.text, written_name.text, offset, written_name.text);
-    if (call->function->info.kind == KIND_COLLECTIVE)
-        violation.kind = VIOLATION_INVALID_ARGUMENT;
-    return reject_as(call, violation, "the same memory for %s and %s", other_name.text, written_name.text);
 }
 
 /* The standard does not keep the value to compare with apart from the result. */
@@ -181,8 +180,11 @@ static bool check_nearby_pairs(struct call *call, const struct sides *sides, con
             uintptr_t shared = 0;
             if (second->low >= first->high || first->low >= second->high || !must_be_disjoint(first, second))
                 continue;
-            if (buffers_overlap_at(first, second, &shared))
-                return reject_pair(call, sides, first, second, shared);
+            if (buffers_overlap_at(first, second, &shared)) {
+                report_pair(call, sides, first, second, shared);
+                /* One variable may run into another. The checks that follow can name that cause. */
+                return call_word(call, first->role) != call_word(call, second->role);
+            }
             comparisons++;
         }
     }

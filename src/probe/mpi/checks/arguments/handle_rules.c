@@ -57,8 +57,7 @@ static __attribute__((cold)) bool reject_freed(struct call *call, const struct h
         .kind = VIOLATION_INVALID_ARGUMENT,
         .places = {{.note = NULL}, {handle->freed_at, freed.text}, {handle->made_at, "made here"}},
         .fix = fix.text};
-    return reject_as(call, violation, "%s %s for %s that has already been %s", terms->article, terms->noun,
-                     name, terms->freed);
+    return reject_as(call, violation, "a %s %s for %s", terms->freed, terms->noun, name);
 }
 
 static __attribute__((cold)) bool reject_uncommitted(struct call *call, const struct handle *handle,
@@ -67,8 +66,7 @@ static __attribute__((cold)) bool reject_uncommitted(struct call *call, const st
     struct violation violation = {.kind = VIOLATION_INVALID_ARGUMENT,
                                   .places = {{.note = NULL}, {handle->made_at, "made here"}},
                                   .fix = "call MPI_Type_commit on it after it is made and before this call."};
-    return reject_as(call, violation, "a datatype from %s for %s that is not committed", handle->made_by,
-                     name);
+    return reject_as(call, violation, "an uncommitted type from %s for %s", handle->made_by, name);
 }
 
 /* An object lives on while the library uses it, and the library passes it to callbacks. */
