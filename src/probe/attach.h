@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/call_frame.h"
+#include "probe/heap_table.h"
 
 enum {
 #define FUNCTION(name, ...) FUNCTION_##name,
@@ -16,6 +17,7 @@ enum {
 /* It lives as long as the process. */
 struct probe_host {
     const char *ring_folder;
+    struct heap_table *heap; /* NULL if allocations are not followed */
     call_handler *forward; /* makes a call without recording it */
     void *
         targets[ENTRY_COUNT]; /* the functions that the program would have called; NULL where there is none */

@@ -72,6 +72,14 @@ static Dwarf_Die unit_with_functions(const Dwarf_Die *unit)
     return type == DW_UT_skeleton && split_unit.addr ? split_unit : *unit;
 }
 
+bool debug_info_unit(const struct debug_info *info, size_t index, Dwarf_Die *unit)
+{
+    if (index >= arrlenu(info->units))
+        return false;
+    *unit = unit_with_functions(&info->units[index]);
+    return true;
+}
+
 bool debug_info_function_at(struct debug_info *info, Dwarf_Addr address, Dwarf_Die *function)
 {
     Dwarf_Die unit;

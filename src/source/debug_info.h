@@ -10,6 +10,9 @@ struct debug_info;
 struct debug_info *debug_info_create(const struct elf_file *file);
 void debug_info_destroy(struct debug_info *info);
 
+/* The entry that holds the functions and variables of each unit in turn. False past the last. */
+bool debug_info_unit(const struct debug_info *info, size_t index, Dwarf_Die *unit);
+
 bool debug_info_unit_at(struct debug_info *info, Dwarf_Addr address, Dwarf_Die *unit);
 
 /* The function whose code holds `address`, not counting inlined ones. */

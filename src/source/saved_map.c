@@ -35,12 +35,13 @@ static json_t *answer_to_json(const struct answer *answer)
                      true_or_absent(answer->is_ambiguous), "frames", frames);
 }
 
-int saved_map_write(struct answer *const *answers, const char *path, struct error *err)
+int saved_map_write(struct answer *const *answers, const struct variable_map *variables, const char *path, struct error *err)
 {
     json_t *addresses = json_array();
     FOR_EACH (answer, answers)
         json_array_append_new(addresses, answer_to_json(*answer));
     json_t *document = json_pack("{s:i, s:o}", "format", SAVED_MAP_FORMAT, "addresses", addresses);
+    variable_map_save(variables, document);
     int result = json_file_save(document, path, err);
     json_decref(document);
     return result;
@@ -105,13 +106,15 @@ static int read_answers(struct answer ***answers, const json_t *addresses, const
     return 0;
 }
 
-int saved_map_read(struct answer ***answers, const char *path, struct error *err)
+int saved_map_read(struct answer ***answers, struct variable_map *variables, const char *path, struct error *err)
 {
     *answers = NULL;
     json_t *document = json_file_load(path, SAVED_MAP_FORMAT, err);
     if (!document)
         return -1;
     int result = read_answers(answers, json_object_get(document, "addresses"), path, err);
+    if (result == 0 && !variable_map_load(variables, document))
+        result = fail(err, "%s is damaged in its types or variables", path);
     json_decref(document);
     if (result < 0) {
         FOR_EACH (answer, *answers)

@@ -8,13 +8,14 @@
  * A callee, function, file or text that is unknown is left out. An offset is a string because JSON readers
  * lose the high bits of a number. A frame's "in_installed_module" and an address's "is_ambiguous" are left
  * out unless true. The offsets 0 and 1 are the kinds of entry_kind.h, and hold source_map_find_handler()'s
- * answers. */
+ * answers. variables/variable_map.h describes two further members. */
 #pragma once
 
 #include "source/answer.h"
+#include "source/variables/variable_map.h"
 
 /* `answers` is a vector. */
-int saved_map_write(struct answer *const *answers, const char *path, struct error *err);
+int saved_map_write(struct answer *const *answers, const struct variable_map *variables, const char *path, struct error *err);
 
 /* Sets `answers` to a vector, which the caller owns with its items. Any damage fails the whole file. */
-int saved_map_read(struct answer ***answers, const char *path, struct error *err);
+int saved_map_read(struct answer ***answers, struct variable_map *variables, const char *path, struct error *err);

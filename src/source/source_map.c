@@ -11,6 +11,7 @@ struct answer_by_key {
 
 struct source_map {
     struct resolver *resolver;
+    struct variable_map *variables;
     struct answer_by_key *current;
     struct answer **owned; /* also those that a loaded answer replaced, whose frames are still borrowed */
 };
@@ -19,6 +20,7 @@ struct source_map *source_map_create(void)
 {
     struct source_map *map = NEW(struct source_map);
     map->resolver = resolver_create();
+    map->variables = variable_map_create();
     sh_new_strdup(map->current);
     return map;
 }
@@ -31,6 +33,7 @@ void source_map_destroy(struct source_map *map)
         answer_destroy(*answer);
     arrfree(map->owned);
     shfree(map->current);
+    variable_map_destroy(map->variables);
     resolver_destroy(map->resolver);
     free(map);
 }
@@ -106,6 +109,11 @@ const struct source_frame *source_map_find_handler(struct source_map *map, const
     return is_found ? answer->frames : NULL;
 }
 
+const struct variable *source_map_variables(struct source_map *map, const struct variable_question *question)
+{
+    return variable_map_find(map->variables, question);
+}
+
 char *const *source_map_unavailable_modules(const struct source_map *map)
 {
     return resolver_unavailable_modules(map->resolver);
@@ -118,7 +126,7 @@ int source_map_save(const struct source_map *map, const char *path, struct error
         if (!map->current[i].value->lacks_binary)
             arrput(answers, map->current[i].value);
     }
-    int result = saved_map_write(answers, path, err);
+    int result = saved_map_write(answers, map->variables, path, err);
     arrfree(answers);
     return result;
 }
@@ -126,7 +134,7 @@ int source_map_save(const struct source_map *map, const char *path, struct error
 int source_map_load(struct source_map *map, const char *path, struct error *err)
 {
     struct answer **answers = NULL;
-    if (saved_map_read(&answers, path, err) < 0)
+    if (saved_map_read(&answers, map->variables, path, err) < 0)
         return -1;
     FOR_EACH (answer, answers)
         remember(map, *answer);

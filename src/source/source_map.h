@@ -1,4 +1,4 @@
-/* Turns code addresses into functions, files, lines and source text.
+/* Turns code addresses into functions, files, lines, source text and variables.
  *
  * Answers come from the saved map of a run first, and from the binaries on disk otherwise. A binary whose
  * build id differs from the recorded one is never used. Saving the map lets a report be made after the
@@ -11,6 +11,7 @@
 #include "base/code_address.h"
 #include "base/error.h"
 #include "source/entry_kind.h"
+#include "source/variables/variable.h"
 
 /* Every string is printable UTF-8 (see text_printable). */
 struct source_frame {
@@ -41,6 +42,9 @@ const struct source_frame *source_map_resolve(struct source_map *map, const stru
 const struct source_frame *source_map_find_handler(struct source_map *map, const struct code_address *module,
                                                    enum entry_kind kind, const char *callee, size_t *count,
                                                    bool *is_ambiguous);
+
+/* A vector of the variables that a question is about. Borrowed: valid until the map is destroyed. */
+const struct variable *source_map_variables(struct source_map *map, const struct variable_question *question);
 
 /* Paths of modules that were needed but are missing or rebuilt, as a vector. Borrowed. */
 char *const *source_map_unavailable_modules(const struct source_map *map);

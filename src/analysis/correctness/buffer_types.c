@@ -1,6 +1,128 @@
+/* Buffers whose variable has another type than the datatype says, or is too small for the count. */
 #include "analysis/checks.h"
+#include "analysis/correctness/variables/buffer_words.h"
+#include "analysis/places.h"
+#include "base/containers.h"
+#include "base/text.h"
+
+struct fault {
+    const struct sighting *sighting;
+    const struct mpi_process **processes; /* a vector */
+    struct buffer_verdict verdict;
+};
+
+struct reported {
+    const struct fault *first;
+    const struct job *job;
+    size_t finding;
+};
+
+static bool same_variable(const struct variable *first, const struct variable *second)
+{
+    return first && second && first->line == second->line && text_equal(first->name, second->name) &&
+           text_equal(first->file, second->file);
+}
+
+static bool same_cause(struct case_file *file, const struct fault *first, const struct fault *second)
+{
+    const struct sighting_setting *one = &first->sighting->setting;
+    const struct sighting_setting *other = &second->sighting->setting;
+    const struct variable *variable = first->verdict.variable;
+    if (one->site == other->site)
+        return true;
+    if (!variable || !second->verdict.variable)
+        return same_place(file, one->site, other->site);
+    return same_variable(variable, second->verdict.variable) &&
+           (same_place(file, one->site, other->site) ||
+            (first->verdict.is_mismatch == second->verdict.is_mismatch &&
+             one->datatype->name == other->datatype->name &&
+             same_place(file, one->datatype->made_at, other->datatype->made_at)));
+}
+
+static bool is_inside_call(const struct mpi_process *process, const struct site *site)
+{
+    FOR_EACH (thread, process->threads) {
+        const struct open_call *call = mpi_thread_call(*thread);
+        if (call && call->operation.site == site)
+            return true;
+    }
+    return false;
+}
+
+/* A wrong size stops the call itself, or its receiver; and memory that was overwritten, anything later. */
+static bool has_ended_job(const struct fault *fault, const struct mpi_process *process)
+{
+    const struct sighting_setting *setting = &fault->sighting->setting;
+    const struct disagreement *found = &fault->verdict.disagreement;
+    if (!process->job || (!fault->verdict.is_overrun && found->element->size == found->scalar->size))
+        return false;
+    bool has_overwritten = fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND;
+    if ((process->process->fault.number || process->abort.error) &&
+        (has_overwritten || is_inside_call(process, setting->site)))
+        return true;
+    for (int rank = 0; rank < process->job->size; rank++) {
+        const struct mpi_process *peer = process->job->processes[rank];
+        if (peer && peer->abort.names_violation && peer->abort.violation == VIOLATION_TRUNCATION)
+            return true;
+    }
+    return false;
+}
+
+static struct finding *finding_for(struct case_file *file, struct reported **reported, const struct fault *fault,
+                                   const struct job *job)
+{
+    FOR_EACH (known, *reported) {
+        if (known->job == job && same_cause(file, known->first, fault))
+            return &file->diagnosis->findings[known->finding];
+    }
+    arrput(*reported, ((struct reported){fault, job, arrlenu(file->diagnosis->findings)}));
+    struct finding *finding = diagnosis_add_finding(
+        file->diagnosis, fault->verdict.is_mismatch ? FINDING_TYPE_MISMATCH : FINDING_BUFFER_OVERRUN);
+    describe_buffer_verdict(file, finding, fault->sighting, &fault->verdict);
+    finding->count = 0;
+    return finding;
+}
+
+static void report(struct case_file *file, struct reported **reported, const struct fault *fault)
+{
+    const struct sighting_setting *setting = &fault->sighting->setting;
+    FOR_EACH (each, fault->processes) {
+        const struct mpi_process *process = *each;
+        struct finding *finding = finding_for(file, reported, fault, process->job);
+        finding->count++;
+        locations_add(file, &finding->locations, setting->site, process->rank, NULL);
+        if (setting->datatype->made_at)
+            locations_add(file, &finding->locations, setting->datatype->made_at, process->rank,
+                          "the datatype is made here");
+        if (setting->allocated_at && site_is_in_program(file, setting->allocated_at) &&
+            place_of(file, setting->allocated_at)->place.file)
+            locations_add(file, &finding->locations, setting->allocated_at, process->rank,
+                          "the buffer is allocated here");
+        if (has_ended_job(fault, process))
+            case_explain(file, process->job);
+    }
+}
 
 void check_buffer_types(struct case_file *file)
 {
-    (void)file;
+    const struct buffer_notes *notes = file->mpi->buffer_notes;
+    struct fault *faults = NULL;
+    for (ptrdiff_t i = 0; notes && i < hmlen(notes->sightings); i++) {
+        const struct sighting *sighting = &notes->sightings[i].key;
+        struct fault fault = {sighting, notes->sightings[i].value, buffer_verdict_of(file->sources, sighting)};
+        if (fault.verdict.is_mismatch || fault.verdict.is_overrun)
+            arrput(faults, fault);
+    }
+    /* A wrong type is the cause of the overrun that comes with it. */
+    struct reported *reported = NULL;
+    FOR_EACH (fault, faults) {
+        if (fault->verdict.is_mismatch)
+            report(file, &reported, fault);
+    }
+    FOR_EACH (fault, faults) {
+        if (!fault->verdict.is_mismatch)
+            report(file, &reported, fault);
+    }
+    arrfree(reported);
+    arrfree(faults);
 }

@@ -12,6 +12,8 @@
 #include "base/mpi_family.h"
 #include "log/ring_writer.h"
 #include "probe/attach.h"
+#include "probe/loader/heap.c" // NOLINT(bugprone-suspicious-include)
+#include "probe/loader/heap.h"
 
 enum {
     EXIT_UNDEFINED_SYMBOL = 127
@@ -115,6 +117,7 @@ static call_handler *load_probe(void *library, const char *library_path)
     }
     host.ring_folder = ring_folder;
     host.forward = forward;
+    host.heap = heap_follow();
     return attach(&host);
 }
 

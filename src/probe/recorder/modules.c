@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 #include "probe/recorder/hash.h"
 
@@ -131,6 +132,42 @@ void modules_locate_script(struct module_table *table, struct ring_writer *ring,
             ring_write_note(ring, NOTE_SCRIPT, VALUES(pairs[2 * i]), function);
         pairs[2 * i + 1] = stack->frames[i].line;
     }
+}
+
+bool module_segment_at(uintptr_t address, struct module_extent *segment)
+{
+    struct loaded_module module;
+    bool is_found = find_module(address, &module);
+    *segment = module.extent;
+    return is_found;
+}
+
+bool module_data_of(uintptr_t code, struct module_extent *data)
+{
+    struct loaded_module module;
+    for (size_t i = find_module(code, &module) ? module.segment_count : 0; i-- > 0;) {
+        const ElfW(Phdr) *segment = &module.segments[i];
+        uintptr_t start = module.extent.bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W)) {
+            *data = (struct module_extent){module.extent.bias, start, start + segment->p_memsz, 0};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool module_is_from_system(uintptr_t code)
+{
+    static const char *const FOLDERS[] = {"/usr/lib/", "/usr/lib64/", "/usr/bin/", "/lib/", "/lib64/", "/bin/"};
+    struct loaded_module module;
+    if (!find_module(code, &module))
+        return false;
+    const char *path = module.name[0] ? module.name : (const char *)getauxval(AT_EXECFN);
+    for (size_t i = 0; path && i < sizeof FOLDERS / sizeof *FOLDERS; i++) {
+        if (strncmp(path, FOLDERS[i], strlen(FOLDERS[i])) == 0)
+            return true;
+    }
+    return false;
 }
 
 enum library_kind library_kind_at(uintptr_t address)

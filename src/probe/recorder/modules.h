@@ -28,5 +28,14 @@ void modules_locate(struct module_table *table, struct ring_writer *ring, const 
 void modules_locate_script(struct module_table *table, struct ring_writer *ring,
                            const struct script_stack *stack, uint64_t *pairs);
 
+/* The loaded segment that holds an address. These three ask the dynamic linker, and so are slow. */
+bool module_segment_at(uintptr_t address, struct module_extent *segment);
+
+/* The static variables of the module that holds this code. */
+bool module_data_of(uintptr_t code, struct module_extent *data);
+
+/* Whether the code came with the operating system, whose packages have no debug information. */
+bool module_is_from_system(uintptr_t code);
+
 /* Which kind of library holds this code. Answers are cached. */
 enum library_kind library_kind_at(uintptr_t address);

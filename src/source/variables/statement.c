@@ -1,0 +1,156 @@
+#include "source/variables/statement.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+enum {
+    MAX_CONTINUATIONS = 16,
+    CONTINUATION_COLUMN = 5
+};
+
+/* NULL if there is no such line. */
+static char *code_of_line(const struct source_text *text, int line, bool is_fortran)
+{
+    char *code = text_copy(source_text_line(text, line));
+    if (!code)
+        return NULL;
+    char *comment = strstr(code, is_fortran ? "!" : "//");
+    if (comment)
+        *comment = '\0';
+    for (char *start = code; !is_fortran && (start = strstr(start, "/*"));) {
+        char *end = strstr(start + 2, "*/");
+        memset(start, ' ', end ? (size_t)(end + 2 - start) : strlen(start));
+    }
+    for (size_t length = strlen(code); length > 0 && isspace((unsigned char)code[length - 1]); length--)
+        code[length - 1] = '\0';
+    return code;
+}
+
+static bool is_fixed_form_continuation(const char *line)
+{
+    return strspn(line, " ") == CONTINUATION_COLUMN && line[CONTINUATION_COLUMN] != '\0' &&
+           line[CONTINUATION_COLUMN] != '0';
+}
+
+/* Whether a line and the next belong to one statement. */
+static bool runs_on(const struct source_text *text, int line, bool is_fortran)
+{
+    char *code = code_of_line(text, line, is_fortran);
+    char *next = code_of_line(text, line + 1, is_fortran);
+    bool does = false;
+    if (code && next && code[0]) {
+        char last = code[strlen(code) - 1];
+        does = is_fortran ? last == '&' || is_fixed_form_continuation(next)
+                          : !strchr(";{}", last) && code[strspn(code, " \t")] != '#';
+    }
+    free(code);
+    free(next);
+    return does;
+}
+
+char *statement_at(const struct source_text *text, int line, bool is_fortran)
+{
+    if (!source_text_line(text, line))
+        return NULL;
+    int first = line;
+    int last = line;
+    while (line - first < MAX_CONTINUATIONS && runs_on(text, first - 1, is_fortran))
+        first--;
+    while (last - line < MAX_CONTINUATIONS && runs_on(text, last, is_fortran))
+        last++;
+    char *statement = NULL;
+    for (int each = first; each <= last; each++) {
+        char *code = code_of_line(text, each, is_fortran);
+        text_append(&statement, "%s ", code);
+        free(code);
+    }
+    for (char *letter = statement; is_fortran && letter && *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return statement;
+}
+
+static bool is_word_letter(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_' || !isascii(letter);
+}
+
+static const char *find_word(const char *text, const char *from, const char *word)
+{
+    for (const char *found = from; word[0] && (found = strstr(found, word)); found++) {
+        if ((found == text || !is_word_letter(found[-1])) && !is_word_letter(found[strlen(word)]))
+            return found;
+    }
+    return NULL;
+}
+
+static const char *skip_back(const char *text, const char *end, const char *letters)
+{
+    while (end > text && strchr(letters, end[-1]))
+        end--;
+    return end;
+}
+
+/* As in (int *)&name and reinterpret_cast<int *>(name). */
+static bool follows_cast(const char *text, const char *name)
+{
+    static const char VOID[] = "void";
+    const char *end = skip_back(text, name, " \t&(");
+    if (end == text || !strchr(")>", end[-1]))
+        return false;
+    end = skip_back(text, end - 1, " \t");
+    if (end == text || end[-1] != '*')
+        return false;
+    end = skip_back(text, end - 1, " \t");
+    return (size_t)(end - text) < strlen(VOID) || strncmp(end - strlen(VOID), VOID, strlen(VOID)) != 0;
+}
+
+struct mention statement_mention(const char *statement, const char *name)
+{
+    struct mention mention = {0};
+    for (const char *found = statement; found && (found = find_word(statement, found, name)); found++) {
+        const char *after = found + strlen(name);
+        mention.is_named = true;
+        mention.is_cast |= follows_cast(statement, found);
+        mention.is_indexed |= after[strspn(after, " \t")] == '[' || after[strspn(after, " \t")] == '(';
+    }
+    return mention;
+}
+
+bool statement_calls(const char *statement, const char *function)
+{
+    static const char LARGE_COUNT[] = "_c";
+    if (!statement || !function)
+        return false;
+    size_t length = strlen(function);
+    if (length > strlen(LARGE_COUNT) && strcmp(function + length - strlen(LARGE_COUNT), LARGE_COUNT) == 0)
+        length -= strlen(LARGE_COUNT);
+    char *stem = text_format("%.*s", (int)length, function);
+    bool calls = strcasestr(statement, stem) != NULL;
+    free(stem);
+    return calls;
+}
+
+bool statement_names_datatype(const char *statement)
+{
+    static const char *const STEMS[] = {"mpi_integer", "mpi_real", "mpi_double", "mpi_complex", "mpi_logical"};
+    for (size_t i = 0; statement && i < COUNT_OF(STEMS); i++) {
+        if (strstr(statement, STEMS[i]))
+            return true;
+    }
+    return false;
+}
+
+bool lines_mention(const struct source_text *text, int first, int last, const char *name)
+{
+    bool is_found = false;
+    for (int line = last; line > first && !is_found && source_text_line(text, line); line--) {
+        char *code = code_of_line(text, line, false);
+        is_found = find_word(code, code, name) != NULL;
+        free(code);
+    }
+    return is_found;
+}
