@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from harness.cases import Case, assert_silent, clean, for_each, only_error
+from harness.cases import Case, assert_names_marked_lines, assert_silent, clean, for_each, only_error
 from harness.command import RUN_DIRECTORY, Parlens
 from harness.mpis import MPICH, Builder, Mpi
 
@@ -59,8 +59,9 @@ OTHER_LANGUAGES = (
     overrun("heap", "4 bytes past the end", "heap block of 20000 bytes"),
     overrun("heap-sweep", "heap block of 20000 bytes", fix="index"),
     overrun("smash", "may write 392 bytes", "'few'", guilty=(1,), outcome="crashed"),
+    overrun("adjacent", "'single'", outcome=None),
+    wrong_type("both-ends", "'sample'", "MPI_FLOAT"),
     overrun("window", "exposes 1 byte past", fix="window's size"),
-    Case("variables.c", "freed", expect="rma-sync", says=("freed before",)),
     Case("variables.c", "returned", expect="rma-sync", says=("has returned",)),
     *OTHER_LANGUAGES,
     wrong_type("array", "'counts'", program="containers.cpp", fix="MPI_INT"),
@@ -70,6 +71,13 @@ OTHER_LANGUAGES = (
 )
 def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
+
+
+def test_window_that_outlives_its_block_is_a_warning(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    run = parlens.run("-n", 2, build("variables.c", mpi), "freed")
+    (finding,) = run.report["findings"]
+    assert (run.status, finding["id"]) == (0, "resource-leak")
+    assert_names_marked_lines(finding, "variables.c", "freed")
 
 
 def check_build(parlens: Parlens, build: Builder, case: Case, flags: tuple[str, ...]) -> None:

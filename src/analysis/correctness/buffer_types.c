@@ -1,6 +1,7 @@
 /* Buffers whose variable has another type than the datatype says, or is too small for the count. */
 #include "analysis/checks.h"
 #include "analysis/correctness/variables/buffer_words.h"
+#include "analysis/correctness/variables/symptoms.h"
 #include "analysis/places.h"
 #include "base/containers.h"
 #include "base/text.h"
@@ -49,12 +50,18 @@ static bool is_inside_call(const struct mpi_process *process, const struct site 
     return false;
 }
 
+static bool is_misplaced(const struct buffer_verdict *verdict)
+{
+    const struct disagreement *found = &verdict->disagreement;
+    return verdict->is_overrun || found->element->size != found->scalar->size ||
+           found->offset != found->scalar_offset;
+}
+
 /* A wrong size stops the call itself, or its receiver; and memory that was overwritten, anything later. */
 static bool has_ended_job(const struct fault *fault, const struct mpi_process *process)
 {
     const struct sighting_setting *setting = &fault->sighting->setting;
-    const struct disagreement *found = &fault->verdict.disagreement;
-    if (!process->job || (!fault->verdict.is_overrun && found->element->size == found->scalar->size))
+    if (!process->job || !is_misplaced(&fault->verdict))
         return false;
     bool has_overwritten = fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND;
     if ((process->process->fault.number || process->abort.error) &&
@@ -68,8 +75,8 @@ static bool has_ended_job(const struct fault *fault, const struct mpi_process *p
     return false;
 }
 
-static struct finding *finding_for(struct case_file *file, struct reported **reported, const struct fault *fault,
-                                   const struct job *job)
+static struct finding *finding_for(struct case_file *file, struct reported **reported,
+                                   const struct fault *fault, const struct job *job)
 {
     FOR_EACH (known, *reported) {
         if (known->job == job && same_cause(file, known->first, fault))
@@ -109,7 +116,8 @@ void check_buffer_types(struct case_file *file)
     struct fault *faults = NULL;
     for (ptrdiff_t i = 0; notes && i < hmlen(notes->sightings); i++) {
         const struct sighting *sighting = &notes->sightings[i].key;
-        struct fault fault = {sighting, notes->sightings[i].value, buffer_verdict_of(file->sources, sighting)};
+        struct fault fault = {sighting, notes->sightings[i].value,
+                              buffer_verdict_of(file->sources, sighting)};
         if (fault.verdict.is_mismatch || fault.verdict.is_overrun)
             arrput(faults, fault);
     }
@@ -123,6 +131,11 @@ void check_buffer_types(struct case_file *file)
         if (!fault->verdict.is_mismatch)
             report(file, &reported, fault);
     }
+    struct buffer_cause *causes = NULL;
+    FOR_EACH (each, reported)
+        arrput(causes, ((struct buffer_cause){each->finding, is_misplaced(&each->first->verdict)}));
+    absorb_symptoms(file->diagnosis, causes);
+    arrfree(causes);
     arrfree(reported);
     arrfree(faults);
 }

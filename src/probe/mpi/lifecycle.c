@@ -3,10 +3,12 @@
 #include "probe/mpi/checks/leaks.h"
 #include "probe/mpi/checks/pending.h"
 #include "probe/mpi/checks/thread_level.h"
+#include "probe/mpi/checks/variables.h"
 #include "probe/mpi/lifetimes.h"
 #include "probe/mpi/recorders.h"
 #include "probe/mpi/sessions.h"
 #include "probe/mpi/thread.h"
+#include "probe/mpi/windows/epochs.h"
 #include "probe/recorder/fate.h"
 
 enum {
@@ -143,6 +145,7 @@ void record_session_finalize(struct call *call)
 void record_finalize(struct call *call)
 {
     call_enter(call);
+    variables_before_end(call);
     check_finalizing_thread(call);
     call_invoke(call);
     world_phase = PHASE_AFTER_FINALIZE;
@@ -150,6 +153,7 @@ void record_finalize(struct call *call)
     call_confirm(call);
     handles_epoch++;
     if (call_succeeded(call) && open_sessions == 0) {
+        windows_at_finalize(call);
         pending_at_finalize(call);
         check_leaks_at_finalize(call);
     }
@@ -159,6 +163,7 @@ void record_finalize(struct call *call)
 void record_abort(struct call *call)
 {
     call_enter(call);
+    variables_before_end(call);
     call_note(call, NOTE_ABORT, VALUES(clock_nanoseconds()));
     call_invoke(call);
     call_leave(call);

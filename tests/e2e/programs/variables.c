@@ -135,6 +135,23 @@ static __attribute__((noinline)) void smash_stack(void)
         MPI_Recv(few, count, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* HERE: smash */
 }
 
+/* These faults also look like an overlap of buffers, and like a disagreement between the ranks. */
+static __attribute__((noinline)) void mislead(void)
+{
+    int single = 0;
+    int all[COUNT] = {0};
+    int *result = chosen("adjacent") ? &single : all;
+    int own = rank;
+    MPI_Allgather(&own, 1, MPI_INT, result, 1, MPI_INT, MPI_COMM_WORLD); /* HERE: adjacent */
+
+    int sample = 0;
+    MPI_Datatype type = type_unless("both-ends", MPI_INT, MPI_FLOAT);
+    if (rank == 0)
+        MPI_Send(all, 1, MPI_INT, 1, TAG, MPI_COMM_WORLD); /* HERE: both-ends */
+    else
+        MPI_Recv(&sample, 1, type, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* HERE: both-ends */
+}
+
 static __attribute__((noinline)) void expose_local(MPI_Win *window)
 {
     int local[COUNT * COUNT] = {0};
@@ -169,6 +186,7 @@ int main(int argc, char **argv)
     reach_far();
     gather();
     smash_stack();
+    mislead();
     use_windows();
     MPI_Finalize();
     return 0;

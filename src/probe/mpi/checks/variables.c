@@ -164,8 +164,11 @@ static struct location locate(const struct call *call, struct argument *argument
     ptrdiff_t slots = site_stack_slots(site);
     if (slots > 0 && anchor >= call_stack_pointer(call) && anchor < (uintptr_t)site->checks[slots - 1].slot)
         return (struct location){REGION_STACK, call_stack_pointer(call)};
+    /* A sweep through a module's last variable steps off its segment. */
+    uintptr_t previous = argument->steps >= SWEEP_PROOF_CALLS ? anchor - (uintptr_t)argument->step : anchor;
     for (const struct module_extent *segment = segments; segment < segments + segment_count; segment++) {
-        if (anchor >= segment->start && anchor < segment->end)
+        size_t size = segment->end - segment->start;
+        if (anchor - segment->start < size || previous - segment->start < size)
             return (struct location){REGION_STATIC, segment->bias};
     }
     return search_for(argument, anchor);

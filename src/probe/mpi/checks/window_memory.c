@@ -69,21 +69,24 @@ void window_memory_watch(struct call *call, uintptr_t base)
     }
 }
 
+/* Only a warning: many working programs do it once all accesses have ended. */
 static void report_freed(struct call *call, const struct exposure *exposure, uintptr_t freed_by)
 {
     struct recorder *recorder = call->recorder;
     struct stack stack = {.depth = 1, .addresses = {freed_by - 1}};
     struct violation violation = {
-        .kind = VIOLATION_RMA_SYNC,
-        .places = {{call_mark(call), "the window is freed only here"}, {exposure->made_at, "the window is made here"}},
+        .kind = VIOLATION_RESOURCE_LEAK,
+        .places = {{call_mark(call), "the window is freed only here"},
+                   {exposure->made_at, "the window is made here"}},
         .fix = "free the memory after MPI_Win_free has returned: until then other ranks may access it."};
     if (library_kind_at(freed_by) == LIBRARY_PROGRAM) {
-        struct mark freed_at = {recorder->ring.stream, site_define_stack(&recorder->sites, &recorder->ring, &stack)};
+        struct mark freed_at = {recorder->ring.stream,
+                                site_define_stack(&recorder->sites, &recorder->ring, &stack)};
         violation.places[2] = violation.places[1];
         violation.places[1] = violation.places[0];
         violation.places[0] = (struct violation_place){freed_at, "its memory is freed here"};
     }
-    violation_report(call, &violation, "the memory of a window is freed before the window is");
+    violation_report(call, &violation, "a window is still open when its memory is freed");
 }
 
 static bool has_returned(const struct slot_check *frame)
@@ -96,7 +99,8 @@ static bool has_returned(const struct slot_check *frame)
 void window_memory_check(struct call *call)
 {
     const struct handle *window = call_live_handle(call, HANDLE_WINDOW, FIELD_WINDOW);
-    struct exposure *exposure = window && window->made_at.definition ? exposure_made_at(window->made_at) : NULL;
+    struct exposure *exposure =
+        window && window->made_at.definition ? exposure_made_at(window->made_at) : NULL;
     if (!exposure)
         return;
     const struct heap_table *heap = probe_host->heap;
@@ -109,7 +113,8 @@ void window_memory_check(struct call *call)
             .places = {{exposure->made_at, "the window is made here"},
                        {call_mark(call), "the window is freed only here"}},
             .fix = "give the window static or heap memory, or free it before the function returns."};
-        violation_report(call, &violation, "a window lies in a local variable of a function that has returned");
+        violation_report(call, &violation,
+                         "a window lies in a local variable of a function that has returned");
     }
     set_watch(exposure, 0);
     *exposure = (struct exposure){0};
