@@ -3,6 +3,10 @@
 #include "base/containers.h"
 #include "log/type_reach.h"
 
+enum {
+    NAMING_FRAMES = 4
+};
+
 static const enum variable_place PLACE_OF_HOLDER[HOLDER_PLACES] = {
     [HOLDER_IN_FRAME] = VARIABLE_IN_FRAME,
     [HOLDER_IN_REGISTER] = VARIABLE_IN_REGISTER,
@@ -39,9 +43,15 @@ static const struct variable *static_objects_at(struct source_map *sources,
                                          .callee = setting->site->function,
                                          .place = VARIABLE_IN_STATIC,
                                          .position = (uint64_t)offset};
+    /* The statement that names the variable may be any caller's. */
+    size_t asked = 0;
     FOR_EACH (frame, setting->site->frames) {
-        if (frame->module == setting->module && !question.code.offset)
-            question.code.offset = frame->offset;
+        if (frame->module != setting->module || asked++ >= NAMING_FRAMES)
+            continue;
+        question.code.offset = frame->offset;
+        const struct variable *objects = source_map_variables(sources, &question);
+        if (!objects || has(objects, VARIABLE_IS_NAMED))
+            return objects;
     }
     return source_map_variables(sources, &question);
 }
