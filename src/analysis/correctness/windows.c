@@ -241,10 +241,21 @@ static bool probe_found_epoch_fault(const struct job *job)
     return false;
 }
 
+static bool has_crashed(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        if (job->processes[rank] && job->processes[rank]->process->fault.number)
+            return true;
+    }
+    return false;
+}
+
 static bool may_stop_job(const struct window_fault *fault)
 {
-    bool corrupts_memory = fault->kind <= FAULT_DETACHED && job_lost_process(fault->job);
-    return corrupts_memory || (!is_race(fault) && stopped_in_window_call(fault->job));
+    bool corrupts_memory = fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_NOT_ATTACHED ||
+                           fault->kind == FAULT_DETACHED;
+    return (corrupts_memory && has_crashed(fault->job)) ||
+           (!is_race(fault) && stopped_in_window_call(fault->job));
 }
 
 static void describe_limits(struct case_file *file, const struct windows *windows)
@@ -257,6 +268,10 @@ static void describe_limits(struct case_file *file, const struct windows *window
                 "ones, a job more than %d, or one lay across more than %d others",
                 MAX_ACCESSES_PER_TARGET, MAX_ACCESSES, MAX_COMPARISONS);
     }
+    if (windows->has_unproven_races)
+        sentences_add(
+            &file->diagnosis->gaps,
+            "some one-sided accesses conflict, but calls that could not be followed may have ordered them");
     if (windows->has_too_many_regions)
         sentences_add(&file->diagnosis->gaps,
                       "the bounds of a dynamic window with more than %d attached regions were not checked",

@@ -102,6 +102,7 @@ struct windows {
     struct fault_entry *faults;
     bool has_too_many_regions;
     bool has_unfollowed_window;
+    bool has_unproven_races;
     struct {
         struct window_key key;
         struct window *value;
@@ -114,6 +115,8 @@ struct windows {
         struct mpi_thread *key;
         struct window_caller value;
     } * callers;
+    ptrdiff_t last_use; /* where to look first in those two */
+    ptrdiff_t last_caller;
 };
 
 /* Finds or adds the window that a collective on `parent` makes. */

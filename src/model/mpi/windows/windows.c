@@ -22,12 +22,29 @@ static struct use_key use_key_of(const struct mpi_thread *thread, const struct o
 /* Valid until another thread's is asked for. */
 static struct window_caller *caller_of(struct windows *windows, struct mpi_thread *thread)
 {
-    ptrdiff_t index = hmgeti(windows->callers, thread);
+    ptrdiff_t index = windows->last_caller;
+    if (index < hmlen(windows->callers) && windows->callers[index].key == thread)
+        return &windows->callers[index].value;
+    index = hmgeti(windows->callers, thread);
     if (index < 0) {
         index = hmlen(windows->callers);
         hmput(windows->callers, thread, (struct window_caller){0});
     }
+    windows->last_caller = index;
     return &windows->callers[index].value;
+}
+
+static struct window_use use_of(struct windows *windows, const struct mpi_thread *thread,
+                                const struct open_call *call)
+{
+    struct use_key key = use_key_of(thread, call);
+    ptrdiff_t index = windows->last_use;
+    if (index >= hmlen(windows->uses) || memcmp(&windows->uses[index].key, &key, sizeof key) != 0)
+        index = hmgeti(windows->uses, key);
+    if (index < 0)
+        return (struct window_use){0};
+    windows->last_use = index;
+    return windows->uses[index].value;
 }
 
 /* Its window is NULL if that is not followed, or if the target is none of its members. */
@@ -35,7 +52,7 @@ static struct window_step begin_step(struct windows *windows, const struct mpi_t
                                      const struct open_call *call, enum step_kind kind)
 {
     const struct mpi_shape *shape = shape_of(thread, call);
-    struct window_use use = hmget(windows->uses, use_key_of(thread, call));
+    struct window_use use = use_of(windows, thread, call);
     struct window_step step = {
         .kind = kind, .window = use.window, .site = shape->site, .member = use.member, .target = ALL_MEMBERS};
     int64_t target = shape->fields[FIELD_DESTINATION];
@@ -116,7 +133,7 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
     struct windows *windows = model->windows;
     struct window_step step = begin_step(windows, thread, call, STEP_OF_ACTION);
     uint64_t action = note_value(note, SYNC_AT_ACTION);
-    struct window *window = hmget(windows->uses, use_key_of(thread, call)).window;
+    struct window *window = use_of(windows, thread, call).window;
     if (window && action == ACTION_DOUBT)
         window_doubt(window);
     if (!step.window || action == ACTION_DOUBT || action >= ACTION_LIMIT)
@@ -145,7 +162,7 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
 static void take_access(struct windows *windows, struct mpi_thread *thread, const struct open_call *call,
                         const struct note *note)
 {
-    struct window_use use = hmget(windows->uses, use_key_of(thread, call));
+    struct window_use use = use_of(windows, thread, call);
     if (!use.window)
         return;
     int64_t *last = &use.window->members[use.member].last_displacement;
@@ -269,7 +286,11 @@ void windows_finish(struct mpi_model *model)
     while (hmlen(windows->open) > 0)
         window_close(windows, windows->open[0].value);
     FOR_EACH (search, windows->searches) {
-        if (!windows->has_unfollowed_window && !history_misses_order(model->history, (*search)->job))
-            hidden_order_judge((*search)->order, &windows->faults);
+        bool misses_order =
+            windows->has_unfollowed_window || history_misses_order(model->history, (*search)->job);
+        struct fault_entry *unproven = NULL;
+        hidden_order_judge((*search)->order, misses_order ? &unproven : &windows->faults);
+        windows->has_unproven_races |= unproven != NULL;
+        faults_free(unproven);
     }
 }

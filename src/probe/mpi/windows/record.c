@@ -114,9 +114,14 @@ HOT static void record_access(struct call *call)
         check_access_signatures(call);
     bool is_in_epoch = check_access(call, window, target);
     struct past_call access = past_call_of(call, target);
+    uint64_t epoch = atomic_load_explicit(&handles_epoch, memory_order_relaxed);
     call_perform(call, buffers);
 
-    window = call_succeeded(call) ? window_of(call) : NULL;
+    call_hold_tables(call);
+    if (!call_succeeded(call))
+        window = NULL;
+    else if (epoch != atomic_load_explicit(&handles_epoch, memory_order_relaxed))
+        window = window_of(call);
     if (window && is_in_epoch) {
         window->unfinished = access;
         window->was_accessed = true;

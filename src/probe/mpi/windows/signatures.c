@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "log/type_signature.h"
-#include "probe/mpi/sides.h"
+#include "probe/mpi/handles.h"
 #include "probe/mpi/violation.h"
 
 enum {
