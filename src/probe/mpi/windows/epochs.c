@@ -270,9 +270,10 @@ void windows_at_finalize(struct call *call)
 {
     call_hold_tables(call);
     for (const struct handle *handle = handle_next(NULL); handle; handle = handle_next(handle)) {
-        const struct window *window =
-            handle->kind == HANDLE_WINDOW && handle->references ? handle->state : NULL;
-        if (window && !window->is_in_doubt)
+        struct window *window = handle->kind == HANDLE_WINDOW && handle->references ? handle->state : NULL;
+        if (window && !window->is_in_doubt) {
             check_closed(call, window);
+            window->is_in_doubt = true;
+        }
     }
 }

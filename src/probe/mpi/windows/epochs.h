@@ -10,5 +10,6 @@ bool check_sync_epoch(struct call *call, const struct window *window, const stru
 void report_access_epoch(struct call *call, const struct window *window, int target)
     __attribute__((cold, noinline));
 
-/* For MPI_Finalize, once the library has returned from it. Takes the tables. */
+/* For MPI_Finalize, once it has run the program's last callback. Takes the tables. Only the first call does
+ * anything. */
 void windows_at_finalize(struct call *call);
