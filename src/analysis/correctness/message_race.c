@@ -4,6 +4,7 @@
 #include "analysis/mpi_phrases.h"
 #include "analysis/places.h"
 #include "base/containers.h"
+#include "base/library_kind.h"
 #include "base/text.h"
 #include "model/mpi/history/history.h"
 
@@ -38,10 +39,20 @@ static void report(struct case_file *file, const struct message_race *races, con
                   "result, suppress this warning.");
 }
 
+/* Such a library chose the wildcard itself, and its user can do nothing about it. */
+static bool is_toolkits_own(const struct site *site)
+{
+    FOR_EACH (frame, site->frames) {
+        if (library_kind_of(frame->module) != LIBRARY_MPI_BINDING)
+            return library_is_toolkit(frame->module) && !strstr(frame->module, "boost_mpi");
+    }
+    return false;
+}
+
 static void check_job(struct case_file *file, const struct message_race *races)
 {
     FOR_EACH (race, races) {
-        bool is_new = true;
+        bool is_new = !is_toolkits_own(race->receiver.site);
         for (const struct message_race *earlier = races; earlier < race; earlier++)
             is_new &= !same_place(file, earlier->receiver.site, race->receiver.site);
         if (is_new)

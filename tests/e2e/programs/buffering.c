@@ -88,6 +88,26 @@ static void send_first_safely(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/* A rank waits for its first send only once the second is seen to be through, and receives meanwhile. */
+static void wait_after_a_test(void)
+{
+    MPI_Request requests[2];
+    int received = 0;
+    MPI_Isend(out, COUNT, MPI_INT, next, TAG, MPI_COMM_WORLD, &requests[0]);
+    MPI_Isend(out, COUNT, MPI_INT, next, TAG, MPI_COMM_WORLD, &requests[1]);
+    for (int is_through = 0, has_arrived = 0; !is_through;) {
+        MPI_Test(&requests[1], &is_through, MPI_STATUS_IGNORE);
+        MPI_Iprobe(previous, TAG, MPI_COMM_WORLD, &has_arrived, MPI_STATUS_IGNORE);
+        if (!is_through && has_arrived && received < 2) {
+            receive_from(previous, TAG);
+            received++;
+        }
+    }
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    for (; received < 2; received++)
+        receive_from(previous, TAG);
+}
+
 int main(int argc, char **argv)
 {
     start(argc, argv);
@@ -96,5 +116,7 @@ int main(int argc, char **argv)
     shift_round_the_ring();
     cross_tags_and_collectives();
     send_first_safely();
+    MPI_Barrier(MPI_COMM_WORLD);
+    wait_after_a_test();
     return MPI_Finalize();
 }

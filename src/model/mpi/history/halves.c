@@ -211,6 +211,9 @@ void halves_destroy(struct job_history *job)
         for (size_t i = track->unlined_passed; i < arrlenu(track->unlined); i++)
             half_release(job, track->unlined[i]);
         arrfree(track->unlined);
+        FOR_EACH (send, track->presumed_buffered)
+            half_release(job, *send);
+        arrfree(track->presumed_buffered);
         for (enum order order = 0; order < ORDER_COUNT; order++) {
             FOR_EACH (half, track->cursors[order].open_wildcards)
                 half_release(job, *half);

@@ -126,6 +126,7 @@ struct track {
     bool has_no_more_log;
     struct cursor_in_order cursors[ORDER_COUNT];
     const struct site **unsafe_sites; /* a vector: already found in a cycle */
+    struct half **presumed_buffered;  /* a vector: sends that were let pass without a proof */
     struct choice_memory *choices;
 };
 

@@ -20,13 +20,36 @@ static bool is_known_unsafe(const struct track *track, const struct site *site)
     return false;
 }
 
-static int await_receiver(const struct track *track, const struct act *act)
+static void forget_taken(struct track *track)
 {
-    const struct half *send = act->half;
+    size_t kept = 0;
+    FOR_EACH (send, track->presumed_buffered) {
+        if ((*send)->is_taken[ORDER_UNBUFFERED])
+            half_release(track->job, *send);
+        else
+            track->presumed_buffered[kept++] = *send;
+    }
+    arrsetlen(track->presumed_buffered, kept);
+}
+
+/* Without buffering the rank would have gone another way here, so where it waits next proves nothing until
+ * this message has found its receive. */
+static void presume_buffered(struct track *track, struct half *send)
+{
+    if (arrlenu(track->presumed_buffered) == arrcap(track->presumed_buffered))
+        forget_taken(track);
+    arrput(track->presumed_buffered, half_retain(send));
+}
+
+static int await_receiver(struct track *track, const struct act *act)
+{
+    struct half *send = act->half;
     const struct communicator *comm = send->envelope.comm;
     if (send->is_taken[ORDER_UNBUFFERED] || (send->site->traits & TRAIT_BUFFERED) || comm->is_uncertain)
         return NOBODY_AWAITED;
     bool may_be_buffered = !(send->site->traits & TRAIT_SYNCHRONOUS);
+    if (may_be_buffered && act->has_choice)
+        presume_buffered(track, send);
     if (may_be_buffered &&
         (act->has_choice || track->actor.is_threaded || is_known_unsafe(track, send->site)))
         return NOBODY_AWAITED;
@@ -43,7 +66,8 @@ static const struct site *collective_site(const struct act *act)
 static bool moves_no_data(const struct act *act)
 {
     const struct contribution *part = &act->meeting->members[act->member].contribution;
-    return part->site && act->meeting->comm->kind != OBJECT_FILE && part->sent.count == 0 && part->received.count == 0;
+    return part->site && act->meeting->comm->kind != OBJECT_FILE && part->sent.count == 0 &&
+           part->received.count == 0;
 }
 
 static int await_members(const struct track *track, const struct act *act)
@@ -107,10 +131,11 @@ static bool has_other_sender(const struct track *track, const struct half *recei
     return false;
 }
 
-static bool has_way_on(const struct track *track)
+static bool has_way_on(struct track *track)
 {
+    forget_taken(track);
     const struct act *act = track_act(track, ORDER_UNBUFFERED);
-    if (act->has_choice || track->actor.is_threaded)
+    if (act->has_choice || track->actor.is_threaded || arrlen(track->presumed_buffered) > 0)
         return true;
     if (act->kind == ACT_DEPART)
         return false;
@@ -202,6 +227,8 @@ static struct track *break_cycle(struct track *const *cycle)
     }
     if (passing && is_proof && arrlen(passing->job->results.cycles) < MAX_CYCLES)
         keep_cycle(cycle);
+    else if (passing_sends)
+        presume_buffered(passing, track_act(passing, ORDER_UNBUFFERED)->half);
     return passing ? passing : cycle[0];
 }
 
