@@ -14,7 +14,7 @@ _parlens_past_program() {
             ((index + 1 < COMP_CWORD))
             return
             ;;
-        --guard) ((index += 1)) ;;
+        --guard | --thorough) ((index += 1)) ;;
         -*) # Each other option of run takes a value, and Bash makes a word of the "=" before it.
             if [[ ${COMP_WORDS[index + 1]} == = ]]; then
                 ((index += 1))
@@ -42,7 +42,7 @@ _parlens_run() {
     *)
         if [[ $current == -* ]]; then
             _parlens_offer -W '-n --ranks -o --output --timeout --stall-after --on-deadlock --mpi
-                --fail-on --suppressions --guard --color -h --help'
+                --fail-on --suppressions --guard --thorough --color -h --help'
         elif [[ $current != */* ]]; then
             _parlens_offer -c
         fi

@@ -25,6 +25,7 @@ complete -c parlens -n '__parlens_in run' -l on-deadlock -xa 'kill hold' -d 'Wha
 complete -c parlens -n '__parlens_in run' -l mpi -xa 'openmpi mpich' -d 'Use the launcher of this MPI'
 complete -c parlens -n '__parlens_in run' -l fail-on -xa 'error warning advice never' -d 'Exit with 66 for a finding this grave or worse'
 complete -c parlens -n '__parlens_in run' -l guard -d 'Catch the line that touches a pending buffer (slow)'
+complete -c parlens -n '__parlens_in run' -l thorough -d 'Compare ranks over the whole run'
 complete -c parlens -n '__parlens_in run report' -l suppressions -rF -d 'Set aside the findings that match this file'
 complete -c parlens -n '__parlens_in run report' -l color -xa 'auto always never' -d 'Colour the report'
 

@@ -40,6 +40,7 @@ run)
         '--mpi=[use the launcher of this MPI]:MPI:(openmpi mpich)' \
         '--fail-on=[exit with 66 for a finding this grave or worse]:severity:(error warning advice never)' \
         '--guard[catch the line that touches a pending buffer (slow)]' \
+        '--thorough[compare ranks over the whole run, however long that takes]' \
         $suppressions \
         $color \
         '(- : *)'{-h,--help}$help \

@@ -34,6 +34,7 @@ struct diagnosis *case_file_close(struct case_file *file)
     }
     hmfree(file->places);
     arrfree(file->explained);
+    arrfree(file->overwritten);
     texts_free(file->phrases);
     return file->diagnosis;
 }

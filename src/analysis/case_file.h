@@ -16,6 +16,8 @@ struct case_file {
     bool is_live;                 /* the job is still running */
     const char *outcome;          /* set by the check that finds what ended the run */
     const struct job **explained; /* a vector: jobs whose later troubles follow from an error already found */
+    const struct process *
+        *overwritten; /* a vector: MPI wrote past a buffer there, so they may die anywhere */
     char **phrases;
     struct {
         const struct site *key;

@@ -17,9 +17,9 @@
 static check *const CHECKS[] = {
     check_collective_mismatches,
     check_violations,
-    check_buffer_types,
     check_signatures,
     check_windows,
+    check_buffer_types,
     check_lifecycle,
     check_failures,
     check_deadlocks,
@@ -69,10 +69,17 @@ static int count_ranks(const struct case_file *file)
 }
 
 struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
-                           const struct run_folder *folder)
+                           const struct run_folder *folder, uint64_t history_bytes)
 {
-    struct replay *past = folder->events_path ? replay_history_of_file(replay, folder->events_path) : NULL;
+    bool is_cut_short = false;
+    struct replay *past = replay_history_of_file(replay, folder->events_path, history_bytes, &is_cut_short);
     struct diagnosis *diagnosis = diagnose_with_history(replay, past, sources, folder);
+    if (is_cut_short)
+        sentences_add(
+            &diagnosis->gaps,
+            "to save time, type signatures, potential deadlocks, races and window bounds were checked in the "
+            "first %" PRIu64 " calls only; `parlens report --reanalyse` or `run --thorough` checks all",
+            run_call_count(past->run));
     replay_destroy(past);
     return diagnosis;
 }
@@ -153,7 +160,7 @@ struct diagnosis *diagnose_stored_run(const struct run_folder *folder, struct er
     if (access(folder->sources_path, F_OK) == 0)
         source_map_load(sources, folder->sources_path, damage);
     if (replay_events(replay, folder, damage, err) == 0)
-        diagnosis = diagnose(replay, sources, folder);
+        diagnosis = diagnose(replay, sources, folder, WHOLE_HISTORY);
     if (diagnosis && damage->text[0])
         sentences_add(&diagnosis->gaps, "%s", damage->text);
     source_map_destroy(sources);

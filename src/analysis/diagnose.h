@@ -6,9 +6,11 @@
 #include "model/replay.h"
 #include "source/source_map.h"
 
-/* Reads the folder's events again, for the run's history. */
+static const uint64_t WHOLE_HISTORY = UINT64_MAX;
+
+/* Reads so many bytes of the folder's events again, for the run's history. */
 struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
-                           const struct run_folder *folder);
+                           const struct run_folder *folder, uint64_t history_bytes);
 
 /* The same with the history replayed already. Without one, the checks that need it are left out. */
 struct diagnosis *diagnose_with_history(const struct replay *replay, const struct replay *past,

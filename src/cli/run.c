@@ -28,6 +28,7 @@ enum {
     FAIL_ON,
     SUPPRESSIONS,
     GUARD,
+    THOROUGH,
     COLOR
 };
 enum {
@@ -49,6 +50,7 @@ static const struct option_spec OPTIONS[] = {
                  "exit with 66 for a finding this grave or worse"},
     [SUPPRESSIONS] = {"suppressions", 0, "FILE", NULL, "set aside the findings that match a rule in FILE"},
     [GUARD] = {"guard", 0, NULL, NULL, "catch the line that touches a pending nonblocking buffer (slow)"},
+    [THOROUGH] = {"thorough", 0, NULL, NULL, "compare ranks over the whole run, however long that takes"},
     [COLOR] = COLOR_OPTION,
 };
 
@@ -149,6 +151,7 @@ static int run(const struct arguments *arguments)
         return usage_error(arguments->command, "name the program to run");
     struct run_request request = {.command = arguments->operands,
                                   .holds_on_deadlock = strcmp(arguments->values[ON_DEADLOCK], "hold") == 0,
+                                  .is_thorough = arguments->values[THOROUGH] != NULL,
                                   .policy.fail_on = threshold_named(arguments->values[FAIL_ON]),
                                   .show_stalls = show_stalls,
                                   .show_verdict = show_verdict,

@@ -12,6 +12,7 @@ struct run_request {
     uint64_t timeout_ms; /* 0 for none */
     uint64_t stall_ms;
     bool holds_on_deadlock;
+    bool is_thorough; /* check the whole history, however long that takes */
     struct policy policy;
 
     /* These apply the policy to the diagnosis, and print it. They may be called in another process than the

@@ -23,6 +23,9 @@ enum {
     ORPHAN_PATIENCE_MS = 500,
     /* Launchers take up to 2 s to end a job that has lost a rank. */
     FAILED_LAUNCHER_PATIENCE_MS = 6000,
+    /* The history takes about 25 ns a byte, so these come to 0.2 s and a twentieth of the run's time. */
+    HISTORY_BYTES_AT_LEAST = 8 * 1000 * 1000,
+    HISTORY_BYTES_PER_MS = 2000,
 };
 
 struct supervisor {
@@ -210,6 +213,25 @@ static void hold_job(struct supervisor *supervisor)
     }
 }
 
+/* Only the history names the sender of a message that was too long. */
+static bool was_ended_by_truncation(const struct mpi_model *mpi)
+{
+    FOR_EACH (process, mpi->processes) {
+        if ((*process)->abort.names_violation && (*process)->abort.violation == VIOLATION_TRUNCATION)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t history_allowance(const struct supervisor *supervisor, enum stop_reason reason)
+{
+    if (supervisor->plan->request->is_thorough || was_ended_by_truncation(supervisor->replay->mpi))
+        return WHOLE_HISTORY;
+    /* Whoever sees a job hang, or ends it, wants the report at once. */
+    uint64_t run_ms = reason == STOP_NONE ? clock_milliseconds() - supervisor->agent->start_ms : 0;
+    return HISTORY_BYTES_AT_LEAST + run_ms * HISTORY_BYTES_PER_MS;
+}
+
 static int conclude(struct supervisor *supervisor, enum stop_reason reason)
 {
     const struct supervision *plan = supervisor->plan;
@@ -219,7 +241,8 @@ static int conclude(struct supervisor *supervisor, enum stop_reason reason)
         job_dismiss(&supervisor->litter);
 
     struct error err;
-    struct diagnosis *diagnosis = diagnose(supervisor->replay, supervisor->sources, plan->folder);
+    struct diagnosis *diagnosis = diagnose(supervisor->replay, supervisor->sources, plan->folder,
+                                           history_allowance(supervisor, reason));
     bool has_evidence = verdict_require_evidence(plan->request, run, diagnosis, &err) == 0;
     if (has_evidence) {
         plan->request->show_verdict(plan->request, diagnosis);

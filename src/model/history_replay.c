@@ -18,16 +18,30 @@ struct replay *replay_history(const struct replay *live, batch_source *next, voi
     return replay;
 }
 
-static bool next_stored_batch(void *reader, struct cursor *batch)
+struct rereading {
+    struct event_reader *reader;
+    uint64_t bytes;
+    uint64_t most_bytes;
+    bool is_cut_short;
+};
+
+static bool next_stored_batch(void *context, struct cursor *batch)
 {
-    return event_reader_next(reader, LANE_EVENTS, batch) == READ_BLOCK;
+    struct rereading *rereading = context;
+    if (event_reader_next(rereading->reader, LANE_EVENTS, batch) != READ_BLOCK)
+        return false;
+    rereading->is_cut_short = rereading->bytes > rereading->most_bytes;
+    rereading->bytes += (uint64_t)(batch->end - batch->at);
+    return !rereading->is_cut_short;
 }
 
-struct replay *replay_history_of_file(const struct replay *live, const char *path)
+struct replay *replay_history_of_file(const struct replay *live, const char *path, uint64_t most_bytes,
+                                      bool *is_cut_short)
 {
     struct error err;
-    struct event_reader *reader = event_reader_open(path, &err);
-    struct replay *replay = reader ? replay_history(live, next_stored_batch, reader) : NULL;
-    event_reader_destroy(reader);
+    struct rereading rereading = {.reader = event_reader_open(path, &err), .most_bytes = most_bytes};
+    struct replay *replay = rereading.reader ? replay_history(live, next_stored_batch, &rereading) : NULL;
+    event_reader_destroy(rereading.reader);
+    *is_cut_short = rereading.is_cut_short;
     return replay;
 }

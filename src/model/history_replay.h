@@ -9,5 +9,7 @@ typedef bool batch_source(void *context, struct cursor *batch);
 /* `live` has replayed the same log, and must outlast the result. */
 struct replay *replay_history(const struct replay *live, batch_source *next, void *context);
 
-/* The same from a file, as far as that is whole. Returns NULL if it cannot be opened. */
-struct replay *replay_history_of_file(const struct replay *live, const char *path);
+/* The same from a file, as far as that is whole, and up to about `most_bytes` of events. Returns NULL if it
+ * cannot be opened. */
+struct replay *replay_history_of_file(const struct replay *live, const char *path, uint64_t most_bytes,
+                                      bool *is_cut_short);

@@ -14,7 +14,7 @@ function(parlens_guest name)
   install(TARGETS ${name} LIBRARY DESTINATION lib/parlens)
 endfunction()
 
-parlens_guest(parlens-loader loader/entry.S loader/loader.c ${base}/mpi_family.c ${ring_writer})
+parlens_guest(parlens-loader loader/entry.S loader/loader.c loader/heap.c ${base}/mpi_family.c ${ring_writer})
 # The entry points name the handler, which the optimiser does not see.
 set_target_properties(parlens-loader PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 

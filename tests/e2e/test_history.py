@@ -1,8 +1,8 @@
 """Faults that the run itself did not show: other choices of MPI's would hang it, or change its matches."""
 
 from harness.cases import Case, clean, for_each
-from harness.command import Parlens
-from harness.mpis import Builder, Mpi
+from harness.command import Parlens, error_ids
+from harness.mpis import OPENMPI, Builder, Mpi
 
 
 def potential(choice: str, *says: str) -> Case:
@@ -26,3 +26,16 @@ def race(choice: str) -> Case:
 )
 def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
+
+
+def test_a_long_history_is_cut_short_and_says_so(parlens: Parlens, build: Builder) -> None:
+    run = parlens.run("-n", 1, build("late_mismatch.c", OPENMPI))
+    assert error_ids(run.report) == ["deadlock"]
+    assert "--reanalyse" in run.report["gaps"][0]
+    whole = parlens.report("run", "--reanalyse")
+    assert (sorted(error_ids(whole)), whole["gaps"]) == (["deadlock", "type-mismatch"], [])
+
+
+def test_thorough_checks_the_whole_history(parlens: Parlens, build: Builder) -> None:
+    run = parlens.run("-n", 1, "--thorough", build("late_mismatch.c", OPENMPI))
+    assert (sorted(error_ids(run.report)), run.report["gaps"]) == (["deadlock", "type-mismatch"], [])

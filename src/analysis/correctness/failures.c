@@ -43,6 +43,15 @@ static bool has_misled_library(const struct mpi_process *process)
     return false;
 }
 
+static bool was_overwritten(const struct case_file *file, const struct ending *ending)
+{
+    FOR_EACH (process, file->overwritten) {
+        if (*process == ending->process)
+            return true;
+    }
+    return false;
+}
+
 static bool deserves_finding(const struct case_file *file, const struct ending *ending)
 {
     const struct job *job = ending->mpi ? ending->mpi->job : NULL;

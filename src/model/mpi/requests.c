@@ -125,6 +125,9 @@ void request_act(struct mpi_thread *thread, enum mpi_kind kind, struct request *
 {
     if (kind == KIND_START && !request->is_active) {
         request_start(thread, request);
+    } else if (kind == KIND_START) {
+        /* Libraries differ on whether this sends or receives once more. */
+        communicator_doubt(request->operation.comm);
     } else if (kind == KIND_CANCEL) {
         request->operation.is_cancelled = request->is_active;
     } else if (kind == KIND_REQUEST_FREE) {

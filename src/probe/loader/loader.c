@@ -12,7 +12,6 @@
 #include "base/mpi_family.h"
 #include "log/ring_writer.h"
 #include "probe/attach.h"
-#include "probe/loader/heap.c" // NOLINT(bugprone-suspicious-include)
 #include "probe/loader/heap.h"
 
 enum {

@@ -31,9 +31,10 @@ static const struct buffer_list *inspect(struct call *call, struct memo *memo)
     bool is_noted = needs_notes(call, &sides);
     if (is_noted)
         sides_note(call, &sides);
+    /* First, as a buffer that is too small often runs into the call's other one. */
+    check_variables(call, &memo->buffers);
     if (!check_buffer_arguments(call, &sides, &memo->buffers))
         return &NO_BUFFERS;
-    check_variables(call, &memo->buffers);
     if (!is_noted && call->function->is_decided_by_shape)
         remember(memo, call);
     return &memo->buffers;

@@ -25,6 +25,9 @@ static bool run_track(struct track *track, enum order order, bool must_pass)
             cursor->next++;
             must_pass = false;
         } else if (awaited >= 0 && has_ended(&track->job->tracks[awaited], order)) {
+            /* The log was cut, and what the rank did next may be ordered after anything. */
+            if (order == ORDER_CAUSAL)
+                cursor->next = arrlenu(track->acts);
             must_pass = true;
         } else {
             cursor->awaited = awaited;
