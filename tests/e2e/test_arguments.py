@@ -84,7 +84,9 @@ def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None
     invalid(COLLECTIVES, "window-key", "fatal error in MPI_Win_get_attr"),
     invalid(OBJECTS, "gives-up", "MPI_Comm_call_errhandler", expect="crash"),
 )
-def test_unforeseen_error_is_named_by_its_class(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+def test_unforeseen_error_is_named_by_its_class(
+    parlens: Parlens, build: Builder, case: Case, mpi: Mpi
+) -> None:
     case.check(case.run(parlens, build, mpi))
 
 
