@@ -5,17 +5,23 @@ from typing import Any
 import pytest
 from harness.cases import Case, clean, for_each, lines_in, marked_lines, only_error
 from harness.command import Parlens
-from harness.mpis import DEBUG_BUILD, Builder, Mpi
+from harness.mpis import DEBUG_BUILD, MPICH, Builder, Mpi
 
 TRANSFERS = "transfer_arguments.c"
 COLLECTIVES = "collective_arguments.c"
 OBJECTS = "object_arguments.c"
+RARE = "rare_arguments.c"
 FILES = "file_arguments.c"
 
 
 def invalid(program: str, choice: str, *says: str, expect: str = "invalid-argument", **rest: Any) -> Case:
     ranks = 2 if program == COLLECTIVES else 1
     return Case(program, choice, ranks=ranks, expect=expect, outcome=None, says=says, **rest)
+
+
+def rare(choice: str, fact: str) -> Case:
+    """To save time, these run only with the library that starts faster."""
+    return invalid(RARE, choice, fact, mpis=(MPICH,))
 
 
 def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
@@ -74,6 +80,31 @@ def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
     invalid(FILES, "mode", "amode = 1", "none of"),
     invalid(FILES, "read-only", "MPI_MODE_RDONLY", "opened here"),
     invalid(FILES, "split", "MPI_File_write_all_begin has not been ended", fix="MPI_File_write_all_end"),
+    clean(RARE, ranks=1),
+    rare("unprobed", "MPI_MESSAGE_NULL"),
+    rare("no-status", "a null pointer for status"),
+    rare("zero", "0 for comm"),
+    rare("counts", "a null pointer for recvcounts"),
+    rare("negative", "recvcounts[0] = -1"),
+    rare("swapped", "takes it only for sendbuf"),
+    rare("no-form", "no such form"),
+    rare("pair", "MPI_MAXLOC with MPI_INT"),
+    rare("remote", "no remote group"),
+    rare("twice", "in the list twice"),
+    rare("order", "order = 0"),
+    rare("field", "MPI_DATATYPE_NULL for array_of_types[1]"),
+    rare("size", "a product of 1"),
+    rare("direction", "direction = 1"),
+    rare("degree", "degrees[0] = -1"),
+    rare("no-op", "MPI_NO_OP"),
+    rare("own-op", "a user-defined operation"),
+    rare("swap", "datatype = MPI_FLOAT"),
+    rare("closed", "a freed window for win"),
+    rare("whence", "whence = 0"),
+    rare("view", "a filetype of 1 bytes"),
+    rare("unbegun", "no split collective"),
+    rare("write-only", "MPI_MODE_WRONLY"),
+    rare("offset", "offset = -1"),
 )
 def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))

@@ -16,6 +16,7 @@ def test_freed_objects_are_no_finding(parlens: Parlens, build: Builder, case: Ca
     Case("leaks.c", "group", says=("a group from MPI_Comm_group",), fix="MPI_Group_free"),
     Case("leaks.c", "comms", says=("2 communicators",), fix="MPI_Comm_free"),
     Case("leaks.c", "file", says=("never closed",), fix="MPI_File_close"),
+    Case("leaks.c", "info", says=("an info object",), fix="MPI_Info_free"),
     Case("leaks.py", "copies", says=("5 communicators",), mpis=(OPENMPI,)),
 )
 def test_leak_is_one_warning(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:

@@ -20,6 +20,8 @@ static size_t field_size(const struct mpi_function *function, unsigned field)
         return sizeof(MPI_Op);
     case ROLE_GROUP:
         return sizeof(MPI_Group);
+    case ROLE_INFO:
+        return sizeof(MPI_Info);
     case FIELD_MESSAGE:
         return sizeof(MPI_Message);
     case FIELD_COUNT:

@@ -14,6 +14,7 @@ static const size_t HANDLE_SIZES[HANDLE_KINDS] = {
     [HANDLE_COMM] = sizeof(MPI_Comm),    [HANDLE_DATATYPE] = sizeof(MPI_Datatype),
     [HANDLE_OPERATION] = sizeof(MPI_Op), [HANDLE_GROUP] = sizeof(MPI_Group),
     [HANDLE_WINDOW] = sizeof(MPI_Win),   [HANDLE_FILE] = sizeof(MPI_File),
+    [HANDLE_INFO] = sizeof(MPI_Info),
 };
 
 _Atomic uint64_t handles_epoch = 1;

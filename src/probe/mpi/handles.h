@@ -14,6 +14,7 @@ enum handle_kind {
     HANDLE_GROUP,
     HANDLE_WINDOW,
     HANDLE_FILE,
+    HANDLE_INFO,
     HANDLE_KINDS
 };
 

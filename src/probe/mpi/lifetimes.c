@@ -139,6 +139,12 @@ static void follow_new_group(struct call *call)
         handle->group_size = size;
 }
 
+static void follow_new_info(struct call *call)
+{
+    if (*(const MPI_Info *)call_pointer(call, ROLE_NEW_INFO) != MPI_INFO_NULL)
+        add_made(call, HANDLE_INFO, ROLE_NEW_INFO);
+}
+
 static void describe_datatype(struct call *call, const struct handle *handle, uint64_t bits, MPI_Count size)
 {
     static uint64_t values[MAX_LOGGED_VALUES];
@@ -226,9 +232,10 @@ static void follow_release(struct call *call)
     static const struct {
         enum handle_kind kind;
         unsigned role;
-    } SUBJECTS[] = {{HANDLE_COMM, FIELD_COMM},           {HANDLE_DATATYPE, FIELD_DATATYPE},
-                    {HANDLE_OPERATION, FIELD_OPERATION}, {HANDLE_GROUP, ROLE_GROUP},
-                    {HANDLE_WINDOW, FIELD_WINDOW},       {HANDLE_FILE, FIELD_FILE}};
+    } SUBJECTS[] = {
+        {HANDLE_COMM, FIELD_COMM},  {HANDLE_DATATYPE, FIELD_DATATYPE}, {HANDLE_OPERATION, FIELD_OPERATION},
+        {HANDLE_GROUP, ROLE_GROUP}, {HANDLE_WINDOW, FIELD_WINDOW},     {HANDLE_FILE, FIELD_FILE},
+        {HANDLE_INFO, ROLE_INFO}};
     call_hold_tables(call);
     for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
         struct handle *handle = call_live_handle(call, SUBJECTS[i].kind, SUBJECTS[i].role);
@@ -274,6 +281,8 @@ void handles_follow_call(struct call *call)
         follow_new_group(call);
     else if (call_has(call, ROLE_NEW_OPERATION))
         add_made(call, HANDLE_OPERATION, ROLE_NEW_OPERATION);
+    else if (call_has(call, ROLE_NEW_INFO))
+        follow_new_info(call);
     else if (call_has(call, ROLE_FOUND_DATATYPES))
         follow_found_datatypes(call, ROLE_FOUND_DATATYPES, count_contents(call));
     else if (call_has(call, ROLE_FOUND_DATATYPE))

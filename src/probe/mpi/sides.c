@@ -119,7 +119,7 @@ struct sides sides_of_call(const struct call *call)
     struct side *send = &sides.side[SIDE_SEND];
     struct side *receive = &sides.side[SIDE_RECEIVE];
     enum mpi_kind kind = call->function->info.kind;
-    if (kind == KIND_ONE_SIDED && call_has(call, FIELD_OPERATION) &&
+    if (kind == KIND_ONE_SIDED && receive->has_data && call_has(call, FIELD_OPERATION) &&
         CALL_HANDLE(MPI_Op, call, FIELD_OPERATION) == MPI_NO_OP)
         send->has_data = false;
     if (kind != KIND_COLLECTIVE || !call_has(call, FIELD_COMM) || !send->has_data)

@@ -1,4 +1,4 @@
-/* Makes one object of each kind, and frees all but those that the choice names. */
+/* Makes objects of several kinds, and frees all but those that the choice names. */
 #include "faults.h"
 
 enum {
@@ -60,8 +60,12 @@ static void make_comms(void)
 static void open_file(void)
 {
     MPI_File file;
+    MPI_Info hints;
+    MPI_Info_create(&hints); /* HERE: info */
     int mode = MPI_MODE_CREATE | MPI_MODE_WRONLY;
-    MPI_File_open(WORLD, "leaks.data", mode, MPI_INFO_NULL, &file); /* HERE: file */
+    MPI_File_open(WORLD, "leaks.data", mode, hints, &file); /* HERE: file */
+    if (!chosen("info"))
+        MPI_Info_free(&hints);
     if (!chosen("file"))
         MPI_File_close(&file);
 }

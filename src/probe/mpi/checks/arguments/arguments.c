@@ -132,6 +132,8 @@ static bool check_variable_of_handle(struct call *call, unsigned role, unsigned 
         return false;
     if (role == FIELD_MESSAGE)
         return check_message(call);
+    if (role == ROLE_INFO)
+        return true;
     bool frees = call->function->info.kind == KIND_RELEASE || call_is(call, TRAIT_FREES);
     return check_if_handle(call, role) && (!frees || check_release(call, kind_of_role(call, role), role));
 }
