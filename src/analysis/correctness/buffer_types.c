@@ -105,6 +105,8 @@ static void report(struct case_file *file, struct reported **reported, const str
             place_of(file, setting->allocated_at)->place.file)
             locations_add(file, &finding->locations, setting->allocated_at, process->rank,
                           "the buffer is allocated here");
+        if (fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND)
+            arrput(file->overwritten, process->process);
         if (has_ended_job(fault, process))
             case_explain(file, process->job);
     }

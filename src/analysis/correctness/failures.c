@@ -60,6 +60,8 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
     bool follows_from_error = case_is_explained(file, job);
     switch (ending->kind) {
     case ENDING_FAULT:
+        if (was_overwritten(file, ending))
+            return false;
         return !(ending->is_inside_mpi && (follows_from_error || has_misled_library(ending->mpi)));
     case ENDING_KILLED:
         return ending->process->end.order != 0 && !follows_from_error && !launcher_was_killed &&
@@ -147,7 +149,8 @@ static void judge_launch(struct case_file *file, struct ending *endings)
     }
     /* No other rank's death makes a rank fault in its own code. */
     FOR_EACH (ending, endings) {
-        if (ending->kind == ENDING_FAULT && !ending->is_inside_mpi && ending->process->fault.code > 0) {
+        if (ending->kind == ENDING_FAULT && !ending->is_inside_mpi && ending->process->fault.code > 0 &&
+            !was_overwritten(file, ending)) {
             report_with_fellows(file, endings, *ending);
             file->outcome = file->outcome ? file->outcome : OUTCOME_CRASHED;
         }
