@@ -46,6 +46,13 @@ static inline size_t heap_level_limit(unsigned level)
     return (size_t)1 << (HEAP_FIRST_LIMIT_BITS + HEAP_LEVEL_BITS * level);
 }
 
+static inline unsigned heap_level_of(size_t size)
+{
+    const unsigned last_bit = 63;
+    unsigned top_bit = last_bit - (unsigned)__builtin_clzl(size | (heap_level_limit(0) - 1));
+    return (top_bit + HEAP_LEVEL_BITS - HEAP_FIRST_LIMIT_BITS) / HEAP_LEVEL_BITS;
+}
+
 static inline unsigned heap_granule_bits(unsigned level)
 {
     return level ? HEAP_FIRST_LIMIT_BITS + HEAP_LEVEL_BITS * (level - 1) : HEAP_FIRST_GRANULE_BITS;

@@ -104,9 +104,7 @@ static inline void *remember(void *block, size_t size, uintptr_t caller)
 {
     if (!block || size >= heap_level_limit(HEAP_LEVELS - 1))
         return block;
-    unsigned level = 0;
-    while (size >= heap_level_limit(level))
-        level++;
+    unsigned level = heap_level_of(size);
     uintptr_t start = (uintptr_t)block;
     struct heap_entry *entry = choose_entry(heap_bucket(&table, level, start), start, caller);
     if (entry) {

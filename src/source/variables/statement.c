@@ -108,6 +108,30 @@ static bool follows_cast(const char *text, const char *name)
     return (size_t)(end - text) < strlen(VOID) || strncmp(end - strlen(VOID), VOID, strlen(VOID)) != 0;
 }
 
+/* The name before the innermost open parenthesis that is a call's; NULL if there is none. */
+static const char *enclosing_call(const char *text, const char *at)
+{
+    for (int depth = 0; at-- > text;) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth >= 0)
+            continue;
+        depth = 0;
+        const char *end = skip_back(text, at, " \t");
+        const char *start = end;
+        while (start > text && is_word_letter(start[-1]))
+            start--;
+        bool is_template = end - text >= 2 && end[-1] == '>' && end[-2] != '*';
+        if (start < end || is_template)
+            return start;
+    }
+    return NULL;
+}
+
+static bool is_mpi_name(const char *name)
+{
+    return name && strncasecmp(name + (tolower((unsigned char)*name) == 'p'), "mpi_", strlen("mpi_")) == 0;
+}
+
 struct mention statement_mention(const char *statement, const char *name)
 {
     struct mention mention = {0};
@@ -115,7 +139,10 @@ struct mention statement_mention(const char *statement, const char *name)
         const char *after = found + strlen(name);
         mention.is_named = true;
         mention.is_cast |= follows_cast(statement, found);
-        mention.is_indexed |= after[strspn(after, " \t")] == '[' || after[strspn(after, " \t")] == '(';
+        char next = after[strspn(after, " \t")];
+        mention.is_indexed |= next == '[' || next == '(';
+        mention.is_displaced |= mention.is_indexed || next == '+' || next == '.';
+        mention.is_mpi_argument |= is_mpi_name(enclosing_call(statement, found));
     }
     return mention;
 }
@@ -136,7 +163,8 @@ bool statement_calls(const char *statement, const char *function)
 
 bool statement_names_datatype(const char *statement)
 {
-    static const char *const STEMS[] = {"mpi_integer", "mpi_real", "mpi_double", "mpi_complex", "mpi_logical"};
+    static const char *const STEMS[] = {"mpi_integer", "mpi_real", "mpi_double", "mpi_complex",
+                                        "mpi_logical"};
     for (size_t i = 0; statement && i < COUNT_OF(STEMS); i++) {
         if (strstr(statement, STEMS[i]))
             return true;

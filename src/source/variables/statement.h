@@ -14,6 +14,8 @@ struct mention {
     bool is_named;
     bool is_cast; /* to a pointer other than void * */
     bool is_indexed;
+    bool is_displaced;    /* indexed, added to, or asked for a member */
+    bool is_mpi_argument; /* with no other function between, which might convert it */
 };
 
 /* `statement` may be NULL. */

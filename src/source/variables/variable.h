@@ -33,10 +33,11 @@ enum variable_trait {
     VARIABLE_IS_FORTRAN = 1 << 1,
     /* What the statement of the call in the variable's own function shows. */
     VARIABLE_IS_NAMED = 1 << 2,
-    VARIABLE_IS_CAST = 1 << 3,
+    VARIABLE_IS_CAST = 1 << 3, /* or given to a function that may cast it */
     VARIABLE_IS_INDEXED = 1 << 4,
     VARIABLE_IS_AT_CALLEE = 1 << 5, /* the statement calls the MPI function itself */
     VARIABLE_IS_GENERIC = 1 << 6,   /* a Fortran dummy argument that may stand for any type */
+    VARIABLE_IS_DISPLACED = 1 << 7, /* the statement may mean an address behind it */
 };
 
 /* Its strings are printable. */

@@ -101,7 +101,8 @@ struct inquiry {
 };
 
 /* How far the question's place lies behind the start of the storage. False if they are unrelated. */
-static bool offset_in(const struct variable_question *question, const struct storage *storage, int64_t *offset)
+static bool offset_in(const struct variable_question *question, const struct storage *storage,
+                      int64_t *offset)
 {
     uint64_t start = (uint64_t)storage->position;
     if (storage->base == BASE_CALL_FRAME)
@@ -113,7 +114,8 @@ static bool offset_in(const struct variable_question *question, const struct sto
         return question->place == VARIABLE_IN_REGISTER && *offset == 0;
     if (storage->base == BASE_FRAME_POINTER && !question->frame_pointer)
         return false;
-    return *offset >= 0 && question->place == (storage->base == BASE_MODULE ? VARIABLE_IN_STATIC : VARIABLE_IN_FRAME);
+    return *offset >= 0 &&
+           question->place == (storage->base == BASE_MODULE ? VARIABLE_IN_STATIC : VARIABLE_IN_FRAME);
 }
 
 /* The names of `this` and of the standard library's members are in no statement. */
@@ -124,17 +126,20 @@ static bool is_spelt_out(const char *name)
 
 static unsigned traits_in(const struct inquiry *inquiry, const struct level *level, const char **names)
 {
-    unsigned traits = 0;
+    bool is_at_callee = statement_calls(level->statement, inquiry->question->callee);
+    struct mention last = {0};
+    bool is_cast = false;
     FOR_EACH (name, names) {
         if (!is_spelt_out(*name))
             continue;
-        struct mention mention = statement_mention(level->statement, *name);
-        if (!mention.is_named)
+        last = statement_mention(level->statement, *name);
+        if (!last.is_named)
             return 0;
-        traits = (traits & VARIABLE_IS_CAST) | VARIABLE_IS_NAMED | (mention.is_cast ? VARIABLE_IS_CAST : 0) |
-                 (mention.is_indexed ? VARIABLE_IS_INDEXED : 0);
+        is_cast |= last.is_cast || (is_at_callee && !last.is_mpi_argument);
     }
-    return traits | (statement_calls(level->statement, inquiry->question->callee) ? VARIABLE_IS_AT_CALLEE : 0);
+    return (last.is_named ? VARIABLE_IS_NAMED : 0) | (is_cast ? VARIABLE_IS_CAST : 0) |
+           (last.is_indexed ? VARIABLE_IS_INDEXED : 0) | (last.is_displaced ? VARIABLE_IS_DISPLACED : 0) |
+           (is_at_callee ? VARIABLE_IS_AT_CALLEE : 0);
 }
 
 /* The call in the variable's own function; for a static one, the innermost that names it. May be NULL. */
@@ -197,8 +202,9 @@ static bool follow_pointers(struct inquiry *inquiry, const struct storage *stora
     struct type_reader *reader = &inquiry->search->reader;
     if (!storage->is_current || (storage->is_piece && offset >= storage->piece_size))
         return false;
-    if (storage->holds_address ? offset != 0 || storage->is_piece
-                               : !die_type_follow_pointer(reader, type, storage->piece_offset + offset, names))
+    if (storage->holds_address
+            ? offset != 0 || storage->is_piece
+            : !die_type_follow_pointer(reader, type, storage->piece_offset + offset, names))
         return false;
     return inquiry->question->quest == QUEST_POINTER ||
            die_type_follow_pointer(reader, type, (int64_t)(inquiry->question->member % INT32_MAX), names);

@@ -64,6 +64,11 @@ APART use_as_scratch(void *scratch)
     MPI_Bcast((int *)scratch, COUNT, MPI_INT, 0, WORLD);
 }
 
+static void *part_of(double *pool, size_t start)
+{
+    return pool + start;
+}
+
 APART use_pools(void)
 {
     double *pool = calloc(2 * (size_t)COUNT, sizeof *pool);
@@ -71,6 +76,8 @@ APART use_pools(void)
     MPI_Bcast(indexes, COUNT, MPI_INT, 0, WORLD);
     MPI_Bcast((float *)pool, COUNT, MPI_FLOAT, 0, WORLD);
     use_as_scratch(pool);
+    MPI_Bcast(part_of(pool, 0), COUNT, MPI_INT, 0, WORLD);
+    MPI_Bcast(part_of(pool, 1), COUNT, MPI_INT, 0, WORLD);
     free(pool);
 
     struct header *message = calloc(1, sizeof *message + COUNT * sizeof(double));

@@ -57,7 +57,7 @@ static const struct variable *static_objects_at(struct source_map *sources,
 }
 
 static const struct variable *objects_at(struct source_map *sources, const struct sighting_setting *setting,
-                                  int64_t offset)
+                                         int64_t offset)
 {
     if (setting->region == REGION_STATIC && setting->module)
         return static_objects_at(sources, setting, offset);
@@ -73,7 +73,8 @@ static const struct variable *objects_at(struct source_map *sources, const struc
 }
 
 /* How much behind a pointer has its type. A structure may be a header, with anything after it. */
-static int64_t extent_behind(const struct variable *pointer, const struct sighting *sighting, int64_t distance)
+static int64_t extent_behind(const struct variable *pointer, const struct sighting *sighting,
+                             int64_t distance)
 {
     const struct type_map *map = sighting->setting.datatype->map;
     int64_t size = pointer->type->size;
@@ -90,14 +91,15 @@ static void hear_pointer(struct testimony *testimony, const struct variable *poi
 {
     const struct type_map *map = sighting->setting.datatype->map;
     bool is_named = has(pointer, VARIABLE_IS_NAMED);
-    if (!is_named && distance != 0 && distance != type_map_anchor(map))
-        return;
-    if (is_named && !testimony->named)
+    bool is_exact = distance == 0 || distance == type_map_anchor(map);
+    if (is_named && (!testimony->named || is_exact))
         testimony->named = pointer;
-    struct buffer_verdict verdict = {
-        .variable = pointer,
-        .is_pointer = true,
-        .overlay = {pointer->type, extent_behind(pointer, sighting, distance), map, sighting->count, distance}};
+    if (!is_exact && !has(pointer, VARIABLE_IS_DISPLACED))
+        return;
+    struct buffer_verdict verdict = {.variable = pointer,
+                                     .is_pointer = true,
+                                     .overlay = {pointer->type, extent_behind(pointer, sighting, distance),
+                                                 map, sighting->count, distance}};
     bool is_void = pointer->type->kind == DATA_VOID;
     verdict.is_mismatch = overlay_disagrees(&verdict.overlay, &verdict.disagreement);
     if (has(pointer, VARIABLE_IS_CAST) || (!is_void && !verdict.is_mismatch)) {
@@ -150,8 +152,8 @@ static bool overruns_all(const struct variable *objects, const struct sighting *
     FOR_EACH (object, objects) {
         int64_t anchor = object->offset + shift;
         if (object->type->size == UNBOUNDED_SIZE ||
-            (anchor >= 0 &&
-             !type_map_overruns(sighting->setting.datatype->map, sighting->count, anchor, object->type->size)))
+            (anchor >= 0 && !type_map_overruns(sighting->setting.datatype->map, sighting->count, anchor,
+                                               object->type->size)))
             return false;
     }
     return true;
@@ -159,8 +161,8 @@ static bool overruns_all(const struct variable *objects, const struct sighting *
 
 static struct overlay overlay_on(const struct variable *object, const struct sighting *sighting)
 {
-    return (struct overlay){object->type, object->type->size, sighting->setting.datatype->map, sighting->count,
-                            object->offset};
+    return (struct overlay){object->type, object->type->size, sighting->setting.datatype->map,
+                            sighting->count, object->offset};
 }
 
 static bool disagrees_with_all(const struct variable *objects, const struct sighting *sighting)
@@ -202,7 +204,8 @@ static struct buffer_verdict judge_object(struct source_map *sources, const stru
                                      .anchor = object->offset};
     /* Of a later call at another address, the pointers are unknown. */
     verdict.is_mismatch = sighting->anchor == sighting->setting.held_anchor &&
-                          disagrees_with_all(objects, sighting) && !hear_pointers(sources, sighting).acquits &&
+                          disagrees_with_all(objects, sighting) &&
+                          !hear_pointers(sources, sighting).acquits &&
                           overlay_disagrees(&verdict.overlay, &verdict.disagreement);
     return verdict;
 }

@@ -7,6 +7,7 @@
 
 /* Copies words through the kernel, so that memory that is unmapped, protected or watched raises no signal.
  * Returns how many it got. */
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes there
 static inline size_t own_memory_read(uintptr_t address, uintptr_t *words, size_t count)
 {
     int saved_errno = errno;
