@@ -55,6 +55,8 @@ def modified(choice: str, *says: str) -> Case:
     overlap("started", "MPI_Send_init", "MPI_Recv_init"),
     overlap("collective", "MPI_Bcast", "MPI_Iallreduce"),
     overlap("many", "MPI_Sendrecv"),
+    overlap("gets", "origin buffer of a pending MPI_Get"),
+    modified("put", "MPI_Put", "MPI_Win_fence"),
     modified("cell", "changed before MPI_Waitall"),
     modified("persistent", "MPI_Send_init"),
     modified("middle", "changed"),

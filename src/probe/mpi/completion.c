@@ -38,8 +38,10 @@ static uint32_t claim(struct call *call, struct request_list *list, const MPI_Re
     if (request->is_persistent)
         list->needs_checks |= request->function->info.traits & TRAIT_PARTITIONED;
     list->needs_statuses |= request->is_wildcard || request->is_cancelled;
-    list->is_news |= request->polled_in != call->recorder->progress;
-    request->polled_in = call->recorder->progress;
+    if (call_is(call, TRAIT_POLL)) {
+        list->is_news |= request->polled_in != call->recorder->progress;
+        request->polled_in = call->recorder->progress;
+    }
     return number;
 }
 
@@ -85,13 +87,15 @@ static void note_requests(struct call *call, enum mpi_note type, const struct re
     size_t count = 0;
     for (size_t i = 0; i < chosen->count; i++) {
         uint32_t number = list->numbers[index_at(chosen, i)];
-        if (number != IGNORED)
-            values[count++] = number;
-        if (count == NOTE_MAX_VALUES || (count > 0 && i + 1 == chosen->count)) {
+        values[count] = number;
+        count += number != IGNORED;
+        if (count == NOTE_MAX_VALUES) {
             call_note(call, type, values, count);
             count = 0;
         }
     }
+    if (count > 0)
+        call_note(call, type, values, count);
 }
 
 static void note_list(struct call *call, const struct request_list *list)
@@ -230,6 +234,9 @@ static __attribute__((noinline)) void check_thread(struct call *call)
     check_thread_level(call);
 }
 
+/* For the rare paths, so that the original's address is not taken and it can stay in registers. */
+#define COPY(value) ((typeof(value)[]){value})
+
 HOT void record_completion(struct call *call)
 {
     struct request_list list = claim_list(call);
@@ -244,7 +251,7 @@ HOT void record_completion(struct call *call)
     if (turns_are_threaded())
         check_thread(call);
     if (list.needs_checks)
-        check_list(call, &list);
+        check_list(call, COPY(list));
     open_completions++;
     call_invoke(call);
     open_completions--;
@@ -261,9 +268,9 @@ HOT void record_completion(struct call *call)
         note_list(call, &list);
     call_hold_tables(call);
     if (hold_count > 0)
-        release_buffers(call, &list, &done);
+        release_buffers(call, COPY(list), COPY(done));
     if (!call_succeeded(call))
-        retire_after_failure(call, &list);
+        retire_after_failure(call, COPY(list));
     else if (call_is(call, TRAIT_PEEKS))
         note_seen_complete(call, &list);
     else

@@ -12,7 +12,7 @@ enum {
     SIDE = 16,
     TIMER_MICROSECONDS = 1000,
     SIGNALS = 3,
-    PAUSE_MICROSECONDS = 100 * 1000
+    PAUSE_MICROSECONDS = 50 * 1000
 };
 
 static int other;
@@ -63,7 +63,19 @@ static void use_the_stack(void)
     REQUIRE(data.into[0] == other + 1);
 }
 
-/* Rank 1 takes its message while rank 0 is outside MPI, with the end of its send buffer on a closed page. */
+/* The pages are open during a system call, so a sleep would not do. */
+static void compute_for(long microseconds)
+{
+    const long per_second = 1000L * 1000;
+    struct timeval start;
+    struct timeval now;
+    gettimeofday(&start, NULL);
+    do
+        gettimeofday(&now, NULL);
+    while ((now.tv_sec - start.tv_sec) * per_second + now.tv_usec - start.tv_usec < microseconds);
+}
+
+/* Rank 1 works on both messages while rank 0 is outside MPI, with its pages closed. */
 static void use_the_heap(void)
 {
     int *from = calloc((size_t)2 * LARGE, sizeof *from);
@@ -73,8 +85,11 @@ static void use_the_heap(void)
     if (rank == 1)
         usleep(PAUSE_MICROSECONDS);
     exchange(from, into, LARGE, requests);
-    if (rank == 0)
-        usleep(2 * PAUSE_MICROSECONDS);
+    for (int round = 0; rank == 0 && round < SIDE; round++) {
+        int is_there = 0;
+        MPI_Iprobe(other, UNUSED_TAG, MPI_COMM_WORLD, &is_there, MPI_STATUS_IGNORE);
+        compute_for(PAUSE_MICROSECONDS / 4);
+    }
     for (int i = 0; chosen("heap") && i < LARGE; i++)
         into[i] = 0; /* HERE: heap */
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);

@@ -77,10 +77,25 @@ static void start_persistent(void)
 static void reduce_twice(void)
 {
     MPI_Request request;
-    MPI_Iallreduce(outgoing, incoming, SIDE, MPI_INT, MPI_MAX, MPI_COMM_WORLD,
-                   &request);                                                     /* HERE: collective */
-    MPI_Bcast(incoming[!chosen("collective")], SIDE, MPI_INT, 0, MPI_COMM_WORLD); /* HERE: collective */
+    int *sum = incoming[0];
+    MPI_Iallreduce(outgoing, sum, SIDE, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request); /* HERE: collective */
+    MPI_Bcast(incoming[!chosen("collective")], SIDE, MPI_INT, 0, MPI_COMM_WORLD);    /* HERE: collective */
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void fetch_twice(void)
+{
+    MPI_Win window;
+    MPI_Win_create(outgoing, sizeof outgoing, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    MPI_Win_fence(0, window);
+    MPI_Get(incoming[0], 1, MPI_INT, other, 0, 1, MPI_INT, window);              /* HERE: gets */
+    MPI_Get(incoming[0], 1, MPI_INT, other, chosen("gets"), 1, MPI_INT, window); /* HERE: gets */
+    MPI_Put(incoming[1], 1, MPI_INT, other, SIDE, 1, MPI_INT, window);           /* HERE: put */
+    if (chosen("put"))
+        incoming[1][0]++;
+    MPI_Win_fence(0, window); /* HERE: put */
+    incoming[1][0]++;
+    MPI_Win_free(&window);
 }
 
 /* Small sends get one handle, so the two variables can be swapped unseen. */
@@ -168,6 +183,7 @@ int main(int argc, char **argv)
     exchange_columns();
     start_persistent();
     reduce_twice();
+    fetch_twice();
     reuse_once_complete();
     send_short_lived();
     if (chosen("late"))

@@ -16,7 +16,8 @@ void pending_follow(struct call *call, const struct buffer_list *buffers) __attr
 /* These run around the library's part of every inspected call. */
 static inline void pending_before_call(struct call *call, const struct buffer_list *buffers)
 {
-    pending_hook *hook = PENDING_HOOKS[call->function - mpi_functions];
+    bool is_plain = call->function->info.kind == KIND_TRANSFER && !call_is(call, TRAIT_BUFFERED);
+    pending_hook *hook = __builtin_expect(is_plain, 1) ? NULL : PENDING_HOOKS[call->function - mpi_functions];
     if (__builtin_expect(hook != NULL, 0))
         hook(call, buffers);
     if (__builtin_expect(atomic_load_explicit(&hold_count, memory_order_relaxed) > 0, 0) &&

@@ -41,7 +41,7 @@ void surroundings_stop_single_copy(void)
     static const char *const SETTINGS[][2] = {
         {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
         {"OMPI_MCA_smsc", "^cma,knem,xpmem"},
-        {"UCX_RNDV_SCHEME", "am"},
+        {"UCX_MAX_RNDV_RAILS", "0"},
         {"FI_SHM_DISABLE_CMA", "1"},
         {"MPIR_CVAR_CH4_CMA_ENABLE", "0"},
         {"MPIR_CVAR_CH4_XPMEM_ENABLE", "0"},

@@ -16,6 +16,7 @@ enum {
     TARGET_BUCKETS = 64,
     /* Columns of one matrix all meet by their bounds, and comparing every pair would take quadratic time. */
     MAX_CANDIDATES = 256,
+    MAX_GUARDED_CANDIDATES = 4096,
     SMALL_BUFFER = 4096,
     LARGEST_STACK = 64 * 1024 * 1024,
     MAX_SENTENCE = 256,
@@ -85,12 +86,30 @@ static bool is_atomic_result(const struct mpi_function *function, const struct b
     return is_one_sided(function) && use->is_written && function->word_of[ROLE_BUFFER] != NO_WORD;
 }
 
+static uint64_t source_of(const struct call *call)
+{
+    if (!is_one_sided(call->function))
+        return 0;
+    uint64_t hash = hash_step(HANDLE_BITS(CALL_HANDLE(MPI_Win, call, FIELD_WINDOW)), 0);
+    hash = hash_step(hash, (uint32_t)call_int(call, FIELD_DESTINATION));
+    return hash_step(hash, call_word(call, ROLE_TARGET_OFFSET));
+}
+
+/* Fetching the same data to the same place again, as benchmarks do, cannot change the result. */
+static bool repeats_get(const struct search *search, const struct hold *hold)
+{
+    return is_one_sided(search->user) && search->user == hold->owner.function && search->use->is_written &&
+           search->use->address == hold->use.address && search->use->map == hold->use.map &&
+           source_of(search->call) == hold->source;
+}
+
 static bool consider(struct interval *node, void *context)
 {
     struct search *search = context;
     struct hold *hold = (struct hold *)node;
     const struct buffer_use *use = search->use;
-    if (search->candidates++ == MAX_CANDIDATES && !sampling.takes_all)
+    unsigned most = sampling.takes_all ? MAX_GUARDED_CANDIDATES : MAX_CANDIDATES;
+    if (search->candidates++ == most || repeats_get(search, hold))
         return false;
     if (is_atomic_result(hold->owner.function, &hold->use) && is_atomic_result(search->user, use))
         return true;
@@ -143,11 +162,11 @@ void holds_check_overlap(struct call *call, const struct mpi_function *user,
 {
     if (requests_may_be_stale())
         return;
-    budget_spend(BUDGET_CALLS, call, buffers->count * TICKS_PER_SEARCH);
     for (const struct buffer_use *use = buffers->uses; use < buffers->uses + buffers->count; use++) {
         struct search search = {.call = call, .user = user, .use = use};
         if (interval_visit(holds.trees[true], use->low, use->high, consider, &search) && use->is_written)
             interval_visit(holds.trees[false], use->low, use->high, consider, &search);
+        budget_spend(BUDGET_CALLS, call, TICKS_PER_SEARCH + search.candidates);
         if (search.found) {
             report_overlap(&search);
             return;
@@ -205,7 +224,8 @@ void holds_add(struct call *call, const struct buffer_list *buffers, const struc
                               .use = *use,
                               .owner = *owner,
                               .started_at = started_at,
-                              .frame = call->frame};
+                              .frame = call->frame,
+                              .source = source_of(call)};
         type_map_retain(use->map);
         interval_insert(&holds.trees[use->is_written], &hold->bounds);
         if (owner->request != MPI_REQUEST_NULL)

@@ -33,6 +33,7 @@ struct hold {
     struct hold_owner owner;
     struct mark started_at;
     const struct call_frame *frame;
+    uint64_t source; /* for a one-sided call: a hash of the place in the window */
     enum digest_extent extent;
     uint64_t hash;
     bool is_reported;
