@@ -6,6 +6,7 @@
 #include "model/mpi/communicators.h"
 #include "model/mpi/datatypes.h"
 #include "model/mpi/history/history.h"
+#include "model/mpi/history/records.h"
 #include "model/mpi/shapes.h"
 #include "model/mpi/windows/step.h"
 
@@ -178,6 +179,9 @@ bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread, const
     struct open_call *call = mpi_thread_call(thread);
     if (!call || !model->history)
         return call != NULL;
+    /* Without steps, no window would ever be closed. */
+    if (!thread->process->track || !thread->process->track->job->has_clocks)
+        return true;
     if (!model->windows)
         model->windows = NEW(struct windows);
     switch (note->type) {
