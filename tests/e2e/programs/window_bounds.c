@@ -1,13 +1,15 @@
 /* Rank 0 fills the end of rank 1's windows, whose size and unit differ from those of its own. */
 #include "scenario.h"
 
+#include <stddef.h>
+
 enum {
     CELLS = 8,
     STRIDE = 2
 };
 
 /* Larger than any window, so that an access past one does no harm. */
-static _Alignas(64) int memory[4 * CELLS];
+static _Alignas(max_align_t) int memory[4 * CELLS];
 static int values[CELLS];
 
 static void fill_fixed_window(void)

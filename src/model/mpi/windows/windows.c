@@ -140,7 +140,7 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
     if (!step.window || action == ACTION_DOUBT || action >= ACTION_LIMIT)
         return true;
     if (action == ACTION_GROUP)
-        return extend_group(caller_of(windows, thread), window, note);
+        return extend_group(caller_of(windows, thread), step.window, note);
     step.action = (enum window_action)action;
     if (action == ACTION_ATTACH || action == ACTION_DETACH) {
         step.address = (int64_t)note_value(note, 1);
