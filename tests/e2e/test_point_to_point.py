@@ -19,7 +19,6 @@ TAGS = ("500", "600")
     deadlock("send_modes.c", "sendrecv", 1, says=TAGS),
     deadlock("send_modes.c", "replace", 1, says=TAGS),
     deadlock("send_modes.c", "self", 1),
-    clean("wildcards.c", ranks=3),
     deadlock("wildcards.c", "any-source", 0, ranks=3),
     deadlock("wildcards.c", "any-tag", 0, ranks=3),
     deadlock("wildcards.c", "taken", 0, ranks=3),
@@ -48,3 +47,9 @@ TAGS = ("500", "600")
 )
 def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
+
+
+@for_each(clean("wildcards.c", ranks=3))
+def test_racing_wildcards_only_get_a_warning(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    run = case.run(parlens, build, mpi)
+    assert (run.status, [finding["id"] for finding in run.report["findings"]]) == (0, ["message-race"])
