@@ -11,6 +11,7 @@ struct binary {
     struct elf_file *debug_file; /* NULL unless the debug information is kept apart */
     struct debug_info *debug_info;
     struct symbol_table *symbols;
+    Dwarf_CFI *unwind_table;
 };
 
 static void load_debug_info(struct binary *binary, const char *path)
@@ -39,6 +40,7 @@ void binary_close(struct binary *binary)
 {
     if (!binary)
         return;
+    dwarf_cfi_end(binary->unwind_table);
     symbol_table_destroy(binary->symbols);
     debug_info_destroy(binary->debug_info);
     elf_file_close(binary->debug_file);
@@ -49,6 +51,13 @@ void binary_close(struct binary *binary)
 struct debug_info *binary_debug_info(const struct binary *binary)
 {
     return binary->debug_info;
+}
+
+Dwarf_CFI *binary_unwind_table(struct binary *binary)
+{
+    if (!binary->unwind_table)
+        binary->unwind_table = dwarf_getcfi_elf(binary->file->elf);
+    return binary->unwind_table;
 }
 
 struct symbol_table *binary_symbols(struct binary *binary)

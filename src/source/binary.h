@@ -13,5 +13,8 @@ void binary_close(struct binary *binary);
 /* NULL if it has none, and for the libraries that a program runs on, whose lines would not repay the time. */
 struct debug_info *binary_debug_info(const struct binary *binary);
 
+/* NULL if it has none. */
+Dwarf_CFI *binary_unwind_table(struct binary *binary);
+
 struct symbol_table *binary_symbols(struct binary *binary);
 struct timespec binary_modified(const struct binary *binary);

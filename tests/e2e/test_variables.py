@@ -29,6 +29,7 @@ STATIC = wrong_type("static", "'table'", "float[10]", fix="MPI_FLOAT")
 MEMBER = wrong_type("member", "'grid.cells'", fix="MPI_FLOAT")
 EXTENT = wrong_type("extent", "extent 32", "struct particle has 40", "'particles[0].cell'", fix="create_resized")
 GATHER = overrun("gather", "4 bytes past the end", "heap block of 4 bytes", fix="each rank")
+ADJACENT = overrun("adjacent", "4 bytes past the end of 'single'", outcome=None)
 OTHER_LANGUAGES = (
     clean("containers.cpp"),
     wrong_type("vector", "'weights'", program="containers.cpp", fix="MPI_DOUBLE"),
@@ -59,7 +60,7 @@ OTHER_LANGUAGES = (
     overrun("heap", "4 bytes past the end", "heap block of 20000 bytes"),
     overrun("heap-sweep", "heap block of 20000 bytes", fix="index"),
     overrun("smash", "may write 392 bytes", "'few'", guilty=(1,), outcome="crashed"),
-    overrun("adjacent", "'single'", outcome=None),
+    ADJACENT,
     wrong_type("both-ends", "'sample'", "MPI_FLOAT"),
     overrun("window", "exposes 1 byte past", fix="window's size"),
     Case("variables.c", "returned", expect="rma-sync", says=("has returned",)),
@@ -90,7 +91,7 @@ def name_of(case: Case) -> str:
 
 
 @pytest.mark.parametrize("flags", [OPTIMISED, WITH_CLANG, (*WITH_CLANG, "-O2")], ids="".join)
-@pytest.mark.parametrize("case", [*CORRECT, STACK, POINTER, STATIC, MEMBER, EXTENT], ids=name_of)
+@pytest.mark.parametrize("case", [*CORRECT, STACK, POINTER, STATIC, MEMBER, EXTENT, ADJACENT], ids=name_of)
 def test_other_builds(parlens: Parlens, build: Builder, case: Case, flags: tuple[str, ...]) -> None:
     check_build(parlens, build, case, flags)
 

@@ -1,6 +1,7 @@
 #include "source/variables/storage.h"
 
 #include "base/containers.h"
+#include "source/variables/pushed_arguments.h"
 
 enum {
     REGISTER_RBP = 6,
@@ -10,6 +11,7 @@ enum {
 struct collector {
     struct storage *storages;
     Dwarf_Addr address;
+    int64_t pushed_bytes; /* by which places that count from the stack pointer are off */
     bool wants_statics;
     bool has_frame_base;
     enum storage_base frame_base;
@@ -46,8 +48,8 @@ static bool read_address(Dwarf_Attribute *attribute, const Dwarf_Op *operation, 
     return *position > 0;
 }
 
-static bool read_base(const struct collector *collector, Dwarf_Attribute *attribute, const Dwarf_Op *operation,
-                      struct storage *storage)
+static bool read_base(const struct collector *collector, Dwarf_Attribute *attribute,
+                      const Dwarf_Op *operation, struct storage *storage)
 {
     storage->position = (int64_t)operation->number;
     switch (operation->atom) {
@@ -85,6 +87,11 @@ static void add_piece(struct collector *collector, Dwarf_Attribute *attribute, c
         return;
     if (count == 2 && (operations[1].atom != DW_OP_deref || storage.base == BASE_REGISTER))
         return;
+    if (storage.base == BASE_STACK_POINTER) {
+        if (collector->pushed_bytes == PUSHES_UNKNOWN)
+            return;
+        storage.position += collector->pushed_bytes;
+    }
     storage.holds_address |= count == 2;
     bool is_own_memory = storage.base != BASE_REGISTER && !storage.holds_address && !storage.is_piece;
     storage.is_home &= is_own_memory;
@@ -174,9 +181,13 @@ static void read_frame_base(struct collector *collector, Dwarf_Die *function)
         collector->has_frame_base = false;
 }
 
-struct storage *storages_of_function(Dwarf_Die *function, Dwarf_Addr address)
+struct storage *storages_of_function(Dwarf_Die *function, Dwarf_Addr address, Dwarf_CFI *unwind_table)
 {
     struct collector collector = {.address = address, .lists_homes = strstr(producer_of(function), "clang")};
+    collector.pushed_bytes = pushed_argument_bytes(unwind_table, address);
+    /* Other compilers name the stack pointer only where they cannot say it better. */
+    if (!collector.lists_homes && collector.pushed_bytes != 0)
+        collector.pushed_bytes = PUSHES_UNKNOWN;
     read_frame_base(&collector, function);
     add_scope(&collector, function, (struct storage){.is_current = true, .is_outermost = true}, 0);
     return collector.storages;

@@ -28,7 +28,7 @@ struct storage {
 };
 
 /* A vector of what a function keeps in registers at an instruction, and in its frame at any time. */
-struct storage *storages_of_function(Dwarf_Die *function, Dwarf_Addr address);
+struct storage *storages_of_function(Dwarf_Die *function, Dwarf_Addr address, Dwarf_CFI *unwind_table);
 
 /* A vector of all static variables, in the order of their addresses. */
 struct storage *storages_of_module(struct debug_info *info);

@@ -79,7 +79,7 @@ static struct call_point read_call_point(struct variable_search *search, uint64_
     if (address == 0 || !debug_info_function_at(info, address, &function))
         return point;
     /* gcc ends the life of the argument registers one byte before the return address. */
-    point.storages = storages_of_function(&function, address - 1);
+    point.storages = storages_of_function(&function, address - 1, binary_unwind_table(search->binary));
     point.is_optimised = function_is_optimised(&function);
     struct place *places = NULL;
     places_add_at(&places, info, address);

@@ -154,6 +154,19 @@ APART use_neighbours(void)
     }
 }
 
+/* Arguments beyond the sixth are pushed, which moves the stack pointer away from the variables. */
+APART push_arguments(void)
+{
+    int own[2] = {0};
+    float weight = 0;
+    double sums[2] = {0};
+    int all[4] = {0};
+    MPI_Gather(own, 2, MPI_INT, all, 2, MPI_INT, 0, WORLD);
+    MPI_Allgather(MPI_IN_PLACE, 1, MPI_DOUBLE, sums, 1, MPI_DOUBLE, WORLD);
+    MPI_Sendrecv_replace(&weight, 1, MPI_FLOAT, 0, TAG, 0, TAG, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Bcast(sums, 2, MPI_DOUBLE, 0, WORLD);
+}
+
 APART sweep_far(void)
 {
     static int cells[LARGE / 8];
@@ -182,6 +195,7 @@ int main(int argc, char **argv)
     use_separate_variables();
     share_slots(ranks + COUNT);
     use_neighbours();
+    push_arguments();
     sweep_far();
     pthread_join(thread, NULL);
     MPI_Finalize();

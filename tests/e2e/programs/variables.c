@@ -138,7 +138,7 @@ static __attribute__((noinline)) void smash_stack(void)
 /* These faults also look like an overlap of buffers, and like a disagreement between the ranks. */
 static __attribute__((noinline)) void mislead(void)
 {
-    int single = 0;
+    int single = rank;
     int all[COUNT] = {0};
     int *result = chosen("adjacent") ? &single : all;
     int own = rank;
