@@ -12,7 +12,7 @@ constexpr int COUNT = 8;
 
 struct Named {
     virtual ~Named() = default;
-    int id = 0;
+    int id = 0; // NOLINT(misc-non-private-member-variables-in-classes)
 };
 
 class Field : public Named {

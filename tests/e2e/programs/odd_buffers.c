@@ -10,7 +10,8 @@
 #define WORLD MPI_COMM_WORLD
 
 enum {
-    COUNT = 12
+    COUNT = 12,
+    CELLS = 128 * 1024
 };
 
 enum colour {
@@ -169,7 +170,7 @@ APART push_arguments(void)
 
 APART sweep_far(void)
 {
-    static int cells[LARGE / 8];
+    static int cells[CELLS];
     for (size_t i = 0; i < sizeof cells / sizeof *cells; i++)
         MPI_Bcast(&cells[i], 1, MPI_INT, 0, MPI_COMM_SELF);
 }

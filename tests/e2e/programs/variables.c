@@ -138,9 +138,9 @@ static __attribute__((noinline)) void smash_stack(void)
 /* These faults also look like an overlap of buffers, and like a disagreement between the ranks. */
 static __attribute__((noinline)) void mislead(void)
 {
-    int single = rank;
+    int single[1] = {0};
     int all[COUNT] = {0};
-    int *result = chosen("adjacent") ? &single : all;
+    int *result = chosen("adjacent") ? single : all;
     int own = rank;
     MPI_Allgather(&own, 1, MPI_INT, result, 1, MPI_INT, MPI_COMM_WORLD); /* HERE: adjacent */
 
