@@ -27,7 +27,9 @@ STACK = wrong_type("stack", "'counts'", "int[10]", "MPI_FLOAT", "40 bytes", fix=
 POINTER = wrong_type("pointer", "'field'", "points to double", "'field[2]'", fix="MPI_DOUBLE")
 STATIC = wrong_type("static", "'table'", "float[10]", fix="MPI_FLOAT")
 MEMBER = wrong_type("member", "'grid.cells'", fix="MPI_FLOAT")
-EXTENT = wrong_type("extent", "extent 32", "struct particle has 40", "'particles[0].cell'", fix="create_resized")
+EXTENT = wrong_type(
+    "extent", "extent 32", "struct particle has 40", "'particles[0].cell'", fix="create_resized"
+)
 GATHER = overrun("gather", "4 bytes past the end", "heap block of 4 bytes", fix="each rank")
 ADJACENT = overrun("adjacent", "4 bytes past the end of 'single'", outcome=None)
 OTHER_LANGUAGES = (
@@ -103,7 +105,10 @@ def test_other_languages_optimised(parlens: Parlens, build: Builder, case: Case)
 
 def test_heap_blocks_need_no_debug_information(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
     program = build("variables.c", mpi, ("-O0",))
-    assert "heap block of 4 bytes" in only_error(parlens.run("-n", 2, program, "gather"), "buffer-overrun")["message"]
+    assert (
+        "heap block of 4 bytes"
+        in only_error(parlens.run("-n", 2, program, "gather"), "buffer-overrun")["message"]
+    )
     assert parlens("run", "-o", "untyped", "-n", 2, program, "stack").status == 0
 
 
