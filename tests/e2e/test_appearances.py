@@ -13,12 +13,13 @@ FAILING_STATUS = 3
     crash("helpers.c", "restarted", 1, says=("SIGKILL",)),
     clean("late_rescues.c", "alarm"),
     deadlock("late_rescues.c", "no-alarm", 0, 1),
-    clean("late_rescues.c", "slow-reduction"),
+    # It relies on buffering, but it is no deadlock.
+    Case("late_rescues.c", "slow-reduction", expect="potential-deadlock"),
     clean("late_rescues.c", "world-callback"),
     clean("many_requests.c"),
     deadlock("many_requests.c", "one-missing", 1, says=("tag 500",)),
     clean("odd_habits.c", "unchosen-handler", mpis=(MPICH,)),
-    crash("odd_habits.c", "strict-handler", 1, outcome="aborted", mpis=(MPICH,)),
+    Case("odd_habits.c", "strict-handler", expect="invalid-argument", outcome="aborted", mpis=(MPICH,)),
     crash("odd_habits.c", "closes-descriptors", 1, says=("SIGKILL",)),
 )
 def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:

@@ -12,6 +12,14 @@
 /* Returns the call's buffers. */
 const struct buffer_list *inspect_afresh(struct call *call, struct memo *memo) __attribute__((noinline));
 
+static inline bool call_has_its_pointers(const struct call *call)
+{
+    bool has_all = true;
+    for (size_t i = 0; i < call->function->pointer_count; i++)
+        has_all &= call->frame->words[call->function->pointer_words[i]] != 0;
+    return has_all;
+}
+
 static inline bool memo_holds(const struct memo *memo, const struct call *call)
 {
     const struct mpi_function *function = call->function;
@@ -19,9 +27,7 @@ static inline bool memo_holds(const struct memo *memo, const struct call *call)
     bool holds = memo->epoch == atomic_load_explicit(&handles_epoch, memory_order_relaxed);
     for (size_t i = 0; i < function->buffer_count; i++)
         holds &= words[function->buffer_words[i]] == memo->buffer_arguments[i];
-    for (size_t i = 0; i < function->pointer_count; i++)
-        holds &= words[function->pointer_words[i]] != 0;
-    return holds;
+    return holds && call_has_its_pointers(call);
 }
 
 /* Follows the call's entry. The list is empty if an argument is invalid, and lasts until the call's end. */

@@ -18,6 +18,7 @@ struct memo {
     uintptr_t buffer_arguments[MAX_BUFFER_ARGUMENTS];
     struct buffer_list buffers;
     struct buffer_use uses[MEMO_USES];
+    struct sides sides;
 };
 
 struct mpi_thread {
