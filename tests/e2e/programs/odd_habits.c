@@ -38,6 +38,8 @@ static void err_on_unchosen_handler(void)
     MPI_Comm comm = chosen("strict-handler") && rank == 1 ? strict : unchosen;
     int code = MPI_Send(&rank, 1, MPI_INT, ranks, TAG, comm); /* HERE: strict-handler */
     REQUIRE(code != MPI_SUCCESS);
+    MPI_Comm_free(&unchosen);
+    MPI_Comm_free(&strict);
 }
 
 int main(int argc, char **argv)
