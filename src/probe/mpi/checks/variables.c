@@ -86,7 +86,8 @@ static __attribute__((cold)) bool may_be_described(const struct call *call)
     const struct site *site = site_of(call);
     if (call->recorder->sites.script.depth > 0)
         return false;
-    for (const struct slot_check *check = site->checks; check < site->checks_end; check++) {
+    for (const struct slot_check *check = site->checks; check < site->checks + site_stack_slots(site);
+         check++) {
         if (library_kind_at(check->expected) == LIBRARY_PROGRAM && !module_is_from_system(check->expected))
             return true;
     }
@@ -186,7 +187,8 @@ static struct track *track_of(struct argument *argument, const struct buffer_use
     }
     size_t length = use->high - use->low;
     bool is_larger = length > argument->longest + argument->longest / GROWTH_SHARE;
-    if (track_count == MAX_BUFFER_TRACKS - 1 || (argument->track_count >= MAX_TRACKS_OF_ARGUMENT && !is_larger))
+    if (track_count == MAX_BUFFER_TRACKS - 1 ||
+        (argument->track_count >= MAX_TRACKS_OF_ARGUMENT && !is_larger))
         return NULL;
     struct track *added = &tracks[track_count++];
     *added = (struct track){.key = key, .next = argument->tracks, .low = use->low, .high = use->high};
