@@ -36,6 +36,11 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Break the cycle at one of the named lines: use MPI_Sendrecv, or post MPI_Irecv before "
                       "sending,\n"
                       "or send with MPI_Isend and wait after the receive.\n",
+            .limits =
+                "It judges the path that this run took. A cycle is not reported if a rank in it had\n"
+                "another way on: a wildcard that could take another message, a test, a wait for any, or\n"
+                "a second thread. Neighbourhood collectives and collectives of no data are taken not to\n"
+                "block.\n",
         },
     [FINDING_LIVELOCK] =
         {
@@ -62,7 +67,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .summary = "the members of a communicator disagree on a collective call",
             .meaning =
                 "All members of a communicator, file or window must make the same collective calls in the\n"
-                "same order, with the same root and operation. Otherwise the job may hang, crash, or go\n"
+                "same order, with the same root, operation and settings. Otherwise the job may hang, crash, "
+                "or go\n"
                 "on with wrong data. Only the first disagreement is reported: later ones follow from it.\n",
             .example = "if (rank == 0)\n"
                        "    MPI_Allreduce(...);   /* the others go straight to the barrier */\n"
@@ -104,6 +110,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Make the counts agree, or ask for the length first with MPI_Probe and MPI_Get_count. "
                       "If the\n"
                       "receive was meant for another message, give the two different tags.\n",
+            .limits = "A truncation whose error is returned to the program is no finding. Messages on which\n"
+                      "two threads of a rank race for one tag are not compared.\n",
         },
     [FINDING_UNMATCHED_MESSAGE] =
         {
@@ -132,6 +140,13 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Correct the named argument. For a neighbour that does not exist, pass MPI_PROC_NULL. "
                       "To reduce\n"
                       "into the send buffer, pass MPI_IN_PLACE.\n",
+            .limits =
+                "Arguments that the standard ignores, unknown handles and the datatype of a count of 0\n"
+                "are not judged. An error that is returned to the program is no finding, except on a\n"
+                "file whose error handler was never set. A rank or tag of -1 or -2 is a wildcard or\n"
+                "MPI_PROC_NULL in some libraries, and counts as that. A reduction passes if both Open\n"
+                "MPI and MPICH compute it, as they do a sum of MPI_CHAR. A buffered send is an error\n"
+                "only if it could never fit in the attached buffer.\n",
         },
     [FINDING_REQUEST_MISUSE] =
         {
@@ -147,6 +162,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                        "MPI_Wait(&request, &status);\n",
             .remedy =
                 "Keep each request in a variable of its own, and complete them all, as with MPI_Waitall.\n",
+            .limits =
+                "A program may copy a handle, so a request counts as lost only if it still exists at\n"
+                "MPI_Finalize. Requests with MPI_PROC_NULL and freed receives are left alone. Programs\n"
+                "that use only sessions are not checked for lost requests.\n",
         },
     [FINDING_BUFFER_OVERLAP] =
         {
@@ -161,6 +180,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Check the offsets and counts, give each operation its own buffer, or complete the "
                       "first before\n"
                       "starting the second.\n",
+            .limits =
+                "Buffers are compared by type map. Each line's first 256 calls are checked, and then as\n"
+                "many as about 1% of the time allows; --guard checks all. Partitioned transfers and\n"
+                "split file collectives are not followed.\n",
         },
     [FINDING_BUFFER_OVERRUN] =
         {
@@ -191,6 +214,12 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Complete the request before using the buffer, or use a second buffer. `parlens run "
                       "--guard`\n"
                       "names the line that touches it.\n",
+            .limits =
+                "By default a send buffer is checksummed at its start and its completion, as often as\n"
+                "buffer-overlap is checked; of very large ones only the ends may be read. Reads, and\n"
+                "writes to a receive buffer, need --guard. That follows 1024 buffers at a time, but not\n"
+                "those of file access, nor accesses by system calls. It guards pages that hold other\n"
+                "data too only in a program with one thread, on Linux 5.11 or later.\n",
         },
     [FINDING_LIFECYCLE] =
         {
@@ -222,6 +251,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Ask MPI_Init_thread for the level that the program needs and check the level that it "
                       "provides,\n"
                       "or leave MPI to the main thread.\n",
+            .limits =
+                "It goes by the level provided, not the one asked for. Any thread may call\n"
+                "MPI_Comm_rank, MPI_Wtime and the like. Under MPI_THREAD_SERIALIZED it finds only calls\n"
+                "that really overlapped. Processes that open a session are not checked.\n",
         },
     [FINDING_RMA_SYNC] =
         {
@@ -287,6 +320,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Name the sender, use the status's MPI_SOURCE, or give each phase its own tag. If any "
                       "order will\n"
                       "do, suppress the finding.\n",
+            .limits =
+                "Only messages and collectives count as order, not files or shared memory. Wildcards\n"
+                "inside well-known libraries, such as PETSc, are left out. Jobs of more than 4096 ranks\n"
+                "are not checked.\n",
         },
     [FINDING_RESOURCE_LEAK] =
         {
@@ -303,6 +340,9 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                        "MPI_Type_vector(..., &column);\n"
                        "MPI_Type_commit(&column);\n",
             .remedy = "Free the object after its last use, or create it once outside the loop.\n",
+            .limits = "A line that leaks again and again is one warning, and the single leaks of one kind\n"
+                      "share one. Single objects that installed libraries keep are left out. Processes that\n"
+                      "open a session are not checked.\n",
         },
     [FINDING_STALL] =
         {
