@@ -59,6 +59,33 @@ static void add_other_peers(int **ranks, const struct operation *receive)
     }
 }
 
+static const struct {
+    const char *deed;
+    const char *fix;
+} WINDOW_NEEDS[NEED_KINDS] = {
+    [NEED_POST] =
+        {"call MPI_Win_post",
+         "let each target call MPI_Win_post, with this rank in its group, before it starts an epoch of "
+         "its own or waits for anything else."},
+    [NEED_COMPLETE] =
+        {"call MPI_Win_complete",
+         "let each rank in the group of MPI_Win_post call MPI_Win_start and MPI_Win_complete for "
+         "this rank, and complete before waiting."},
+    [NEED_UNLOCK] =
+        {"release its lock",
+         "take locks in one order on all ranks, and hold none while waiting for a rank that needs it."},
+};
+
+const char *window_need_deed(const struct need *need)
+{
+    return WINDOW_NEEDS[need->kind].deed;
+}
+
+const char *window_need_fix(const struct need *need)
+{
+    return WINDOW_NEEDS[need->kind].fix;
+}
+
 int *ranks_owing(const struct need *need)
 {
     const struct operation *operation = need->operation;
@@ -70,6 +97,8 @@ int *ranks_owing(const struct need *need)
         rank_set_add(&ranks, comm->ranks[operation->source]);
     } else if (need->kind == NEED_RECEIVER) {
         rank_set_add(&ranks, comm->ranks[operation->out->envelope.destination]);
+    } else if (window_need_deed(need)) {
+        rank_set_add(&ranks, need->debtor);
     } else if (need->kind == NEED_LEADER) {
         rank_set_add(&ranks,
                      operation->remote_leader >= 0 ? operation->remote_leader : comm->ranks[operation->root]);
@@ -94,6 +123,9 @@ static const char *phrase_need(struct case_file *file, const struct need *need)
         return phrase(file, "%s to receive %s with tag %" PRId64 "%s", who,
                       phrase_payload(file, operation->sent), operation->out->envelope.tag,
                       phrase_on_comm(file, operation->comm));
+    if (window_need_deed(need))
+        return phrase(file, "%s to %s on %s", who, window_need_deed(need),
+                      phrase_comm(file, operation->comm));
     if (need->kind == NEED_LEADER)
         return phrase(file, "%s to call it as a leader, with tag %d", who, operation->tag);
     return phrase(file, "%s to join it on %s", who, phrase_comm(file, operation->comm));

@@ -21,3 +21,7 @@ const char *phrase_wait(struct case_file *file, const struct wait *wait, const s
 
 /* A new rank set: those who could meet the need. */
 int *ranks_owing(const struct need *need);
+
+/* What a window's need waits for, as in "call MPI_Win_post", and its remedy. NULL for any other need. */
+const char *window_need_deed(const struct need *need);
+const char *window_need_fix(const struct need *need);

@@ -1,6 +1,6 @@
 """One-sided communication: epochs, bounds and races."""
 
-from harness.cases import Case, clean, for_each
+from harness.cases import Case, clean, deadlock, for_each
 from harness.command import Parlens
 from harness.mpis import Builder, Mpi
 
@@ -40,6 +40,7 @@ def race(choice: str, *says: str) -> Case:
     epoch("twice", "locked already"),
     epoch("unlock", "without MPI_Win_lock"),
     epoch("free", "MPI_Win_free", "MPI_Win_lock_all is still open"),
+    epoch("finalize", "still open at MPI_Finalize"),
     epoch("size", "size -1", expect="invalid-argument"),
     epoch("unit", "displacement unit 0", expect="invalid-argument"),
     epoch("assertion", "assertion 1048576", expect="invalid-argument"),
@@ -74,4 +75,16 @@ def test_bounds_and_signatures(parlens: Parlens, build: Builder, case: Case, mpi
     race("late", "Ranks 1 and 2"),
 )
 def test_races(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    case.check(case.run(parlens, build, mpi))
+
+
+@for_each(
+    clean("window_waits.c", "slow"),
+    deadlock("window_waits.c", "no-post", 0, 1, says=("to call MPI_Win_post",), fix="MPI_Win_post"),
+    deadlock(
+        "window_waits.c", "no-start", 0, says=("for rank 1 to call MPI_Win_complete",), fix="MPI_Win_start"
+    ),
+    deadlock("window_waits.c", "locks", 0, 1, says=("to release its lock",), fix="one order"),
+)
+def test_waits(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))

@@ -169,6 +169,10 @@ static char *headline(struct case_file *file, const struct group *group)
         text = text_format("%s waits in %s with a message that %s never receives", who, call, whom);
     else if (need->kind == NEED_RECEIVER)
         text = text_format("%s each wait in %s with a message that is never received", who, call);
+    else if (window_need_deed(need))
+        text =
+            text_format("%s %s in %s for %s to %s, which never happens", who, is_one ? "waits" : "each wait",
+                        call, is_one ? whom : "another", window_need_deed(need));
     else
         text = text_format("%s %s in %s for %s, which never %s it", who, is_one ? "waits" : "wait",
                            need->operation->site->function, whom, for_ranks(owing, "joins", "join"));
@@ -184,6 +188,10 @@ static const char *remedy(const struct group *groups, const int *finished)
         collectives += group_need(group) == NEED_MEMBERS;
     if (first->miss.difference)
         return near_miss_fix(&first->miss);
+    FOR_EACH (group, groups) {
+        if (window_need_fix(group->suspects[0].need))
+            return window_need_fix(group->suspects[0].need);
+    }
     if (first->need->kind == NEED_LEADER)
         return "give both leaders the same tag and peer communicator, and each other's ranks in it.";
     if (collectives > 1 && collectives == arrlen(groups) && !groups[0].meant)

@@ -1,5 +1,7 @@
 #include "model/mpi/communicators.h"
 
+#include "model/mpi/windows/standing.h"
+
 enum {
     LOCAL_GROUP,
     REMOTE_GROUP,
@@ -55,6 +57,7 @@ void communicator_destroy(struct communicator *comm)
         free(comm->mismatch->site_is_borrowed);
         free(comm->mismatch);
     }
+    window_standing_destroy(comm->standing);
     arrfree(comm->ranks);
     arrfree(comm->runs);
     arrfree(comm->meetings);

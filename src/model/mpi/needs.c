@@ -2,6 +2,7 @@
 
 #include "model/mpi/requests.h"
 #include "model/mpi/shapes.h"
+#include "model/mpi/windows/standing.h"
 
 /* A guess that errs on the side of patience. */
 enum {
@@ -47,6 +48,12 @@ void need_finder_destroy(struct need_finder *finder)
     free(finder);
 }
 
+static struct need need_of(enum need_kind kind, enum need_state state, const struct operation *operation,
+                           int node)
+{
+    return (struct need){.kind = kind, .state = state, .operation = operation, .node = node};
+}
+
 static int member_node(const struct need_finder *finder, const struct communicator *comm, int member)
 {
     return finder->rank_nodes[comm->ranks[member]];
@@ -81,8 +88,9 @@ static struct need receive_need(struct need_finder *finder, const struct operati
 {
     static const enum need_state STATES[] = {
         [MATCH_MADE] = NEED_MET, [MATCH_CONTESTED] = NEED_PROBABLE, [MATCH_NONE] = NEED_UNMET};
-    struct need need = {NEED_MESSAGE, STATES[matching_of_receive(finder->matching, receive)], receive,
-                        NO_NODE, 0};
+    struct need need = {.kind = NEED_MESSAGE,
+                        .state = STATES[matching_of_receive(finder->matching, receive)],
+                        .operation = receive};
     need.node = receive->source == PEER_ANY ? condition_node(finder, receive, ANY_PEER)
                                             : member_node(finder, receive->comm, receive->source);
     if (need.state != NEED_UNMET)
@@ -103,8 +111,8 @@ static bool is_held_by_probe(const struct operation *send)
 static struct need send_need(struct need_finder *finder, const struct operation *send)
 {
     enum match match = matching_of_send(finder->matching, send->out, send->ordinal);
-    struct need need = {NEED_RECEIVER, NEED_PROBABLE, send,
-                        member_node(finder, send->comm, send->out->envelope.destination), 0};
+    struct need need = need_of(NEED_RECEIVER, NEED_PROBABLE, send,
+                               member_node(finder, send->comm, send->out->envelope.destination));
     if (match == MATCH_NONE && operation_is(send, TRAIT_SYNCHRONOUS))
         need.state = NEED_UNMET;
     if (match == MATCH_NONE || is_held_by_probe(send))
@@ -147,7 +155,7 @@ static bool leader_has_come(const struct operation *call)
  * other. */
 static struct need leader_need(struct need_finder *finder, const struct operation *call)
 {
-    struct need need = {NEED_LEADER, NEED_PROBABLE, call, NO_NODE, 0};
+    struct need need = need_of(NEED_LEADER, NEED_PROBABLE, call, NO_NODE);
     if (call->root >= 0 && call->root != call->member)
         need.node = member_node(finder, call->comm, call->root);
     else if (call->remote_leader >= 0 && !leader_has_come(call))
@@ -172,7 +180,7 @@ static uint64_t collective_bytes(const struct operation *call)
 static struct need collective_need(struct need_finder *finder, const struct operation *call)
 {
     const struct mismatch *mismatch = call->comm->mismatch;
-    struct need need = {NEED_MEMBERS, NEED_PROBABLE, call, condition_node(finder, call, ANY_MEMBER), 0};
+    struct need need = need_of(NEED_MEMBERS, NEED_PROBABLE, call, condition_node(finder, call, ANY_MEMBER));
     if (mismatch && call->ordinal >= mismatch->ordinal)
         return need;
 
@@ -186,7 +194,7 @@ static struct need collective_need(struct need_finder *finder, const struct oper
     }
     int data_flow = data_flow_node(finder, call);
     if (data_flow != NO_NODE)
-        return (struct need){NEED_MEMBERS, NEED_UNMET, call, data_flow, 0};
+        return need_of(NEED_MEMBERS, NEED_UNMET, call, data_flow);
 
     /* It may be waiting for any member, absent or not, that passes data along. */
     int any_member = need.node;
@@ -196,11 +204,36 @@ static struct need collective_need(struct need_finder *finder, const struct oper
     return need;
 }
 
+/* Only MPI_Win_wait must block. A library may put off any other wait until the epoch's end, or longer. */
+static void add_window_needs(struct need_finder *finder, const struct operation *call, struct need **needs)
+{
+    static const struct {
+        enum need_kind kind;
+        enum need_state state;
+    } DEBTS[] = {[OWES_POST] = {NEED_POST, NEED_PROBABLE},
+                 [OWES_COMPLETE] = {NEED_COMPLETE, NEED_UNMET},
+                 [OWES_UNLOCK] = {NEED_UNLOCK, NEED_PROBABLE},
+                 [OWES_PROGRESS] = {NEED_POST, NEED_MET}};
+    struct window_debtor *debtors = window_debtors_of(call);
+    if (!debtors)
+        arrput(*needs, ((struct need){.state = NEED_UNKNOWN, .operation = call}));
+    FOR_EACH (debtor, debtors) {
+        struct need need = need_of(DEBTS[debtor->debt].kind, DEBTS[debtor->debt].state, call,
+                                   member_node(finder, call->comm, debtor->member));
+        need.debtor = call->comm->ranks[debtor->member];
+        need.moving_bytes = debtor == debtors ? window_moving_bytes(call) : 0;
+        arrput(*needs, need);
+    }
+    arrfree(debtors);
+}
+
 void needs_of_operation(struct need_finder *finder, const struct operation *operation, struct need **needs)
 {
     if (!operation->comm || operation->comm->is_uncertain || operation->is_cancelled ||
         operation_is(operation, TRAIT_EXTERNAL)) {
         arrput(*needs, ((struct need){.state = NEED_UNKNOWN, .operation = operation}));
+    } else if (operation->site->kind == KIND_WINDOW_SYNC) {
+        add_window_needs(finder, operation, needs);
     } else if (operation->site->kind != KIND_TRANSFER && operation->site->kind != KIND_PROBE) {
         arrput(*needs, collective_need(finder, operation));
     } else {

@@ -7,8 +7,12 @@
 enum need_kind {
     NEED_MESSAGE,
     NEED_RECEIVER,
+    NEED_POST,
+    NEED_COMPLETE,
+    NEED_UNLOCK,
     NEED_MEMBERS,
-    NEED_LEADER
+    NEED_LEADER,
+    NEED_KINDS
 };
 
 enum need_state {
@@ -24,6 +28,7 @@ struct need {
     const struct operation *operation;
     int node;              /* released if those who owe it can act; unused if the state is NEED_UNKNOWN */
     uint64_t moving_bytes; /* the most that may be on its way */
+    int debtor;            /* a rank, for the needs of a window */
 };
 
 /* Shares the nodes for conditions that many ranks wait on. */

@@ -119,7 +119,8 @@ struct communicator {
     struct member *members;
     struct collective_run *runs; /* a vector */
     size_t runs_before_trim;
-    struct mismatch *mismatch; /* the first, after which its collectives mean nothing */
+    struct mismatch *mismatch;        /* the first, after which its collectives mean nothing */
+    struct window_standing *standing; /* of a window in the live replay; may be NULL */
     int releases;
     struct meeting **meetings; /* the history's: a vector */
     uint64_t meetings_start;   /* the ordinal of the first */

@@ -49,6 +49,9 @@ static int note_finishing(MPI_Comm comm, int key, void *value, void *state)
     struct mpi_thread *thread = thread_recorder ? thread_recorder->model_state : NULL;
     if (thread && !thread->busy && thread->depth > 0 && open_sessions == 0) {
         struct call *call = &thread->open[thread->depth - 1].call;
+        /* Elsewhere, callbacks that close an epoch may be still to come. */
+        if (IS_MPICH)
+            windows_at_finalize(call);
         pending_at_finalize(call);
         call_release_tables(call);
     }

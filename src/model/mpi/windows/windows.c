@@ -8,6 +8,7 @@
 #include "model/mpi/history/history.h"
 #include "model/mpi/history/records.h"
 #include "model/mpi/shapes.h"
+#include "model/mpi/windows/standing.h"
 #include "model/mpi/windows/step.h"
 
 static const struct mpi_shape *shape_of(const struct mpi_thread *thread, const struct open_call *call)
@@ -174,11 +175,21 @@ static void take_access(struct windows *windows, struct mpi_thread *thread, cons
     caller->epoch = (enum access_epoch)(note_value(note, 1) % EPOCH_LIMIT);
 }
 
+static bool take_live_action(struct mpi_thread *thread, struct open_call *call, const struct note *note)
+{
+    const struct mpi_shape *shape = shape_of(thread, call);
+    int64_t target = shape_has(shape, FIELD_DESTINATION) ? shape->fields[FIELD_DESTINATION] : ALL_MEMBERS;
+    return window_standing_apply(thread->process, (uint64_t)shape->fields[FIELD_WINDOW], target,
+                                 &call->operation, note);
+}
+
 bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread, const struct note *note)
 {
     struct open_call *call = mpi_thread_call(thread);
-    if (!call || !model->history)
-        return call != NULL;
+    if (!call)
+        return false;
+    if (!model->history)
+        return note->type != NOTE_WINDOW_ACTION || take_live_action(thread, call, note);
     /* Without steps, no window would ever be closed. */
     if (!thread->process->track || !thread->process->track->job->has_clocks)
         return true;

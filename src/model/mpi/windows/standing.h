@@ -1,0 +1,31 @@
+/* Whom a rank may be waiting for in a window's synchronisation call. The live replay keeps this.
+ *
+ * Calls are counted as they are entered, so the order of the ranks' streams does not matter. */
+#pragma once
+
+#include "model/mpi/world.h"
+
+enum window_debt {
+    OWES_POST,
+    OWES_COMPLETE,
+    OWES_UNLOCK,
+    OWES_PROGRESS /* nothing, but the wait may last while it acts: a target, or a rank that is unlocking */
+};
+
+struct window_debtor {
+    enum window_debt debt;
+    int member;
+};
+
+/* For a NOTE_WINDOW_ACTION. Returns false if it is malformed. */
+bool window_standing_apply(struct mpi_process *process, uint64_t handle, int64_t target,
+                           struct operation *call, const struct note *note);
+
+/* A new vector, for a call of KIND_WINDOW_SYNC. It is empty unless somebody owes more than progress. */
+struct window_debtor *window_debtors_of(const struct operation *call);
+
+/* The most of the caller's data that may be on its way. */
+uint64_t window_moving_bytes(const struct operation *call);
+
+/* Accepts NULL. */
+void window_standing_destroy(struct window_standing *standing);
