@@ -96,6 +96,14 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Use the datatype that matches the variable's declaration, on both ends. Give a struct "
                       "type the\n"
                       "extent of its struct with MPI_Type_create_resized.\n",
+            .limits =
+                "Between ranks, types of one representation match, as MPI_LONG and MPI_INT64_T do;\n"
+                "MPI_PACKED matches any, and MPI_BYTE only itself. Against a variable it needs -g, and\n"
+                "for a pointer the source too: a pointer counts only if the statement names it without\n"
+                "a cast. There, bytes, char arrays, unions, bit fields and COMMON blocks match\n"
+                "anything, and a complex number matches two reals. Signed against unsigned is a\n"
+                "mismatch. Variables that the optimiser leaves undescribed are not checked, and nor is\n"
+                "Python.\n",
         },
     [FINDING_TRUNCATION] =
         {
@@ -143,10 +151,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .limits =
                 "Arguments that the standard ignores, unknown handles and the datatype of a count of 0\n"
                 "are not judged. An error that is returned to the program is no finding, except on a\n"
-                "file whose error handler was never set. A rank or tag of -1 or -2 is a wildcard or\n"
-                "MPI_PROC_NULL in some libraries, and counts as that. A reduction passes if both Open\n"
-                "MPI and MPICH compute it, as they do a sum of MPI_CHAR. A buffered send is an error\n"
-                "only if it could never fit in the attached buffer.\n",
+                "file whose error handler was never set. A rank or tag of -1 or -2 may be a library's\n"
+                "wildcard or MPI_PROC_NULL, and is an error only if the call's line computes it. A\n"
+                "reduction passes if both Open MPI and MPICH compute it, as they do a sum of MPI_CHAR.\n"
+                "A buffered send is an error only if it could never fit in the attached buffer.\n",
         },
     [FINDING_REQUEST_MISUSE] =
         {
@@ -198,6 +206,11 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Allocate count times the datatype's extent, or lower the count. The receive buffer of "
                       "a gather\n"
                       "or an all-to-all holds the count once for every rank.\n",
+            .limits =
+                "Heap blocks of glibc's malloc need no -g; other allocators are not followed. A receive\n"
+                "whose count exceeds its buffer is an overrun even if the message is shorter. Data that\n"
+                "a datatype places wholly outside the object is taken for another variable. The size of\n"
+                "variable-length arrays, and a vector's size within its capacity, are not checked.\n",
         },
     [FINDING_BUFFER_MODIFIED] =
         {
@@ -272,6 +285,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Put the accesses between two fences, between a lock and its unlock, or between "
                       "MPI_Win_start\n"
                       "and MPI_Win_complete. A displacement counts in the target's displacement unit.\n",
+            .limits =
+                "A fence that no access follows opens nothing. After an error, that window's epochs are\n"
+                "no longer checked. On a dynamic window, an access is wrong only if its first or last\n"
+                "byte is never attached, or was provably detached before it.\n",
         },
     [FINDING_RMA_RACE] =
         {
@@ -287,6 +304,11 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Separate the accesses by a fence or by exclusive locks, give each rank its own "
                       "displacement, or\n"
                       "use MPI_Accumulate with the same operation on both.\n",
+            .limits =
+                "Loads and stores of window memory are not seen. Under shared locks, accesses race only\n"
+                "if no message, fetched value, exclusive lock or write to a rank's window could have\n"
+                "ordered them, and never in a job with a shared-memory window. Accumulates conflict\n"
+                "only across ranks, and with different operations or basic types.\n",
         },
     [FINDING_CRASH] =
         {

@@ -8,6 +8,7 @@ typedef void check(struct case_file *file);
 check check_collective_mismatches;
 check check_violations;
 check check_buffer_types;
+check check_chance_wildcards;
 check check_signatures;
 check check_potential_deadlocks;
 check check_message_races;

@@ -17,6 +17,7 @@
 static check *const CHECKS[] = {
     check_collective_mismatches,
     check_violations,
+    check_chance_wildcards,
     check_signatures,
     check_windows,
     check_buffer_types,

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
+#include "launch/doom_watch.h"
 #include "launch/hang_watch.h"
 #include "launch/launcher.h"
 #include "launch/suite.h"
@@ -35,6 +36,7 @@ struct supervisor {
     struct journal *journal;
     struct agent *agent;
     struct hang_watch watch;
+    struct doom_watch doom;
     struct suite *suite;
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
@@ -141,6 +143,8 @@ static bool hang_ends_run(struct supervisor *supervisor)
 {
     const struct supervision *plan = supervisor->plan;
     const struct job *hung = find_proven_hang(&supervisor->watch);
+    if (!hung)
+        hung = find_doomed_job(&supervisor->doom);
     if (!hung)
         return false;
     if (plan->request->holds_on_deadlock || is_launcher(plan->launch_command[0]))
@@ -293,6 +297,10 @@ int supervise(const struct supervision *plan)
     supervisor.watch = (struct hang_watch){
         .agent = supervisor.agent, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
     supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
+    supervisor.doom = (struct doom_watch){.agent = supervisor.agent,
+                                          .replay = supervisor.replay,
+                                          .events_path = plan->folder->events_path,
+                                          .history_bytes = history_allowance(&supervisor, STOP_HANG)};
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
     enum stop_reason reason = watch_job(&supervisor);

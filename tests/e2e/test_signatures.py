@@ -53,8 +53,9 @@ def test_messages(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> Non
     too_short("gatherv", "rank 2 sends 3 x MPI_INT where rank 0"),
     too_short("neighbours", "rank 2 sends 3 x MPI_INT where rank 0"),
     mismatch(COLLECTIVES, "periods", ranks=3, says=("periods",)),
-    # Open MPI returns an error to one rank and leaves the others waiting, which is not proven.
-    mismatch(COLLECTIVES, "file-size", ranks=3, says=("size", "1025"), mpis=(MPICH,)),
+    
+    mismatch(COLLECTIVES, "file-size", ranks=3, says=("size", "1025")),
+    too_short("silent-member", "rank 2 sends nothing where rank 0"),
 )
 def test_collectives(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
@@ -74,4 +75,13 @@ def test_collectives(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> 
     Case("sessions.c", "rank", expect="invalid-argument", outcome=None, mpis=(MPICH,)),
 )
 def test_calls_of_mpi_4(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    case.check(case.run(parlens, build, mpi))
+
+
+@for_each(
+    clean("chance_wildcards.c"),
+    Case("chance_wildcards.c", "rank", expect="invalid-argument", outcome=None, says=("(rank - 1) % ranks",)),
+    Case("chance_wildcards.c", "tag", expect="invalid-argument", says=("MPI_ANY_TAG",)),
+)
+def test_numbers_that_are_wildcards_by_chance(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))

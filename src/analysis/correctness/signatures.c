@@ -177,13 +177,11 @@ static void report(struct case_file *file, const struct conflict *conflicts, con
 static bool stopped_the_job(const struct job *job, const struct conflict *conflict)
 {
     const struct mpi_process *receiver = job->processes[conflict->receiver.rank];
-    if (!conflict->is_unfinished)
-        return false;
-    uint64_t sent = payload_bytes(conflict->sender.payload, 0);
-    uint64_t received = payload_bytes(conflict->receiver.payload, 0);
-    if (is_message(conflict))
-        return sent > received && (receiver->abort.site || receiver->process->fault.number);
-    return sent != received || conflict->kind == CONFLICT_ARGUMENTS;
+    if (!is_message(conflict))
+        return conflict_blocks_collective(conflict);
+    return conflict->is_unfinished &&
+           payload_bytes(conflict->sender.payload, 0) > payload_bytes(conflict->receiver.payload, 0) &&
+           (receiver->abort.site || receiver->process->fault.number);
 }
 
 static void check_job(struct case_file *file, const struct job *job, const struct conflict *conflicts)

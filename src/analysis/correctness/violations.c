@@ -56,13 +56,24 @@ static struct reported start_finding(struct case_file *file, const struct violat
     return (struct reported){violation->kind, site, arrlenu(file->diagnosis->findings) - 1, violation};
 }
 
+/* Two lines that use one bad handle have one cause. */
+static bool blame_one_handle(struct case_file *file, const struct violation *first,
+                             const struct violation *second)
+{
+    const struct site *origin = site_of_mark(file->run, first->marks[1]);
+    const struct site *other = site_of_mark(file->run, second->marks[1]);
+    return first->kind == VIOLATION_INVALID_ARGUMENT && origin && other && same_place(file, origin, other) &&
+           text_equal(line_of(file, first, VIOLATION_LINE_FIX), line_of(file, second, VIOLATION_LINE_FIX));
+}
+
 static void report(struct case_file *file, struct reported **reported, const struct violation *violation,
                    int rank)
 {
     const struct site *site = site_of_mark(file->run, violation->marks[0]);
     const struct reported *found = NULL;
     FOR_EACH (known, *reported) {
-        if (known->kind == violation->kind && same_place(file, known->site, site))
+        if (known->kind == violation->kind &&
+            (same_place(file, known->site, site) || blame_one_handle(file, known->first, violation)))
             found = known;
     }
     if (!found) {

@@ -250,11 +250,22 @@ static bool has_crashed(const struct job *job)
     return false;
 }
 
+static bool corrupts_memory(const struct window_fault *fault)
+{
+    return fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_NOT_ATTACHED ||
+           fault->kind == FAULT_DETACHED;
+}
+
+static void note_overwritten_target(struct case_file *file, const struct window_fault *fault)
+{
+    const struct mpi_process *target = corrupts_memory(fault) ? fault->job->processes[fault->target] : NULL;
+    if (target)
+        arrput(file->overwritten, run_find_process(file->run, target->process->number));
+}
+
 static bool may_stop_job(const struct window_fault *fault)
 {
-    bool corrupts_memory = fault->kind == FAULT_OUT_OF_BOUNDS || fault->kind == FAULT_NOT_ATTACHED ||
-                           fault->kind == FAULT_DETACHED;
-    return (corrupts_memory && has_crashed(fault->job)) ||
+    return (corrupts_memory(fault) && has_crashed(fault->job)) ||
            (!is_race(fault) && stopped_in_window_call(fault->job));
 }
 
@@ -287,6 +298,7 @@ void check_windows(struct case_file *file)
             report(file, &reported, &windows->faults[i].value);
     }
     FOR_EACH (each, reported) {
+        note_overwritten_target(file, each->first);
         if (may_stop_job(each->first))
             case_explain(file, each->first->job);
     }

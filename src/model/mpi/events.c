@@ -161,8 +161,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     else if (kind != KIND_COMPLETION)
         enter_rare(thread, call, shape);
     model->has_sessions |= kind == KIND_SESSION_INIT;
-    if (shape_has(shape, FIELD_WINDOW))
-        window_call_enter(model, thread, call);
+
     return true;
 }
 

@@ -64,14 +64,11 @@ static void list_requests(struct mpi_thread *thread, struct open_call *call, con
     }
 }
 
-static void complete(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call,
-                     uint64_t number)
+static void complete(struct mpi_thread *thread, struct open_call *call, uint64_t number)
 {
     struct mpi_process *process = thread->process;
     struct request *request = request_numbered(process, number);
-    if (request && process->track && request->operation.site->kind == KIND_ONE_SIDED)
-        window_request_complete(model, process, (uint32_t)number);
-    else if (request && process->track)
+    if (request && process->track)
         acts_complete_request(thread, &request->operation, call);
     if (request)
         request_complete(process, request);
@@ -102,7 +99,7 @@ static void take_found(struct mpi_thread *thread, struct open_call *call)
         struct request *request = request_numbered(process, *number);
         if (request && operation_receives(&request->operation) && !request->operation.in)
             acts_miss_order(process->track);
-        else if (request && request->operation.site->kind != KIND_ONE_SIDED)
+        else if (request)
             acts_complete_request(thread, &request->operation, call);
     }
 }
@@ -193,11 +190,11 @@ static bool apply_to_call(struct mpi_model *model, struct mpi_thread *thread, st
         break;
     case NOTE_COMPLETED:
         for (size_t i = 0; i < note->count; i++)
-            complete(model, thread, call, note->values[i]);
+            complete(thread, call, note->values[i]);
         break;
     case NOTE_COMPLETED_ALL:
         FOR_EACH (number, call->requests)
-            complete(model, thread, call, *number);
+            complete(thread, call, *number);
         break;
     case NOTE_STATUS:
         take_status(process, call, note);

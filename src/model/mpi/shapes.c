@@ -11,7 +11,28 @@ enum {
     SHAPE_FIRST_PAIR
 };
 
+enum {
+    MAX_SPECIAL_USES = 256
+};
+
 const char USER_REDUCTION[] = "a user-defined operation";
+
+static void notice_special_values(struct mpi_process *process, const struct mpi_shape *shape)
+{
+    static const enum mpi_field FIELDS[] = {FIELD_DESTINATION, FIELD_SOURCE, FIELD_RECEIVE_TAG};
+    enum mpi_kind kind = shape->site->kind;
+    if (kind != KIND_TRANSFER && kind != KIND_PROBE && kind != KIND_ONE_SIDED)
+        return;
+    for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
+        int64_t value = shape->fields[FIELDS[i]];
+        bool is_new =
+            FIELDS[i] == FIELD_RECEIVE_TAG ? value == TAG_ANY : value == PEER_ANY || value == PEER_NOBODY;
+        FOR_EACH (use, is_new ? process->special_uses : NULL)
+            is_new &= use->site != shape->site || use->field != FIELDS[i];
+        if (is_new && arrlen(process->special_uses) < MAX_SPECIAL_USES)
+            arrput(process->special_uses, ((struct special_use){shape->site, FIELDS[i], (int)value}));
+    }
+}
 
 bool shape_define(struct mpi_thread *thread, const struct note *note)
 {
@@ -25,6 +46,7 @@ bool shape_define(struct mpi_thread *thread, const struct note *note)
             shape.fields[note->values[i]] = varint_to_signed(note->values[i + 1]);
         }
     }
+    notice_special_values(thread->process, &shape);
     if (id == arrlenu(thread->shapes))
         arrput(thread->shapes, shape);
     else

@@ -40,6 +40,7 @@ static void process_destroy(struct mpi_process *process)
     arrfree(process->requests);
     arrfree(process->abandoned);
     arrfree(process->held);
+    arrfree(process->special_uses);
     arrfree(process->withdrawn);
     hmfree(process->partitioned_made);
     violations_free(process->violations);

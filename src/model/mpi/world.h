@@ -238,6 +238,13 @@ struct mpi_abort {
     enum violation_kind violation;
 };
 
+/* A site that has given MPI_ANY_SOURCE, MPI_PROC_NULL or MPI_ANY_TAG, or a number that is the same. */
+struct special_use {
+    const struct site *site;
+    enum mpi_field field;
+    int value;
+};
+
 struct library_thread {
     pid_t id;
     bool is_sure;
@@ -259,7 +266,8 @@ struct mpi_process {
     struct untimely_call untimely;
     struct untimely_call unfinished_untimely; /* one that some libraries allow, but that has not returned */
     struct mpi_abort abort;
-    struct violation *violations; /* a vector */
+    struct special_use *special_uses; /* a vector */
+    struct violation *violations;     /* a vector */
 
     uint64_t epoch; /* grows whenever a shape's plan may be out of date */
     uint64_t receives_posted;

@@ -42,6 +42,9 @@ static void use_varied_blocks(MPI_Comm world)
     const int by_sender[RANKS] = {1, 0, COUNT};
     int own = by_sender[rank];
     MPI_Gatherv(sent, own - strays("gatherv"), MPI_INT, received, by_sender, PLACES, MPI_INT, 0, world); /* HERE: gatherv */
+    /* The root waits for data that the member has no reason to send. */
+    MPI_Gatherv(sent, strays("silent-member") ? 0 : own, MPI_INT, received, by_sender, /* HERE: silent-member */
+                PLACES, MPI_INT, 0, world);
     MPI_Scatterv(sent, by_sender, PLACES, MPI_INT, received, own, type_for("scatterv"), 0, world); /* HERE: scatterv */
     MPI_Allgatherv(sent, own, type_for("allgatherv"), received, by_sender, PLACES, MPI_INT, world); /* HERE: allgatherv */
     const int to_each[RANKS] = {own + strays("alltoallv"), own, own};

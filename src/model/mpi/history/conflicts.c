@@ -82,6 +82,14 @@ void conflict_check_message(struct job_history *job, const struct half *send, co
         keep(job, &conflict);
 }
 
+bool conflict_blocks_collective(const struct conflict *conflict)
+{
+    bool lengths_differ =
+        payload_bytes(conflict->sender.payload, 0) != payload_bytes(conflict->receiver.payload, 0);
+    return conflict->is_unfinished && conflict->sender.site->kind != KIND_TRANSFER &&
+           (lengths_differ || conflict->kind == CONFLICT_ARGUMENTS);
+}
+
 void conflicts_drop_contested(struct job_history *job)
 {
     for (ptrdiff_t i = arrlen(job->results.conflicts) - 1; i >= 0 && job->contested; i--) {
@@ -282,6 +290,8 @@ static void compare_arguments(struct comparison *comparison, int model)
                 continue;
             struct conflict conflict = conflict_between(comparison, member, model);
             conflict.kind = CONFLICT_ARGUMENTS;
+            /* A member that is refused leaves early, and the library's own exchanges fall out of step. */
+            conflict.is_unfinished |= comparison->meeting->is_excused;
             conflict.position = (int64_t)i;
             conflict.arguments[0] = varint_to_signed(own[i]);
             conflict.arguments[1] = varint_to_signed(theirs[i]);

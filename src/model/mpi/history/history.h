@@ -55,6 +55,9 @@ struct conflict {
     bool is_unfinished; /* a call never returned from it */
 };
 
+/* Whether it can leave a collective waiting for ever, and a member has not come back from it. */
+bool conflict_blocks_collective(const struct conflict *conflict);
+
 enum hold_up {
     HELD_BY_RECEIVER,
     HELD_BY_SENDER,

@@ -4,19 +4,7 @@
 
 #include "model/mpi/history/actor.h"
 
-/* For each call whose shape has FIELD_WINDOW, other than a query. A collective has been entered by then. */
-static inline void window_call_enter(struct mpi_model *model, struct mpi_thread *thread,
-                                     struct open_call *call)
-{
-    (void)model, (void)thread, (void)call;
-}
-
-static inline void window_request_complete(struct mpi_model *model, struct mpi_process *process,
-                                           uint32_t request)
-{
-    (void)model, (void)process, (void)request;
-}
-
+/* For each call whose shape has FIELD_WINDOW, other than a query. */
 void window_call_leave(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call);
 
 /* For the notes from NOTE_FIRST_OF_WINDOWS on. Returns false if one is malformed. */

@@ -1,0 +1,18 @@
+/* A collective whose members disagree on a length can wait for ever though all have entered it. Only the
+ * history shows that, so it is replayed when a whole job has stood still inside MPI for a while. */
+#pragma once
+
+#include "agent/agent.h"
+#include "model/replay.h"
+
+struct doom_watch {
+    const struct agent *agent;
+    const struct replay *replay;
+    const char *events_path;
+    uint64_t history_bytes; /* a longer log is not looked at */
+    uint64_t calls_at_last_look;
+    uint64_t next_look_ms;
+};
+
+/* A job that stands in such a collective, or NULL. */
+const struct job *find_doomed_job(struct doom_watch *watch);
