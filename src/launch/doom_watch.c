@@ -53,7 +53,7 @@ static bool has_blocked_collective(const struct mpi_model *past, ptrdiff_t job_i
     const struct history_results *results =
         job_index < arrlen(past->jobs) ? history_results_of(past->history, past->jobs[job_index]) : NULL;
     FOR_EACH (conflict, results ? results->conflicts : NULL) {
-        if (conflict_blocks_collective(conflict))
+        if (conflict->is_unfinished && conflict_derails_collective(conflict))
             return true;
     }
     return false;

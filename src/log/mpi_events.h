@@ -139,8 +139,9 @@ enum mpi_array {
     ARRAY_RECEIVE_DATATYPES = 4,
     ARRAY_DESTINATIONS = 5, /* signed: the neighbours */
     ARRAY_SOURCES = 6,
-    ARRAY_AGREED = 7,       /* signed: any number of arguments that all members must give alike */
-    ARRAY_IS_CARTESIAN = 8, /* 1: then block 2d goes to the neighbour's block 2d + 1, and the reverse */
+    ARRAY_AGREED = 7, /* signed: any number of arguments that all members must give alike */
+    /* The last of a neighbourhood collective's. If it is 1, block 2d goes to a neighbour's block 2d + 1. */
+    ARRAY_IS_CARTESIAN = 8,
     ARRAY_KINDS
 };
 

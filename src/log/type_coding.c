@@ -85,7 +85,8 @@ static bool put_node(struct encoder *encoder, const struct type_map *map)
 
 size_t type_map_encode(const struct type_map *map, uint64_t *values, size_t room)
 {
-    struct encoder encoder = {.values = values, .room = room};
+    struct encoder encoder = {.room = room};
+    encoder.values = values;
     return put_node(&encoder, map) ? encoder.count : 0;
 }
 

@@ -70,6 +70,14 @@ static bool add_block(struct type_map *map, const struct type_block *block)
     return true;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TYPE_DEPTH
+static void destroy(struct type_map *map)
+{
+    for (size_t i = 0; i < map->block_count; i++)
+        type_map_release(map->blocks[i].child);
+    free(map);
+}
+
 const struct type_map *type_map_of_blocks(const struct type_block *blocks, size_t count, int64_t extent)
 {
     struct type_map *map = malloc(sizeof *map + count * sizeof *blocks);
@@ -80,7 +88,7 @@ const struct type_map *type_map_of_blocks(const struct type_block *blocks, size_
         if (block->count == 0 || (block->child && block->child->size == 0))
             continue;
         if (!block->child || block->count < 0 || !add_block(map, block)) {
-            type_map_release(map);
+            destroy(map);
             return NULL;
         }
     }
@@ -99,11 +107,8 @@ const struct type_map *type_map_retain(const struct type_map *map)
 void type_map_release(const struct type_map *map)
 {
     struct type_map *owned = (struct type_map *)map;
-    if (!owned || atomic_fetch_sub(&owned->references, 1) > 1)
-        return;
-    for (size_t i = 0; i < owned->block_count; i++)
-        type_map_release(owned->blocks[i].child);
-    free(owned);
+    if (owned && atomic_fetch_sub(&owned->references, 1) == 1)
+        destroy(owned);
 }
 
 bool type_map_span(const struct type_map *map, int64_t count, int64_t *low, int64_t *high)

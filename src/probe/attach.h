@@ -18,7 +18,7 @@ enum {
 struct probe_host {
     const char *ring_folder;
     struct heap_table *heap; /* NULL if allocations are not followed */
-    call_handler *forward; /* makes a call without recording it */
+    call_handler *forward;   /* makes a call without recording it */
     void *
         targets[ENTRY_COUNT]; /* the functions that the program would have called; NULL where there is none */
     /* The target is another tool's wrapper. Its own calls to MPI come back to us, and those are the real

@@ -45,7 +45,9 @@ def test_hpcc(parlens: Parlens, tmp_path: Path) -> None:
 
 def test_gromacs(parlens: Parlens, tmp_path: Path) -> None:
     shutil.copy(PROGRAMS / "water.top", tmp_path)
-    parlens.shell.output("gmx", "solvate", "-cs", "spc216.gro", "-box", "3", "-o", "box.gro", "-p", "water.top")
+    parlens.shell.output(
+        "gmx", "solvate", "-cs", "spc216.gro", "-box", "3", "-o", "box.gro", "-p", "water.top"
+    )
     parlens.shell.output("gmx", "grompp", "-f", PROGRAMS / "water.mdp", "-c", "box.gro", "-p", "water.top")
     command = ["gmx_mpi", "mdrun", "-ntomp", "1", "-reprod", "-nobackup", "-c", "end.gro"]
     parlens.shell.output(*OPENMPI.launcher(RANKS), *command)

@@ -1,6 +1,6 @@
 """Faults that the run itself did not show: other choices of MPI's would hang it, or change its matches."""
 
-from harness.cases import Case, clean, for_each
+from harness.cases import Case, clean, deadlock, for_each
 from harness.command import Parlens, error_ids
 from harness.mpis import OPENMPI, Builder, Mpi
 
@@ -18,11 +18,13 @@ def race(choice: str) -> Case:
     potential("ring", "ranks 0-2", "10 x MPI_INT (40 bytes)"),
     potential("wait", "ranks 0-2", "MPI_Isend"),
     potential("tags", "tag 500", "tag 600"),
+    potential("both-ways"),
+    deadlock("buffering.c", "bcast-to-receive", ranks=3, says=("not by a receive",)),
     potential("barrier", "MPI_Barrier"),
     potential("full-bcast", "MPI_Bcast"),
     potential("early-bcast", "MPI_Bcast blocked"),
     clean("races.c", ranks=3),
-    *(race(choice) for choice in ("token", "tags", "bcast", "open", "standard")),
+    *(race(choice) for choice in ("token", "tags", "bcast", "open", "standard", "other-tag")),
 )
 def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))

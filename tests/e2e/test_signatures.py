@@ -27,6 +27,7 @@ def too_short(choice: str, *says: str) -> Case:
     *(other_type(MESSAGES, choice) for choice in ("basic", "probed", "first-in-line", "persistent", "pair")),
     *(other_type(MESSAGES, choice) for choice in ("contiguous", "vector", "indexed", "subarray", "darray")),
     Case(MESSAGES, "struct", expect="type-mismatch", says=("element 6",)),
+    other_type(MESSAGES, "swapped", fix="order"),
     too_long(MESSAGES, "long", "7 x MPI_INT", "6 x MPI_INT"),
     too_long(MESSAGES, "long-wild", "7 x MPI_INT", "6 x MPI_INT"),
     too_long(MESSAGES, "longer-blocks", "14 x MPI_INT"),
@@ -52,8 +53,8 @@ def test_messages(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> Non
     too_short("gather", "rank 2 sends 3 x MPI_INT where rank 0"),
     too_short("gatherv", "rank 2 sends 3 x MPI_INT where rank 0"),
     too_short("neighbours", "rank 2 sends 3 x MPI_INT where rank 0"),
+    mismatch(COLLECTIVES, "lone-edge", ranks=3, says=("rank 1 has rank 2 as a destination",)),
     mismatch(COLLECTIVES, "periods", ranks=3, says=("periods",)),
-    
     mismatch(COLLECTIVES, "file-size", ranks=3, says=("size", "1025")),
     too_short("silent-member", "rank 2 sends nothing where rank 0"),
 )

@@ -7,6 +7,7 @@
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
+#include "model/mpi/collectives.h"
 #include "model/mpi/communicators.h"
 
 enum {
@@ -246,6 +247,25 @@ static bool is_bystander(struct case_file *file, const struct group *group, cons
            (group_need(group) == NEED_MEMBERS && group->company > arrlen(guiltiest->ranks));
 }
 
+/* A broadcast on one side is not received by MPI_Recv on the other. */
+static void report_lone_collective(struct case_file *file, struct finding *finding,
+                                   const struct suspect *suspect)
+{
+    const struct operation *receive = suspect->need->operation;
+    if (suspect->need->kind != NEED_MESSAGE || suspect->miss.difference || receive->source < 0)
+        return;
+    const struct communicator *comm = receive->comm;
+    uint64_t own = comm->members[receive->member].collectives;
+    const struct collective_run *run =
+        comm->members[receive->source].collectives > own ? collective_run_of(comm, own) : NULL;
+    if (!run || run->first_member != receive->source || !(run->call.site->traits & TRAIT_FROM_ROOT))
+        return;
+    locations_add(file, &finding->locations, run->call.site, comm->ranks[receive->source],
+                  "not yet called by the receiver");
+    sentences_add(&finding->notes, "Data from %s is received by calling %s too, not by a receive.",
+                  run->call.site->function, run->call.site->function);
+}
+
 static void report_deadlock(struct case_file *file, const struct waits *waits, const struct group *groups)
 {
     struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_DEADLOCK);
@@ -268,6 +288,8 @@ static void report_deadlock(struct case_file *file, const struct waits *waits, c
         if (!is_bystander(file, group, &groups[0]) && reported++ < MOST_GROUPS)
             report_group(file, finding, group);
     }
+    if (finished)
+        report_lone_collective(file, finding, &groups[0].suspects[0]);
     if (finished && !few_left_early) {
         if (groups[0].suspects[0].miss.difference < DIFFERS_IN_COMM)
             locations_add_finalize(file, &finding->locations, waits->job, finished, NULL);

@@ -1,5 +1,5 @@
 /* potential-deadlock: cycles of waits that the run got through only because MPI chose not to wait. Cycles
- * that share such a line are one finding. */
+ * that share such a line, or whose lines are of one kind and in one function, are one finding. */
 #include <inttypes.h>
 
 #include "analysis/checks.h"
@@ -30,6 +30,11 @@ static bool share_a_cause(struct case_file *file, const struct cycle_link *first
                           const struct cycle_link *second)
 {
     const struct site *cause = guiltiest_link(first)->party.site;
+    const struct frame *place = &place_of(file, cause)->place;
+    const struct frame *other = &place_of(file, guiltiest_link(second)->party.site)->place;
+    if (guiltiest_link(first)->reason == guiltiest_link(second)->reason && place->function &&
+        text_equal(place->function, other->function) && text_equal(place->file, other->file))
+        return true;
     FOR_EACH (link, second) {
         if (link->is_optional && same_place(file, link->party.site, cause))
             return true;

@@ -13,7 +13,8 @@
 static const enum finding_id FINDING_OF_CONFLICT[] = {[CONFLICT_TYPES] = FINDING_TYPE_MISMATCH,
                                                       [CONFLICT_TOO_LONG] = FINDING_TRUNCATION,
                                                       [CONFLICT_TOO_SHORT] = FINDING_TYPE_MISMATCH,
-                                                      [CONFLICT_ARGUMENTS] = FINDING_COLLECTIVE_MISMATCH};
+                                                      [CONFLICT_ARGUMENTS] = FINDING_COLLECTIVE_MISMATCH,
+                                                      [CONFLICT_EDGE] = FINDING_COLLECTIVE_MISMATCH};
 
 static bool is_message(const struct conflict *conflict)
 {
@@ -113,8 +114,22 @@ static void describe_arguments(struct finding *finding, const struct conflict *c
     finding->fix = text_copy("give this argument the same value on every rank.");
 }
 
+static void describe_edge(struct case_file *file, struct finding *finding, const struct conflict *conflict)
+{
+    static const char *const ROLES[] = {"destination", "source"};
+    bool is_receivers = conflict->position != 0;
+    int lister = is_receivers ? conflict->receiver.rank : conflict->sender.rank;
+    int other = is_receivers ? conflict->sender.rank : conflict->receiver.rank;
+    finding->message = text_format("rank %d has rank %d as a %s in its graph, but is no %s of that rank's",
+                                   lister, other, ROLES[is_receivers], ROLES[!is_receivers]);
+    finding->fix = text_copy("list every edge at both its ends, or let MPI_Dist_graph_create work them out.");
+    locations_add(file, &finding->locations, conflict->envelope.comm->made_at, lister, "makes the graph");
+}
+
 static const char *note_of(struct case_file *file, const struct conflict *conflict, bool is_sender)
 {
+    if (conflict->kind == CONFLICT_EDGE)
+        return NULL;
     if (conflict->kind == CONFLICT_ARGUMENTS)
         return phrase(file, "gives %" PRId64, conflict->arguments[!is_sender]);
     if (is_sender)
@@ -138,6 +153,30 @@ static void add_maker(struct case_file *file, struct finding *finding, const str
         locations_add(file, &finding->locations, party->payload.datatype->made_at, party->rank, note);
 }
 
+static bool would_fit(const struct party *sender, const struct party *receiver)
+{
+    return sender->payload.datatype == receiver->payload.datatype &&
+           sender->payload.count <= receiver->payload.count;
+}
+
+/* Two messages of one channel, each of which suits the other's receive. */
+static bool are_swapped(const struct conflict *first, const struct conflict *second)
+{
+    return first != second && is_message(first) && is_message(second) &&
+           memcmp(&first->envelope, &second->envelope, sizeof first->envelope) == 0 &&
+           would_fit(&first->sender, &second->receiver) && would_fit(&second->sender, &first->receiver);
+}
+
+static void describe_swap(struct case_file *file, struct finding *finding, const struct conflict *other)
+{
+    sentences_add(&finding->notes,
+                  "The message sent %s would suit this receive, and this one the receive %s.",
+                  phrase_place(file, other->sender.site), phrase_place(file, other->receiver.site));
+    free(finding->fix);
+    finding->fix = text_copy(
+        "receive the two messages in the order in which they are sent, or give them different tags.");
+}
+
 static bool is_same_fault(struct case_file *file, const struct conflict *first, const struct conflict *second)
 {
     const struct site *sender = second->sender.site;
@@ -146,7 +185,7 @@ static bool is_same_fault(struct case_file *file, const struct conflict *first, 
         same_place(file, first->sender.site, sender) && same_place(file, first->receiver.site, receiver);
     bool is_reverse =
         same_place(file, first->sender.site, receiver) && same_place(file, first->receiver.site, sender);
-    return is_same || (is_reverse && !is_message(first));
+    return is_same || are_swapped(first, second) || (is_reverse && !is_message(first));
 }
 
 static void report(struct case_file *file, const struct conflict *conflicts, const struct conflict *first)
@@ -154,6 +193,8 @@ static void report(struct case_file *file, const struct conflict *conflicts, con
     struct finding *finding = diagnosis_add_finding(file->diagnosis, FINDING_OF_CONFLICT[first->kind]);
     if (first->kind == CONFLICT_ARGUMENTS)
         describe_arguments(finding, first);
+    else if (first->kind == CONFLICT_EDGE)
+        describe_edge(file, finding, first);
     else if (first->kind == CONFLICT_TYPES)
         describe_types(file, finding, first);
     else
@@ -166,6 +207,8 @@ static void report(struct case_file *file, const struct conflict *conflicts, con
         if (!is_same_fault(file, first, conflict))
             continue;
         finding->count += conflict->count;
+        if (are_swapped(first, conflict))
+            describe_swap(file, finding, conflict);
         if (same_place(file, first->sender.site, conflict->sender.site))
             add_ends(file, finding, conflict, first);
     }
@@ -178,7 +221,7 @@ static bool stopped_the_job(const struct job *job, const struct conflict *confli
 {
     const struct mpi_process *receiver = job->processes[conflict->receiver.rank];
     if (!is_message(conflict))
-        return conflict_blocks_collective(conflict);
+        return conflict_derails_collective(conflict);
     return conflict->is_unfinished &&
            payload_bytes(conflict->sender.payload, 0) > payload_bytes(conflict->receiver.payload, 0) &&
            (receiver->abort.site || receiver->process->fault.number);

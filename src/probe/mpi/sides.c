@@ -177,8 +177,9 @@ static void note_side(struct call *call, const struct side *side, enum side_inde
 
 void sides_note(struct call *call, const struct sides *sides)
 {
-    if (call_is(call, TRAIT_NEIGHBOURS) && sides->comm && sides->comm->topology == MPI_CART)
-        call_note(call, NOTE_ARRAY, VALUES(ARRAY_IS_CARTESIAN, 1));
+
     note_side(call, &sides->side[SIDE_SEND], SIDE_SEND);
     note_side(call, &sides->side[SIDE_RECEIVE], SIDE_RECEIVE);
+    if (call_is(call, TRAIT_NEIGHBOURS) && sides->comm)
+        call_note(call, NOTE_ARRAY, VALUES(ARRAY_IS_CARTESIAN, sides->comm->topology == MPI_CART));
 }

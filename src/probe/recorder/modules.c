@@ -158,7 +158,8 @@ bool module_data_of(uintptr_t code, struct module_extent *data)
 
 bool module_is_from_system(uintptr_t code)
 {
-    static const char *const FOLDERS[] = {"/usr/lib/", "/usr/lib64/", "/usr/bin/", "/lib/", "/lib64/", "/bin/"};
+    static const char *const FOLDERS[] = {"/usr/lib/", "/usr/lib64/", "/usr/bin/",
+                                          "/lib/",     "/lib64/",     "/bin/"};
     struct loaded_module module;
     if (!find_module(code, &module))
         return false;

@@ -108,6 +108,31 @@ static void wait_after_a_test(void)
         receive_from(previous, TAG);
 }
 
+/* The wait is local whether or not the library can cancel the send. */
+static void wait_after_a_cancel(void)
+{
+    MPI_Request request;
+    MPI_Status status;
+    int is_cancelled = 0;
+    if (rank == 0) {
+        MPI_Isend(out, COUNT, MPI_INT, 1, UNUSED_TAG, MPI_COMM_WORLD, &request);
+        MPI_Cancel(&request);
+        MPI_Wait(&request, &status);
+        MPI_Test_cancelled(&status, &is_cancelled);
+    }
+    MPI_Bcast(&is_cancelled, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (rank == 1 && !is_cancelled)
+        receive_from(0, UNUSED_TAG);
+}
+
+static void send_both_ways_first(void)
+{
+    MPI_Send(out, COUNT, MPI_INT, next, TAG, MPI_COMM_WORLD);           /* HERE: both-ways */
+    MPI_Send(out, COUNT, MPI_INT, previous, OTHER_TAG, MPI_COMM_WORLD); /* HERE: both-ways */
+    receive_from(previous, TAG);
+    receive_from(next, OTHER_TAG);
+}
+
 int main(int argc, char **argv)
 {
     start(argc, argv);
@@ -118,5 +143,12 @@ int main(int argc, char **argv)
     send_first_safely();
     MPI_Barrier(MPI_COMM_WORLD);
     wait_after_a_test();
+    wait_after_a_cancel();
+    if (chosen("both-ways"))
+        send_both_ways_first();
+    if (chosen("bcast-to-receive") && rank == 0)
+        MPI_Bcast(out, 1, MPI_INT, 0, MPI_COMM_WORLD); /* HERE: bcast-to-receive */
+    else if (chosen("bcast-to-receive"))
+        receive_from(0, TAG);
     return MPI_Finalize();
 }

@@ -23,6 +23,7 @@ int main(int argc, char **argv)
     else
         MPI_Recv(&in, 1, MPI_INT, below_or_nobody(rank - 1), MPI_ANY_TAG, world, &status);
     MPI_Wait(&request, &status);
-    MPI_Sendrecv(&out, 1, MPI_INT, above, 0, &in, 1, MPI_INT, rank ? rank - 1 : MPI_PROC_NULL, 0, world, &status);
+    MPI_Sendrecv(&out, 1, MPI_INT, above, 0, &in, 1, MPI_INT, rank ? rank - 1 : MPI_PROC_NULL, 0, world,
+                 &status);
     return MPI_Finalize();
 }

@@ -24,38 +24,49 @@ static MPI_Datatype type_for(const char *fault)
 static void use_even_blocks(MPI_Comm world)
 {
     MPI_Request request;
-    MPI_Bcast(sent, COUNT, type_for("bcast"), 0, world);                          /* HERE: bcast */
-    MPI_Bcast(sent, COUNT - strays("bcast-count"), MPI_INT, 0, world);            /* HERE: bcast-count */
-    MPI_Reduce(sent, received, COUNT, type_for("reduce"), MPI_MAX, 0, world);     /* HERE: reduce */
+    MPI_Bcast(sent, COUNT, type_for("bcast"), 0, world);                      /* HERE: bcast */
+    MPI_Bcast(sent, COUNT - strays("bcast-count"), MPI_INT, 0, world);        /* HERE: bcast-count */
+    MPI_Reduce(sent, received, COUNT, type_for("reduce"), MPI_MAX, 0, world); /* HERE: reduce */
     MPI_Allreduce(sent, received, COUNT + strays("allreduce"), MPI_INT, MPI_MAX, world); /* HERE: allreduce */
-    MPI_Gather(sent, COUNT - strays("gather"), MPI_INT, received, COUNT, MPI_INT, 0, world); /* HERE: gather */
+    MPI_Gather(                                                                          /* HERE: gather */
+               sent, COUNT - strays("gather"), MPI_INT, received, COUNT, MPI_INT, 0, world);
     MPI_Scatter(sent, COUNT, MPI_INT, received, COUNT, type_for("scatter"), 1, world); /* HERE: scatter */
-    MPI_Allgather(MPI_IN_PLACE, -1, MPI_DOUBLE, received, COUNT, type_for("in-place"), world); /* HERE: in-place */
-    MPI_Ialltoall(sent, COUNT, type_for("ialltoall"), received, COUNT / 2, MPI_2INT, world, &request); /* HERE: ialltoall */
+    MPI_Allgather(                                                                     /* HERE: in-place */
+                  MPI_IN_PLACE, -1, MPI_DOUBLE, received, COUNT, type_for("in-place"), world);
+    MPI_Ialltoall(/* HERE: ialltoall */
+                  sent, COUNT, type_for("ialltoall"), received, COUNT / 2, MPI_2INT, world, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     /* Only the root's receive arguments count. */
-    MPI_Gather(sent, COUNT, MPI_INT, received, rank == 0 ? COUNT : 1, rank == 0 ? MPI_INT : MPI_DOUBLE, 0, world);
+    MPI_Gather(sent, COUNT, MPI_INT, received, rank == 0 ? COUNT : 1, rank == 0 ? MPI_INT : MPI_DOUBLE, 0,
+               world);
 }
 
 static void use_varied_blocks(MPI_Comm world)
 {
     const int by_sender[RANKS] = {1, 0, COUNT};
     int own = by_sender[rank];
-    MPI_Gatherv(sent, own - strays("gatherv"), MPI_INT, received, by_sender, PLACES, MPI_INT, 0, world); /* HERE: gatherv */
+    MPI_Gatherv(/* HERE: gatherv */
+                sent, own - strays("gatherv"), MPI_INT, received, by_sender, PLACES, MPI_INT, 0, world);
     /* The root waits for data that the member has no reason to send. */
-    MPI_Gatherv(sent, strays("silent-member") ? 0 : own, MPI_INT, received, by_sender, /* HERE: silent-member */
-                PLACES, MPI_INT, 0, world);
-    MPI_Scatterv(sent, by_sender, PLACES, MPI_INT, received, own, type_for("scatterv"), 0, world); /* HERE: scatterv */
-    MPI_Allgatherv(sent, own, type_for("allgatherv"), received, by_sender, PLACES, MPI_INT, world); /* HERE: allgatherv */
+    MPI_Gatherv(/* HERE: silent-member */
+                sent, strays("silent-member") ? 0 : own, MPI_INT, received, by_sender, PLACES, MPI_INT, 0,
+                world);
+    MPI_Scatterv(/* HERE: scatterv */
+                 sent, by_sender, PLACES, MPI_INT, received, own, type_for("scatterv"), 0, world);
+    MPI_Allgatherv(/* HERE: allgatherv */
+                   sent, own, type_for("allgatherv"), received, by_sender, PLACES, MPI_INT, world);
     const int to_each[RANKS] = {own + strays("alltoallv"), own, own};
-    MPI_Alltoallv(sent, to_each, PLACES, MPI_INT, received, by_sender, PLACES, MPI_INT, world); /* HERE: alltoallv */
-    MPI_Reduce_scatter(sent, received, by_sender, type_for("reduce-scatter"), MPI_MAX, world); /* HERE: reduce-scatter */
+    MPI_Alltoallv(/* HERE: alltoallv */
+                  sent, to_each, PLACES, MPI_INT, received, by_sender, PLACES, MPI_INT, world);
+    MPI_Reduce_scatter(/* HERE: reduce-scatter */
+                       sent, received, by_sender, type_for("reduce-scatter"), MPI_MAX, world);
 
     const int ones[RANKS] = {1, 1, 1};
     const MPI_Datatype by_receiver[RANKS] = {type_for("alltoallw"), MPI_DOUBLE, MPI_SHORT};
     MPI_Datatype mine = rank == 0 ? MPI_INT : by_receiver[rank];
     const MPI_Datatype from_each[RANKS] = {mine, mine, mine};
-    MPI_Alltoallw(sent, ones, PLACES, by_receiver, received, ones, PLACES, from_each, world); /* HERE: alltoallw */
+    MPI_Alltoallw(/* HERE: alltoallw */
+                  sent, ones, PLACES, by_receiver, received, ones, PLACES, from_each, world);
 }
 
 static void use_neighbours(void)
@@ -68,6 +79,18 @@ static void use_neighbours(void)
     if (!chosen("periods"))
         MPI_Neighbor_alltoallv(sent, down_and_up, PLACES, MPI_INT, received, /* HERE: neighbours */
                                from_below_and_above, PLACES, MPI_INT, ring);
+    MPI_Comm_free(&ring);
+}
+
+static void use_graph(void)
+{
+    const int weight = 1;
+    int next = (rank + 1) % RANKS;
+    int previous = strays("lone-edge") ? next : (rank + RANKS - 1) % RANKS;
+    MPI_Comm ring;
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &previous, &weight, 1, /* HERE: lone-edge */
+                                   &next, &weight, MPI_INFO_NULL, 0, &ring);
+    MPI_Neighbor_alltoall(sent, 1, MPI_INT, received, 1, MPI_INT, ring); /* HERE: lone-edge */
     MPI_Comm_free(&ring);
 }
 
@@ -101,6 +124,7 @@ int main(int argc, char **argv)
     use_even_blocks(MPI_COMM_WORLD);
     use_varied_blocks(MPI_COMM_WORLD);
     use_neighbours();
+    use_graph();
     use_two_groups();
     use_file();
     return MPI_Finalize();

@@ -15,7 +15,7 @@ template <typename Cell> class Halo
         MPI_Status status;
         int peer = 1 - rank;
         if (rank == 0)
-            MPI_Send(cells.data(), bytes, MPI_BYTE, peer, TAG, MPI_COMM_WORLD); /* NEAR: tag */
+            MPI_Send(cells.data(), bytes, MPI_BYTE, peer, TAG, MPI_COMM_WORLD);      /* NEAR: tag */
         MPI_Recv(cells.data(), bytes, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &status); /* HERE: tag */
         if (rank == 1)
             MPI_Send(cells.data(), bytes, MPI_BYTE, peer, TAG, MPI_COMM_WORLD);

@@ -1,4 +1,5 @@
-/* One rank talks to itself for long, then with the wrong type, and then waits for a message that never comes. */
+/* One rank talks to itself for long, then with the wrong type, and then waits for a message that never comes.
+ */
 #include "scenario.h"
 
 enum {

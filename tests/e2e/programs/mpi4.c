@@ -36,8 +36,9 @@ static void use_partitions(void)
         MPI_Psend_init(sent, PARTITIONS, EACH, MPI_INT, 1, TAG, /* HERE: partitioned-type */
                        MPI_COMM_WORLD, MPI_INFO_NULL, &request);
     else
-        MPI_Precv_init(received, EACH, PARTITIONS, type_for("partitioned-type"), 0, /* HERE: partitioned-type */
-                       TAG, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+        MPI_Precv_init(/* HERE: partitioned-type */
+                       received, EACH, PARTITIONS, type_for("partitioned-type"), 0, TAG, MPI_COMM_WORLD,
+                       MPI_INFO_NULL, &request);
     /* An ordinary message with the same tag does not match it. */
     if (rank == 0)
         MPI_Send_c(sent, 1, MPI_DOUBLE, 1, TAG, MPI_COMM_WORLD);

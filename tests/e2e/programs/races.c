@@ -5,7 +5,8 @@ static int value;
 
 static void receive_any(int tag)
 {
-    MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* HERE: token tags bcast */
+    MPI_Recv(/* HERE: token tags bcast */
+             &value, 1, MPI_INT, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void send_to_first(int tag)
@@ -87,10 +88,34 @@ static void order_by_synchronous_send(void)
     }
 }
 
+/* A later receive that gets a message shows that the wildcard before it has matched. */
+static void order_by_later_receive(void)
+{
+    int first = 0;
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Irecv(&first, 1, MPI_INT, MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &request); /* HERE: other-tag */
+        MPI_Recv(&value, 1, MPI_INT, 1, tag_unless("other-tag"), MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Send(NULL, 0, MPI_INT, 2, UNUSED_TAG, MPI_COMM_WORLD);
+        MPI_Recv(&value, 1, MPI_INT, 2, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else if (rank == 1) {
+        send_to_first(TAG);
+        send_to_first(tag_unless("other-tag"));
+    } else {
+        MPI_Recv(NULL, 0, MPI_INT, 0, UNUSED_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        send_to_first(TAG);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    void (*const phases[])(void) = {order_by_token, order_by_tags, order_by_broadcast, order_by_completion,
-                                    order_by_synchronous_send};
+    void (*const phases[])(void) = {order_by_token,
+                                    order_by_tags,
+                                    order_by_broadcast,
+                                    order_by_completion,
+                                    order_by_synchronous_send,
+                                    order_by_later_receive};
     start(argc, argv);
     for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
         phases[i]();

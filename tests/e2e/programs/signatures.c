@@ -1,5 +1,5 @@
-/* Rank 0 sends to rank 1 with datatypes that differ from the receiver's. Buffers are untyped, so that only the
- * comparison of the two ends can show a fault. */
+/* Rank 0 sends to rank 1 with datatypes that differ from the receiver's. Buffers are untyped, so that only
+ * the comparison of the two ends can show a fault. */
 #include "scenario.h"
 
 enum {
@@ -53,10 +53,12 @@ static void use_each_constructor(void)
     send_as_ints(type);
     MPI_Type_create_struct(2, lengths, bytes, (MPI_Datatype[]){MPI_INT, int_unless("struct")}, &type);
     send_as_ints(type);
-    MPI_Type_create_subarray(2, sizes, (int[]){2, HALF}, (int[]){1, 0}, MPI_ORDER_C, int_unless("subarray"), &type);
+    MPI_Type_create_subarray(2, sizes, (int[]){2, HALF}, (int[]){1, 0}, MPI_ORDER_C, int_unless("subarray"),
+                             &type);
     send_as_ints(type);
     MPI_Type_create_darray(2, 1, 2, sizes, (int[]){MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE},
-                           (int[]){1, MPI_DISTRIBUTE_DFLT_DARG}, (int[]){2, 1}, MPI_ORDER_C, int_unless("darray"), &type);
+                           (int[]){1, MPI_DISTRIBUTE_DFLT_DARG}, (int[]){2, 1}, MPI_ORDER_C,
+                           int_unless("darray"), &type);
     send_as_ints(type);
     MPI_Type_contiguous(HALF, chosen("pair") ? MPI_FLOAT_INT : MPI_2INT, &type);
     send_as_ints(type);
@@ -66,19 +68,20 @@ static void send_all(void)
 {
     int position = 0;
     MPI_Request request;
-    MPI_Send(space, COUNT, int_unless("basic"), 1, TAG, MPI_COMM_WORLD);  /* HERE: basic */
-    MPI_Send(space, HALF + chosen("long"), MPI_INT, 1, TAG, MPI_COMM_WORLD); /* HERE: long */
+    MPI_Send(space, COUNT, int_unless("basic"), 1, TAG, MPI_COMM_WORLD);          /* HERE: basic */
+    MPI_Send(space, HALF + chosen("long"), MPI_INT, 1, TAG, MPI_COMM_WORLD);      /* HERE: long */
     MPI_Send(space, HALF + chosen("long-wild"), MPI_INT, 1, TAG, MPI_COMM_WORLD); /* HERE: long-wild */
     MPI_Send(space, 0, MPI_DOUBLE, 1, TAG, MPI_COMM_WORLD);
     MPI_Pack(space, HALF, MPI_INT, other_space, ROOM, &position, MPI_COMM_WORLD);
     MPI_Send(other_space, position + chosen("packed"), MPI_PACKED, 1, TAG, MPI_COMM_WORLD); /* HERE: packed */
-    MPI_Send(space, 1, int_unless("probed"), 1, TAG, MPI_COMM_WORLD); /* HERE: probed */
+    MPI_Send(space, 1, int_unless("probed"), 1, TAG, MPI_COMM_WORLD);                       /* HERE: probed */
 
     MPI_Send(space, 1, int_unless("first-in-line"), 1, TAG, MPI_COMM_WORLD);
     MPI_Send(space, 1, MPI_DOUBLE, 1, TAG, MPI_COMM_WORLD);
 
     MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Send_init(space, 1, int_unless("persistent"), 1, OTHER_TAG, MPI_COMM_WORLD, &request); /* HERE: persistent */
+    MPI_Send_init(/* HERE: persistent */
+                  space, 1, int_unless("persistent"), 1, OTHER_TAG, MPI_COMM_WORLD, &request);
     MPI_Start(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
@@ -90,8 +93,8 @@ static void receive_all(void)
     MPI_Status status;
     MPI_Message message;
     MPI_Request requests[2];
-    MPI_Recv(space, 2 * COUNT, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status); /* HERE: basic */
-    MPI_Recv(space, HALF, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status);      /* HERE: long */
+    MPI_Recv(space, 2 * COUNT, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status);         /* HERE: basic */
+    MPI_Recv(space, HALF, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status);              /* HERE: long */
     MPI_Recv(space, HALF, MPI_INT, MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &status); /* HERE: long-wild */
     MPI_Recv(space, 1, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status);
     MPI_Recv(space, HALF, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status); /* HERE: packed */
@@ -115,10 +118,23 @@ static void receive_all(void)
     REQUIRE(MPI_Recv(space, HALF, MPI_INT, 0, TAG, MPI_COMM_WORLD, &status) != MPI_SUCCESS);
 }
 
+static void send_header_and_data(void)
+{
+    MPI_Datatype order[] = {MPI_INT, MPI_FLOAT};
+    if (rank == 0) {
+        MPI_Send(space, 1, order[chosen("swapped")], 1, TAG, MPI_COMM_WORLD);  /* HERE: swapped */
+        MPI_Send(space, 1, order[!chosen("swapped")], 1, TAG, MPI_COMM_WORLD); /* NEAR: swapped */
+    } else {
+        MPI_Recv(space, 1, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* HERE: swapped */
+        MPI_Recv(space, 1, MPI_FLOAT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 int main(int argc, char **argv)
 {
     start(argc, argv);
     use_each_constructor();
+    send_header_and_data();
     if (rank == 0)
         send_all();
     else

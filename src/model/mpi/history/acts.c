@@ -119,7 +119,9 @@ static void complete(struct track *track, struct operation *operation, const str
 void acts_complete_request(struct mpi_thread *thread, struct operation *operation,
                            const struct open_call *call)
 {
-    bool has_choice = operation_is(&call->operation, TRAIT_POLL) || call->has_failed ||
+    /* A wait for a request that is marked for cancellation is local. */
+    bool has_choice = operation_is(&call->operation, TRAIT_POLL) || operation->is_cancelled ||
+                      call->has_failed ||
                       (operation_is(&call->operation, TRAIT_ANY) && arrlen(call->requests) > 1);
     complete(thread->process->track, operation, call, has_choice);
 }

@@ -91,6 +91,8 @@ static int take(struct track *track, const struct act *act, bool must_pass)
     case ACT_DEPART:
         return depart(track, act, must_pass);
     default:
+        /* Through a window, a rank can tell others of its matches unseen. */
+        choices_forget(track);
         return window_step_take(track->job->model, &track->actor, act->window_step, must_pass);
     }
 }

@@ -82,12 +82,13 @@ void conflict_check_message(struct job_history *job, const struct half *send, co
         keep(job, &conflict);
 }
 
-bool conflict_blocks_collective(const struct conflict *conflict)
+bool conflict_derails_collective(const struct conflict *conflict)
 {
     bool lengths_differ =
         payload_bytes(conflict->sender.payload, 0) != payload_bytes(conflict->receiver.payload, 0);
-    return conflict->is_unfinished && conflict->sender.site->kind != KIND_TRANSFER &&
-           (lengths_differ || conflict->kind == CONFLICT_ARGUMENTS);
+    return conflict->sender.site->kind != KIND_TRANSFER &&
+           (lengths_differ || conflict->kind == CONFLICT_EDGE ||
+            (conflict->kind == CONFLICT_ARGUMENTS && conflict->is_unfinished));
 }
 
 void conflicts_drop_contested(struct job_history *job)
@@ -147,8 +148,8 @@ static struct conflict conflict_between(const struct comparison *comparison, int
 {
     const struct meeting *meeting = comparison->meeting;
     return (struct conflict){
-        .sender = {part_of(comparison, sender)->site, meeting->comm->ranks[sender]},
-        .receiver = {part_of(comparison, receiver)->site, meeting->comm->ranks[receiver]},
+        .sender = {.site = part_of(comparison, sender)->site, .rank = meeting->comm->ranks[sender]},
+        .receiver = {.site = part_of(comparison, receiver)->site, .rank = meeting->comm->ranks[receiver]},
         .envelope = {.comm = meeting->comm},
         .is_unfinished = meeting->is_unfinished};
 }
@@ -239,41 +240,73 @@ static void compare_reduction(struct comparison *comparison, int model)
     }
 }
 
-/* The receiver's block for an edge. Several edges between two members pair up in order. */
-static size_t opposite_block(const struct contribution *from, const struct contribution *to, int sender,
-                             size_t block)
+/* The peer's block for an edge, or SIZE_MAX. Several edges between two members pair up in order. */
+static size_t opposite_block(const uint64_t *own_list, size_t block, const uint64_t *peers_list, int member)
 {
-    const uint64_t *destinations = array_of(from, ARRAY_DESTINATIONS);
-    const uint64_t *sources = array_of(to, ARRAY_SOURCES);
-    if (array_of(from, ARRAY_IS_CARTESIAN))
-        return block ^ 1;
     size_t earlier_edges = 0;
     for (size_t i = 0; i < block; i++)
-        earlier_edges += destinations[i] == destinations[block];
-    size_t opposite = 0;
-    while (opposite < arrlenu(sources) &&
-           (varint_to_signed(sources[opposite]) != sender || earlier_edges-- > 0))
-        opposite++;
-    return opposite < arrlenu(sources) ? opposite : SIZE_MAX;
+        earlier_edges += own_list[i] == own_list[block];
+    for (size_t opposite = 0; opposite < arrlenu(peers_list); opposite++) {
+        if (varint_to_signed(peers_list[opposite]) == member && earlier_edges-- == 0)
+            return opposite;
+    }
+    return SIZE_MAX;
+}
+
+/* NULL unless there is such a member, and all its lists were logged. */
+static const struct contribution *neighbour_part(const struct comparison *comparison, int64_t member)
+{
+    bool is_member = member >= 0 && member < communicator_size(comparison->meeting->comm);
+    const struct contribution *part = is_member ? part_of(comparison, (int)member) : NULL;
+    return part && array_of(part, ARRAY_IS_CARTESIAN) ? part : NULL;
+}
+
+static void keep_lone_edge(struct comparison *comparison, int sender, int receiver, bool is_receivers)
+{
+    struct conflict conflict = conflict_between(comparison, sender, receiver);
+    conflict.kind = CONFLICT_EDGE;
+    conflict.position = is_receivers;
+    if (!comparison->has_conflict)
+        keep(comparison->job, &conflict);
+    comparison->has_conflict = true;
+}
+
+static void compare_outgoing_edges(struct comparison *comparison, int sender, const struct contribution *from)
+{
+    const uint64_t *destinations = array_of(from, ARRAY_DESTINATIONS);
+    bool is_cartesian = array_of(from, ARRAY_IS_CARTESIAN)[0];
+    for (size_t block = 0; block < arrlenu(destinations); block++) {
+        int receiver = (int)varint_to_signed(destinations[block]);
+        const struct contribution *to = neighbour_part(comparison, receiver);
+        if (!to)
+            continue;
+        size_t opposite = is_cartesian
+                              ? block ^ 1
+                              : opposite_block(destinations, block, array_of(to, ARRAY_SOURCES), sender);
+        /* Libraries differ on which block is which where both neighbours on an axis are one rank. */
+        bool is_ambiguous = is_cartesian && array_of(from, ARRAY_RECEIVE_COUNTS) &&
+                            opposite < arrlenu(destinations) && destinations[opposite] == destinations[block];
+        if (opposite == SIZE_MAX)
+            keep_lone_edge(comparison, sender, receiver, false);
+        else if (!is_ambiguous)
+            compare(comparison, sender, sent_block(from, block), receiver, received_block(to, opposite));
+    }
 }
 
 static void compare_neighbours(struct comparison *comparison)
 {
-    int size = communicator_size(comparison->meeting->comm);
-    for (int sender = 0; sender < size; sender++) {
-        const struct contribution *from = part_of(comparison, sender);
-        const uint64_t *destinations = from ? array_of(from, ARRAY_DESTINATIONS) : NULL;
-        for (size_t block = 0; block < arrlenu(destinations); block++) {
-            int64_t receiver = varint_to_signed(destinations[block]);
-            const struct contribution *to =
-                receiver >= 0 && receiver < size ? part_of(comparison, (int)receiver) : NULL;
-            /* Libraries differ on which block is which where both neighbours on an axis are one rank. */
-            bool is_ambiguous = array_of(from, ARRAY_IS_CARTESIAN) && array_of(from, ARRAY_RECEIVE_COUNTS) &&
-                                (block ^ 1) < arrlenu(destinations) &&
-                                destinations[block ^ 1] == destinations[block];
-            if (to && !is_ambiguous)
-                compare(comparison, sender, sent_block(from, block), (int)receiver,
-                        received_block(to, opposite_block(from, to, sender, block)));
+    for (int member = 0; member < communicator_size(comparison->meeting->comm); member++) {
+        const struct contribution *part = neighbour_part(comparison, member);
+        if (!part)
+            continue;
+        compare_outgoing_edges(comparison, member, part);
+        const uint64_t *sources = array_of(part, ARRAY_SOURCES);
+        for (size_t block = 0; block < arrlenu(sources); block++) {
+            int sender = (int)varint_to_signed(sources[block]);
+            const struct contribution *from = neighbour_part(comparison, sender);
+            if (from &&
+                opposite_block(sources, block, array_of(from, ARRAY_DESTINATIONS), member) == SIZE_MAX)
+                keep_lone_edge(comparison, sender, member, true);
         }
     }
 }

@@ -228,7 +228,7 @@ static void job_history_destroy(struct job_history *job)
     for (struct track *track = job->tracks; track < job->tracks + job->job->size; track++) {
         arrfree(track->acts);
         arrfree(track->unsafe_sites);
-        choices_destroy(track->choices);
+        choices_forget(track);
         clock_release(track->actor.clock);
     }
     for (enum order order = 0; order < ORDER_COUNT; order++)

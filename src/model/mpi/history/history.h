@@ -39,6 +39,8 @@ enum conflict_kind {
     CONFLICT_TOO_LONG,
     CONFLICT_TOO_SHORT, /* only in a collective */
     CONFLICT_ARGUMENTS, /* those that all members must give alike */
+    CONFLICT_EDGE, /* of a graph topology: only the sender lists it if `position` is 0, else only the receiver
+                    */
 };
 
 /* The first of all those between two sites. */
@@ -55,8 +57,8 @@ struct conflict {
     bool is_unfinished; /* a call never returned from it */
 };
 
-/* Whether it can leave a collective waiting for ever, and a member has not come back from it. */
-bool conflict_blocks_collective(const struct conflict *conflict);
+/* Whether it can leave a collective waiting for ever, or leave data behind that spoils a later one. */
+bool conflict_derails_collective(const struct conflict *conflict);
 
 enum hold_up {
     HELD_BY_RECEIVER,

@@ -35,11 +35,11 @@ struct choice_memory {
     struct site_choices *value; /* a vector */
 };
 
-void choices_destroy(struct choice_memory *memory)
+void choices_forget(struct track *track)
 {
-    for (ptrdiff_t i = 0; i < hmlen(memory); i++)
-        arrfree(memory[i].value);
-    hmfree(memory);
+    for (ptrdiff_t i = 0; i < hmlen(track->choices); i++)
+        arrfree(track->choices[i].value);
+    hmfree(track->choices);
 }
 
 static struct party sender_of(const struct half *send)
@@ -100,6 +100,8 @@ static bool test(struct track *track, const struct choice *choice, const struct 
 static struct choice choice_of(const struct track *track, const struct half *receive,
                                uint64_t completion_tick)
 {
+    if (receive->matched_tick)
+        completion_tick = receive->matched_tick;
     bool is_synchronous = receive->kind == HALF_RECEIVE && (receive->send->site->traits & TRAIT_SYNCHRONOUS);
     return (struct choice){{receive->site, track->rank, receive->payload},
                            sender_of(receive->send),
@@ -125,17 +127,17 @@ static void test_open(struct track *track, const struct half *receive)
             !half_accepts(open[i], &receive->envelope))
             continue;
         struct choice choice = choice_of(track, open[i], UINT64_MAX);
-        if (test(track, &choice, receive))
-            return;
+        test(track, &choice, receive);
+        /* It would have taken this message, had it still been unmatched. */
+        if (open[i]->serial < receive->serial && !open[i]->matched_tick)
+            open[i]->matched_tick = actor_tick(&track->actor);
     }
 }
 
 static void remember(struct track *track, const struct half *receive)
 {
-    if (hmlen(track->choices) == MAX_ENVELOPES) {
-        choices_destroy(track->choices);
-        track->choices = NULL;
-    }
+    if (hmlen(track->choices) == MAX_ENVELOPES)
+        choices_forget(track);
     struct choice choice = choice_of(track, receive, actor_tick(&track->actor));
     struct wanted wanted = {receive->envelope.comm->id, receive->wanted_tag};
     struct site_choices *sites = hmget(track->choices, wanted);

@@ -10,4 +10,4 @@
 /* The causal order has come to the completion of a receive or a probe whose send is known. */
 void races_follow_receive(struct track *track, const struct half *receive);
 
-void choices_destroy(struct choice_memory *memory);
+void choices_forget(struct track *track);

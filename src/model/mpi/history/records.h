@@ -43,6 +43,7 @@ struct half {
     size_t open_index[ORDER_COUNT]; /* of a posted wildcard, in its track's `open_wildcards` */
 
     uint64_t tick;
+    uint64_t matched_tick;            /* by which an open wildcard is known to have matched, or 0 */
     struct vector_clock *clock;       /* when it was posted */
     struct vector_clock *taker_clock; /* when its receive was */
 };

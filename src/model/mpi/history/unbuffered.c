@@ -163,7 +163,7 @@ static struct cycle_link link_of(const struct track *track)
     const struct act *act = track_act(track, ORDER_UNBUFFERED);
     if (act->kind == ACT_DEPART)
         return (struct cycle_link){.reason = HELD_BY_MEMBER,
-                                   .party = {collective_site(act), track->rank},
+                                   .party = {.site = collective_site(act), .rank = track->rank},
                                    .call = act->call,
                                    .comm = act->meeting->comm,
                                    .is_optional =
