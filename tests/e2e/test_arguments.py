@@ -5,7 +5,7 @@ from typing import Any
 import pytest
 from harness.cases import Case, clean, for_each, lines_in, marked_lines, only_error
 from harness.command import Parlens
-from harness.mpis import DEBUG_BUILD, MPICH, Builder, Mpi
+from harness.mpis import DEBUG_BUILD, MPICH, OPENMPI, Builder, Mpi
 
 TRANSFERS = "transfer_arguments.c"
 COLLECTIVES = "collective_arguments.c"
@@ -31,6 +31,7 @@ def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
 @for_each(
     clean(TRANSFERS),
     invalid(TRANSFERS, "count", "MPI_Send is given count = -1"),
+    invalid(TRANSFERS, "no-count", "which is MPI_UNDEFINED", fix="MPI_Get_count"),
     invalid(TRANSFERS, "dest", "dest = 1", "only rank 0", fix="MPI_PROC_NULL"),
     invalid(TRANSFERS, "any-dest", "MPI_ANY_SOURCE"),
     invalid(TRANSFERS, "source", "source = 1"),
@@ -49,6 +50,9 @@ def overlap(program: str, choice: str, *says: str, **rest: Any) -> Case:
     invalid(COLLECTIVES, "in-place", "not the root", guilty=(1,)),
     invalid(COLLECTIVES, "replace", "MPI_REPLACE"),
     invalid(COLLECTIVES, "alias", "the same memory for sendbuf and recvbuf", fix="MPI_IN_PLACE"),
+    invalid(COLLECTIVES, "own-slot", "the same memory", fix="MPI_IN_PLACE", guilty=(1,)),
+    # MPICH may end the job before both ranks have made the call.
+    invalid(COLLECTIVES, "shifted", "sendbuf and recvbuf", guilty=(0, 1), mpis=(OPENMPI,)),
     invalid(COLLECTIVES, "bits", "MPI_BOR with MPI_DOUBLE"),
     invalid(COLLECTIVES, "derived", "MPI_SUM with a derived datatype"),
     invalid(COLLECTIVES, "root", "root = 2", "ranks 0 to 1"),

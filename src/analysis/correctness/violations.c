@@ -66,6 +66,16 @@ static bool blame_one_handle(struct case_file *file, const struct violation *fir
            text_equal(line_of(file, first, VIOLATION_LINE_FIX), line_of(file, second, VIOLATION_LINE_FIX));
 }
 
+/* Two buffers that start at one address on some ranks may only overlap on others. */
+static bool blame_one_alias(struct case_file *file, const struct violation *invalid,
+                            const struct violation *overlap)
+{
+    return invalid->kind == VIOLATION_INVALID_ARGUMENT && overlap->kind == VIOLATION_BUFFER_OVERLAP &&
+           same_place(file, site_of_mark(file->run, invalid->marks[0]),
+                      site_of_mark(file->run, overlap->marks[0])) &&
+           text_equal(line_of(file, invalid, VIOLATION_LINE_FIX), line_of(file, overlap, VIOLATION_LINE_FIX));
+}
+
 static void report(struct case_file *file, struct reported **reported, const struct violation *violation,
                    int rank)
 {
@@ -75,6 +85,14 @@ static void report(struct case_file *file, struct reported **reported, const str
         if (known->kind == violation->kind &&
             (same_place(file, known->site, site) || blame_one_handle(file, known->first, violation)))
             found = known;
+        if (blame_one_alias(file, known->first, violation))
+            found = known;
+        if (blame_one_alias(file, violation, known->first)) {
+            char **id = &file->diagnosis->findings[known->finding].id;
+            free(*id);
+            *id = text_copy(FINDING_KINDS[FINDING_INVALID_ARGUMENT].id);
+            found = known;
+        }
     }
     if (!found) {
         arrput(*reported, start_finding(file, violation, site));

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "log/type_coding.h"
 #include "probe/mpi/error_handlers.h"
+#include "probe/mpi/failed_opens.h"
 #include "probe/mpi/origins.h"
 
 static void count_neighbours(MPI_Comm comm, struct comm_facts *facts)
@@ -123,8 +124,10 @@ static void follow_new_object_of_comm(struct call *call, enum handle_kind kind, 
     if (!handle)
         return;
     handle->comm = facts;
-    if (kind == HANDLE_FILE)
+    if (kind == HANDLE_FILE) {
         handle->file = (struct file_facts){.access_mode = call_int(call, ROLE_ACCESS_MODE)};
+        failed_opens_notice_success(call);
+    }
 }
 
 static void follow_new_group(struct call *call)
@@ -244,6 +247,8 @@ static void follow_release(struct call *call)
         holder_remove(handle, call->frame->words[call->function->handle_pointer_word]);
         handle_release(handle, call_mark(call));
     }
+    if (call_has(call, FIELD_FILE))
+        failed_opens_notice_close();
 }
 
 static void follow_split_step(struct call *call)
@@ -259,10 +264,9 @@ static void follow_split_step(struct call *call)
     handles_epoch++;
 }
 
-void handles_follow_call(struct call *call)
+static void follow_success(struct call *call)
 {
     enum mpi_kind kind = call->function->info.kind;
-    call_release_tables(call);
     if (kind == KIND_RELEASE || call_is(call, TRAIT_FREES))
         follow_release(call);
     else if (call->function->split_step != SPLIT_NONE)
@@ -289,5 +293,14 @@ void handles_follow_call(struct call *call)
         follow_found_datatypes(call, ROLE_FOUND_DATATYPE, 1);
     if (call_has(call, ROLE_OTHER_FOUND_DATATYPE))
         follow_found_datatypes(call, ROLE_OTHER_FOUND_DATATYPE, 1);
+}
+
+void handles_follow_call(struct call *call)
+{
+    call_release_tables(call);
+    if (call_succeeded(call))
+        follow_success(call);
+    else if (call_has(call, ROLE_NEW_FILE))
+        failed_opens_add(call);
     call_release_tables(call);
 }

@@ -6,7 +6,7 @@
 /* Fills the table, and describes the datatypes and operations in the stream. It may be called again. */
 void handles_add_predefined(struct call *call);
 
-/* For a call that has succeeded. */
+/* For a call that has returned. */
 void handles_follow_call(struct call *call);
 
 /* Asks the library. The tables must not be held. */

@@ -31,6 +31,17 @@ static void read_back(void)
     MPI_File_close(&file);
 }
 
+static void open_missing(const char *name, int mode)
+{
+    MPI_File file;
+    int result = MPI_File_open(WORLD, name, mode, MPI_INFO_NULL, &file); /* HERE: missing no-folder blind */
+    if (result != MPI_SUCCESS && !chosen("missing") && !chosen("no-folder") && !chosen("blind"))
+        return;
+    MPI_File_set_atomicity(file, true); /* HERE: missing no-folder */
+    MPI_File_sync(file);
+    MPI_File_close(&file);
+}
+
 int main(int argc, char **argv)
 {
     start(argc, argv);
@@ -38,5 +49,9 @@ int main(int argc, char **argv)
         MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
     create();
     read_back();
+    if (!chosen("no-folder"))
+        open_missing("missing.data", UNLESS("blind", MPI_MODE_RDWR, MPI_MODE_CREATE));
+    if (!chosen("missing") && !chosen("blind"))
+        open_missing("missing/arguments.data", MPI_MODE_CREATE | MPI_MODE_WRONLY);
     return MPI_Finalize();
 }

@@ -19,6 +19,8 @@ static void pass(int count, int dest, int tag, MPI_Comm comm)
     MPI_Status status;
     MPI_Wait(&request, &status);
     MPI_Get_count(UNLESS("status", &status, MPI_STATUS_IGNORE), MPI_INT, &count); /* HERE: status */
+    count = UNLESS("no-count", count, MPI_UNDEFINED);
+    MPI_Send(sent, count, MPI_INT, MPI_PROC_NULL, TAG, WORLD); /* HERE: no-count */
 }
 
 static void use_the_largest_tag(void)

@@ -129,8 +129,8 @@ static void report_single_ones(struct call *call, enum handle_kind kind, const s
     struct words detail = words_of("The first %d are shown.", MAX_VIOLATION_PLACES);
     violation.detail = violation.count > MAX_VIOLATION_PLACES ? detail.text : NULL;
     if (violation.count > 1)
-        violation_report(call, &violation, "%" PRIu64 " %ss, each from a call of its own, are never %s",
-                         violation.count, terms->noun, terms->freed);
+        violation_report(call, &violation, "%" PRIu64 " %ss are never %s", violation.count, terms->noun,
+                         terms->freed);
     else if (first)
         violation_report(call, &violation, "%s %s from %s is never %s", terms->article, terms->noun,
                          first->worst->function->info.name, terms->freed);

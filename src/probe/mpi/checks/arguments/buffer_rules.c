@@ -105,6 +105,18 @@ static struct words fix_for_aliasing(const struct call *call, const struct sides
                     call_has(call, FIELD_ROOT) ? " on the root" : "");
 }
 
+/* What is the same address on rank 0 is this on the others. */
+static bool is_own_block(const struct call *call, const struct sides *sides, const struct buffer_use *block,
+                         const struct buffer_use *whole)
+{
+    if (call->function->info.kind != KIND_COLLECTIVE || !sides->comm ||
+        !call_is(call, whole->is_written ? TRAIT_RECEIVE_SPLIT : TRAIT_SEND_SPLIT))
+        return false;
+    uintptr_t length = (uintptr_t)block->count * (uintptr_t)block->map->extent;
+    return call_word(call, block->role) ==
+           call_word(call, whole->role) + (uintptr_t)sides->comm->rank * length;
+}
+
 static __attribute__((cold)) void report_pair(struct call *call, const struct sides *sides,
                                               const struct buffer_use *first, const struct buffer_use *second,
                                               uintptr_t shared)
@@ -123,7 +135,8 @@ static __attribute__((cold)) void report_pair(struct call *call, const struct si
                 : "resize the datatype to an extent at which its items do not meet.";
         reject_as(call, violation, "blocks of %s that overlap, so it would write byte %" PRId64 " twice",
                   written_name.text, offset);
-    } else if (call_word(call, written->role) != call_word(call, other->role)) {
+    } else if (call_word(call, written->role) != call_word(call, other->role) &&
+               !is_own_block(call, sides, other, written) && !is_own_block(call, sides, written, other)) {
         reject_as(call, violation, "%s and %s that overlap, at byte %" PRId64 " of %s", other_name.text,
                   written_name.text, offset, written_name.text);
     } else {

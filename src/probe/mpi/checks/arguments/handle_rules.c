@@ -1,5 +1,7 @@
 /* Handles that are null, freed, not committed, or not the program's to free. */
 #include "probe/mpi/checks/arguments/rules.h"
+#include "probe/mpi/error_handlers.h"
+#include "probe/mpi/failed_opens.h"
 #include "probe/mpi/handle_terms.h"
 #include "probe/mpi/thread.h"
 
@@ -69,6 +71,27 @@ static __attribute__((cold)) bool reject_uncommitted(struct call *call, const st
     return reject_as(call, violation, "an uncommitted type from %s for %s", handle->made_by, name);
 }
 
+/* Every use is reported at the open, so that they and a fault in its own arguments are one finding. */
+static __attribute__((cold)) bool reject_unopened(struct call *call, struct failed_open *failure)
+{
+    if (!failure->first_user || program_handles_errors) {
+        call_confirm(call);
+        failure->first_use = call_mark(call);
+        failure->first_user = call->function->info.name;
+    }
+    struct words detail = words_of("MPI says: %s", failure->error.text);
+    struct violation violation = {
+        .kind = VIOLATION_INVALID_ARGUMENT,
+        .places = {{failure->mark, "fails"}, {failure->first_use, "uses the file all the same"}},
+        .detail = detail.text,
+        .fix = "test the result of MPI_File_open: by default it only returns its error, and the program goes "
+               "on.",
+        .is_excusable = program_handles_errors};
+    violation_report(call, &violation, "%s is given a file that MPI_File_open failed to open, \"%s\"",
+                     failure->first_user, failure->name.text);
+    return false;
+}
+
 /* An object lives on while the library uses it, and the library passes it to callbacks. */
 static bool is_in_callback(const struct call *call)
 {
@@ -80,6 +103,9 @@ static bool check_bits(struct call *call, enum handle_kind kind, unsigned role, 
 {
     uint64_t bits = index == WHOLE ? handle_bits_of_word(kind, call_word(call, role))
                                    : handle_bits_at(kind, call_pointer(call, role), index);
+    struct failed_open *failure = kind == HANDLE_FILE ? failed_open_behind(bits) : NULL;
+    if (failure)
+        return reject_unopened(call, failure);
     if (bits == null_handle(kind))
         return reject_null_handle(call, kind, element_name(call, role, index).text);
     if (bits == 0)

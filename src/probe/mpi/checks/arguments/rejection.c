@@ -49,6 +49,12 @@ bool reject_null(struct call *call, const char *name, const char *fix)
 
 bool reject_negative(struct call *call, unsigned role, size_t index, int64_t value)
 {
+    if (value == MPI_UNDEFINED)
+        return reject(
+            call,
+            "if it comes from MPI_Get_count, give that the datatype that was sent: the message is no "
+            "whole number of the one that it got.",
+            "%s = %d, which is MPI_UNDEFINED", element_name(call, role, index).text, MPI_UNDEFINED);
     return reject(
         call, "find where the value is computed: a subtraction may go below zero, or an integer overflow.",
         "%s = %" PRId64 ", which must not be negative", element_name(call, role, index).text, value);
