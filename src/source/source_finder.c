@@ -21,6 +21,7 @@ struct source_finder {
     char *binary_folder;
     struct source_texts *texts;
     struct file_by_name *files;
+    bool accepts_newer;
 };
 
 struct source_finder *source_finder_create(struct binary *binary, const char *binary_path,
@@ -44,6 +45,11 @@ void source_finder_destroy(struct source_finder *finder)
     free(finder);
 }
 
+void source_finder_accept_newer(struct source_finder *finder)
+{
+    finder->accepts_newer = true;
+}
+
 static bool is_later(struct timespec time, struct timespec other)
 {
     return time.tv_sec != other.tv_sec ? time.tv_sec > other.tv_sec : time.tv_nsec > other.tv_nsec;
@@ -64,7 +70,7 @@ static const struct source_text *trusted_text(struct source_finder *finder, cons
         return NULL;
     struct timespec built = binary_modified(finder->binary);
     bool is_newer = is_later(text->modified, built);
-    if (is_newer && !may_be_copied_with_binary(text, built))
+    if (is_newer && !finder->accepts_newer && !may_be_copied_with_binary(text, built))
         return NULL;
     if (is_recorded_path && !is_newer)
         return text;

@@ -27,5 +27,9 @@ struct source_finder *source_finder_create(struct binary *binary, const char *bi
                                            struct source_texts *texts);
 void source_finder_destroy(struct source_finder *finder);
 
+/* From now on a newer file need only fit, as after a fresh checkout. Not for text that is shown: a small edit
+ * may fit too. */
+void source_finder_accept_newer(struct source_finder *finder);
+
 /* The file of a place that has one. Borrowed: valid until the next call. */
 const struct source_file *source_finder_find(struct source_finder *finder, const struct place *place);

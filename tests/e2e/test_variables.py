@@ -1,6 +1,7 @@
 """Buffers against the variables and heap blocks that they lie in."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -26,16 +27,20 @@ CORRECT = (clean("variables.c"), clean("odd_buffers.c"))
 STACK = wrong_type("stack", "'counts'", "int[10]", "MPI_FLOAT", "40 bytes", fix="MPI_INT")
 POINTER = wrong_type("pointer", "'field'", "points to double", "'field[2]'", fix="MPI_DOUBLE")
 STATIC = wrong_type("static", "'table'", "float[10]", fix="MPI_FLOAT")
-MEMBER = wrong_type("member", "'grid.cells'", fix="MPI_FLOAT")
+MEMBER = wrong_type("member", "'grid->cells'", fix="MPI_FLOAT")
 EXTENT = wrong_type(
     "extent", "extent 32", "struct particle has 40", "'particles[0].cell'", fix="create_resized"
 )
 GATHER = overrun("gather", "4 bytes past the end", "heap block of 4 bytes", fix="each rank")
 ADJACENT = overrun("adjacent", "4 bytes past the end of 'single'", outcome=None)
+HEAP_MEMBER = wrong_type("heap-member", "'domain->atoms', which is long", fix="MPI_LONG")
+MACRO = wrong_type("macro", "'fresh'", fix="MPI_DOUBLE")
+GHOST = overrun("ghost", "8 bytes past the end of 'line'", fix="index")
 OTHER_LANGUAGES = (
     clean("containers.cpp"),
     wrong_type("vector", "'weights'", program="containers.cpp", fix="MPI_DOUBLE"),
     wrong_type("member", "'values'", program="containers.cpp", fix="MPI_FLOAT"),
+    wrong_type("inherited", "'id', which is int", program="containers.cpp", fix="MPI_INT"),
     clean("kinds.f90"),
     wrong_type("kind", "'cells'", "integer(kind=8)", program="kinds.f90", fix="MPI_INTEGER8"),
     wrong_type("allocatable", "'field'", program="kinds.f90", fix="MPI_DOUBLE_PRECISION"),
@@ -50,6 +55,14 @@ OTHER_LANGUAGES = (
     MEMBER,
     EXTENT,
     GATHER,
+    HEAP_MEMBER,
+    MACRO,
+    GHOST,
+    wrong_type("heap-array", "'domain->low', which is double[3]", fix="MPI_DOUBLE"),
+    wrong_type("runs-on", "'box.periodic[0]'", fix="lower the count to 3"),
+    wrong_type("address", "'box.weights'", fix="an address means nothing"),
+    wrong_type("pair", "'best.index'", fix="value first"),
+    overrun("rows", "'matrix[0]', a heap block", fix="one by one"),
     wrong_type("sign", "unsigned integer", fix="MPI_INT"),
     wrong_type("scalar", "'total'", fix="MPI_LONG"),
     wrong_type("wrapped", "'field'", "MPI_LONG"),
@@ -93,7 +106,9 @@ def name_of(case: Case) -> str:
 
 
 @pytest.mark.parametrize("flags", [OPTIMISED, WITH_CLANG, (*WITH_CLANG, "-O2")], ids="".join)
-@pytest.mark.parametrize("case", [*CORRECT, STACK, POINTER, STATIC, MEMBER, EXTENT, ADJACENT], ids=name_of)
+@pytest.mark.parametrize(
+    "case", [*CORRECT, STACK, POINTER, STATIC, MEMBER, EXTENT, ADJACENT, HEAP_MEMBER, MACRO, GHOST], ids=name_of
+)
 def test_other_builds(parlens: Parlens, build: Builder, case: Case, flags: tuple[str, ...]) -> None:
     check_build(parlens, build, case, flags)
 
@@ -112,7 +127,7 @@ def test_heap_blocks_need_no_debug_information(parlens: Parlens, build: Builder,
     assert parlens("run", "-o", "untyped", "-n", 2, program, "stack").status == 0
 
 
-@pytest.mark.parametrize("case", [EXTENT, MEMBER, STATIC], ids=name_of)
+@pytest.mark.parametrize("case", [EXTENT, MEMBER, STATIC, HEAP_MEMBER, GHOST], ids=name_of)
 def test_reanalysis_needs_no_binary(parlens: Parlens, build: Builder, case: Case, tmp_path: Path) -> None:
     program = Path(shutil.copy(build(case.program, MPICH), tmp_path))
     run = parlens.run("-n", 2, program, case.choice)
@@ -126,3 +141,21 @@ def test_long_sweeps_log_little(parlens: Parlens, build: Builder, mpi: Mpi, tmp_
     assert_silent(run)
     assert run.report["calls"] > 200_000
     assert len(json.loads((tmp_path / RUN_DIRECTORY / "sources.json").read_text())["variables"]) < 500
+
+
+def test_touched_source_is_used_and_missing_source_is_a_gap(parlens: Parlens, tmp_path: Path) -> None:
+    programs = Path(__file__).parent / "programs"
+    source = Path(shutil.copy(programs / "variables.c", tmp_path))
+    program = tmp_path / "variables"
+    parlens.shell.output("mpicc.mpich", *OPTIMISED, f"-I{programs}", source, "-o", program)
+    an_hour_later = program.stat().st_mtime + 3600
+    os.utime(source, (an_hour_later, an_hour_later))
+    assert "'field'" in only_error(parlens.run("-n", 2, program, "pointer"), "type-mismatch")["message"]
+
+    source.unlink()
+    shutil.rmtree(tmp_path / RUN_DIRECTORY)
+    report = parlens.run("-n", 2, program, "pointer").report
+    (gap,) = report["gaps"]
+    assert not report["findings"]
+    assert "'field'" in gap
+    assert "source file is missing" in gap

@@ -143,6 +143,14 @@ static void tells_how_a_name_is_used(void **state)
     assert_false(statement_mention("MPI_Send(as_ints(n, buf), 1)", "buf").is_mpi_argument);
     assert_false(statement_mention("MPI_Send(as<int>(buf), 1)", "buf").is_mpi_argument);
     assert_false(statement_mention("if (n > 0) buf", "buf").is_cast);
+    assert_true(statement_mention("f((int *)(void *)buf)", "buf").is_cast);
+    assert_true(statement_mention("f((handle)this->buf)", "buf").is_cast);
+    assert_false(statement_mention("f((int)n, static_cast<void *>(buf))", "buf").is_cast);
+    assert_true(statement_mention("f(&buf[a[i]].x)", "buf").selects_member);
+    assert_true(statement_mention("f(n, i ? buf[i] : p)", "buf").is_choice);
+    assert_int_equal(statement_mention("MPI_Scan(g(a, b), &buf[1], 1)", "buf").arguments.addressed, 1 << 1);
+    assert_int_equal(statement_mention("MPI_Send(p + buf[1], 1)", "buf").arguments.named,
+                     1 << ARGUMENT_ELSEWHERE);
 }
 
 static const char SAVED[] =

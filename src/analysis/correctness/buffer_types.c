@@ -112,17 +112,37 @@ static void report(struct case_file *file, struct reported **reported, const str
     }
 }
 
+static void admit_unjudged(struct case_file *file, const struct fault *unjudged)
+{
+    if (!unjudged)
+        return;
+    bool has_others = false;
+    FOR_EACH (other, unjudged)
+        has_others |= !same_place(file, other->sighting->setting.site, unjudged->sighting->setting.site);
+    sentences_add(
+        &file->diagnosis->gaps,
+        "the buffer of the call %s%s was not checked against the variable '%s', which may not suit it: "
+        "the source file is missing, or has changed since the program was built",
+        phrase_place(file, unjudged->sighting->setting.site), has_others ? ", like others," : "",
+        unjudged->verdict.unjudged->name);
+}
+
 void check_buffer_types(struct case_file *file)
 {
     const struct buffer_notes *notes = file->mpi->buffer_notes;
     struct fault *faults = NULL;
+    struct fault *unjudged = NULL;
     for (ptrdiff_t i = 0; notes && i < hmlen(notes->sightings); i++) {
         const struct sighting *sighting = &notes->sightings[i].key;
         struct fault fault = {sighting, notes->sightings[i].value,
                               buffer_verdict_of(file->sources, sighting)};
         if (fault.verdict.is_mismatch || fault.verdict.is_overrun)
             arrput(faults, fault);
+        else if (fault.verdict.unjudged)
+            arrput(unjudged, fault);
     }
+    admit_unjudged(file, unjudged);
+    arrfree(unjudged);
     /* A wrong type is the cause of the overrun that comes with it. */
     struct reported *reported = NULL;
     FOR_EACH (fault, faults) {

@@ -154,7 +154,8 @@ static const struct data_type *read_array(struct type_reader *reader, Dwarf_Die 
     for (size_t i = rank; i-- > 0;) {
         bool is_bounded = lengths[i] > 0 && lengths[i] < UNBOUNDED_SIZE / type->size;
         struct data_type draft = {.kind = DATA_ARRAY,
-                                  .name = array_name(element->name, lengths + i, rank - i, die_is_fortran(array)),
+                                  .name =
+                                      array_name(element->name, lengths + i, rank - i, die_is_fortran(array)),
                                   .size = is_bounded ? lengths[i] * type->size : UNBOUNDED_SIZE,
                                   .element = type};
         type = data_types_intern(reader->types, draft);
@@ -171,8 +172,8 @@ static bool is_data_member(Dwarf_Die *child)
 /* False for a bit field and a virtual base class. */
 static bool offset_of_member(Dwarf_Die *member, int64_t *offset)
 {
-    return !dwarf_hasattr(member, DW_AT_bit_size) && constant_of(member, DW_AT_data_member_location, offset) &&
-           *offset >= 0;
+    return !dwarf_hasattr(member, DW_AT_bit_size) &&
+           constant_of(member, DW_AT_data_member_location, offset) && *offset >= 0;
 }
 
 static void read_members(struct type_reader *reader, Dwarf_Die *structure, struct data_type *draft, int depth)
@@ -190,7 +191,8 @@ static void read_members(struct type_reader *reader, Dwarf_Die *structure, struc
             continue;
         if (type->size == UNBOUNDED_SIZE)
             draft->size = UNBOUNDED_SIZE;
-        arrput(draft->members, ((struct data_member){text_copy(die_string(&child, DW_AT_name)), offset, type}));
+        arrput(draft->members,
+               ((struct data_member){text_copy(die_string(&child, DW_AT_name)), offset, type}));
     }
 }
 
@@ -239,9 +241,13 @@ static const struct data_type *read_afresh(struct type_reader *reader, Dwarf_Die
         return read_alias(reader, type, depth);
     if (tag == DW_TAG_array_type && !is_descriptor(type))
         return read_array(reader, type, depth);
+    /* gfortran describes the data of a class(*) variable as pointers. */
+    if (is_pointer(tag) && die_is_fortran(type))
+        return data_types_intern(reader->types, (struct data_type){.size = POINTER_SIZE});
     if (is_pointer(tag))
-        return data_types_intern(reader->types, (struct data_type){
-            .kind = DATA_POINTER, .name = pointer_name(*type), .size = POINTER_SIZE});
+        return data_types_intern(
+            reader->types,
+            (struct data_type){.kind = DATA_POINTER, .name = pointer_name(*type), .size = POINTER_SIZE});
     struct data_type draft = {.name = declared_name(type), .size = size_of(type)};
     if (tag == DW_TAG_base_type) {
         draft.kind = kind_of_base(type);
@@ -262,7 +268,8 @@ static const struct data_type *read_afresh(struct type_reader *reader, Dwarf_Die
 static const struct data_type *read_type(struct type_reader *reader, Dwarf_Die type, int depth)
 {
     if (!type.addr)
-        return data_types_intern(reader->types, (struct data_type){.kind = DATA_VOID, .name = text_copy("void")});
+        return data_types_intern(reader->types,
+                                 (struct data_type){.kind = DATA_VOID, .name = text_copy("void")});
     if (depth > MAX_TYPE_NESTING)
         return data_types_intern(reader->types, (struct data_type){.size = UNBOUNDED_SIZE});
     const struct data_type *known = hmget(reader->by_entry, type.addr);
@@ -280,13 +287,14 @@ const struct data_type *die_type_read(struct type_reader *reader, Dwarf_Die type
 }
 
 /* Steps into the member that holds the offset. */
-static bool enter_member(struct type_reader *reader, Dwarf_Die *type, int64_t *offset, const char ***members)
+static bool enter_member(struct type_reader *reader, Dwarf_Die *type, int64_t *offset, Dwarf_Die **members)
 {
     Dwarf_Die found = {0};
     int64_t found_at = 0;
     for (Dwarf_Die child = {0}; die_next_child(type, &child);) {
         int64_t start = 0;
-        if (!is_data_member(&child) || !offset_of_member(&child, &start) || start > *offset || start < found_at)
+        if (!is_data_member(&child) || !offset_of_member(&child, &start) || start > *offset ||
+            start < found_at)
             continue;
         const struct data_type *layout = die_type_read(reader, die_type_of(&child));
         if (*offset - start < layout->size && (layout->kind != DATA_STRUCTURE || layout->members)) {
@@ -297,22 +305,30 @@ static bool enter_member(struct type_reader *reader, Dwarf_Die *type, int64_t *o
     if (!found.addr)
         return false;
     if (die_string(&found, DW_AT_name))
-        arrput(*members, die_string(&found, DW_AT_name));
+        arrput(*members, found);
     *type = die_type_of(&found);
     *offset -= found_at;
     return true;
 }
 
-bool die_type_follow_pointer(struct type_reader *reader, Dwarf_Die *type, int64_t offset,
-                             const char ***members)
+bool die_type_find_member(struct type_reader *reader, Dwarf_Die *type, int64_t *offset, Dwarf_Die **members)
+{
+    ptrdiff_t known = arrlen(*members);
+    for (int depth = 0; depth < MAX_TYPE_NESTING && arrlen(*members) == known; depth++) {
+        *type = without_aliases(*type);
+        if (!is_structure(tag_of(type)) || !enter_member(reader, type, offset, members))
+            return false;
+    }
+    return arrlen(*members) > known;
+}
+
+bool die_type_find_pointer(struct type_reader *reader, Dwarf_Die *type, int64_t offset, Dwarf_Die **members)
 {
     for (int depth = 0; depth < MAX_TYPE_NESTING; depth++) {
         *type = without_aliases(*type);
         int tag = tag_of(type);
-        if (is_pointer(tag) || (tag == DW_TAG_array_type && is_descriptor(type))) {
-            *type = die_type_of(type);
+        if (is_pointer(tag) || (tag == DW_TAG_array_type && is_descriptor(type)))
             return offset == 0;
-        }
         if (tag == DW_TAG_array_type) {
             if (offset >= die_type_read(reader, *type)->size)
                 return false;

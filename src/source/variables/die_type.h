@@ -24,7 +24,9 @@ const struct data_type *die_type_read(struct type_reader *reader, Dwarf_Die type
 Dwarf_Die die_type_element(Dwarf_Die type);
 
 /* If an object of the type has a pointer, a reference or a Fortran array's descriptor at `offset`, replaces
- * `type` by what that points to, and appends the names of the members on the way to a vector. The names are
- * borrowed. */
-bool die_type_follow_pointer(struct type_reader *reader, Dwarf_Die *type, int64_t offset,
-                             const char ***members);
+ * `type` by that pointer's type, and appends the named members on the way to a vector. */
+bool die_type_find_pointer(struct type_reader *reader, Dwarf_Die *type, int64_t offset, Dwarf_Die **members);
+
+/* If a structure has a named member at `offset`, replaces `type` and `offset` by the member's, and appends it
+ * to a vector. */
+bool die_type_find_member(struct type_reader *reader, Dwarf_Die *type, int64_t *offset, Dwarf_Die **members);

@@ -94,18 +94,50 @@ static const char *skip_back(const char *text, const char *end, const char *lett
     return end;
 }
 
-/* As in (int *)&name and reinterpret_cast<int *>(name). */
+/* The bracket that the one at `closing` closes, or the start of the text. */
+static const char *opening_of(const char *text, const char *closing, char opening)
+{
+    const char *at = closing;
+    for (int depth = 1; depth > 0 && at > text;) {
+        at--;
+        depth += (*at == *closing) - (*at == opening);
+    }
+    return at;
+}
+
+static bool follows_word(const char *text, const char *at)
+{
+    const char *end = skip_back(text, at, " \t");
+    return end > text && is_word_letter(end[-1]);
+}
+
+/* Whether what stands between two brackets may be a type, and is not void *. */
+static bool may_retype(const char *opening, const char *closing)
+{
+    char *inside = text_format("%.*s", (int)(closing - opening), opening);
+    bool is_void = find_word(inside, inside, "void") && strchr(inside, '*') == strrchr(inside, '*');
+    bool may = !is_void && !strpbrk(inside, "+-=!?|%/.");
+    free(inside);
+    return may;
+}
+
+/* Whether a cast stands before the name in its argument, as in (int *)(void *)&name, (pointer_type)name and
+ * reinterpret_cast<int *>(name). */
 static bool follows_cast(const char *text, const char *name)
 {
-    static const char VOID[] = "void";
-    const char *end = skip_back(text, name, " \t&(");
-    if (end == text || !strchr(")>", end[-1]))
-        return false;
-    end = skip_back(text, end - 1, " \t");
-    if (end == text || end[-1] != '*')
-        return false;
-    end = skip_back(text, end - 1, " \t");
-    return (size_t)(end - text) < strlen(VOID) || strncmp(end - strlen(VOID), VOID, strlen(VOID)) != 0;
+    for (const char *at = name; at-- > text && !strchr(",;", *at);) {
+        if (*at == '(' && follows_word(text, at))
+            return false;
+        const char *before = skip_back(text, at, " \t");
+        bool is_template = *at == '(' && before > text && before[-1] == '>';
+        if (!is_template && *at != ')')
+            continue;
+        const char *closing = is_template ? before - 1 : at;
+        at = opening_of(text, closing, is_template ? '<' : '(');
+        if ((is_template || !follows_word(text, at)) && may_retype(at, closing))
+            return true;
+    }
+    return false;
 }
 
 /* The name before the innermost open parenthesis that is a call's; NULL if there is none. */
@@ -132,17 +164,70 @@ static bool is_mpi_name(const char *name)
     return name && strncasecmp(name + (tolower((unsigned char)*name) == 'p'), "mpi_", strlen("mpi_")) == 0;
 }
 
+const char *argument_end(const char *start)
+{
+    const char *at = start;
+    for (int depth = 0; *at && (depth > 0 || !strchr(",)", *at)); at++)
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+    return at;
+}
+
+static bool selects_member(const char *after)
+{
+    for (int depth = 0; *after && (depth > 0 || strchr(" \t[", *after)); after++)
+        depth += (*after == '[') - (*after == ']');
+    return *after == '.' || strncmp(after, "->", 2) == 0;
+}
+
+/* As in base[name] and base + name. */
+static bool is_offset(const char *start, const char *name)
+{
+    int depth = 0;
+    for (const char *at = start; at < name; at++) {
+        depth += (*at == '[') - (*at == ']');
+        if (*at == '+' && depth == 0)
+            return true;
+    }
+    return depth > 0;
+}
+
+static void read_argument(struct mention *mention, const char *call, const char *name, bool is_displaced)
+{
+    const char *start = NULL;
+    const char *end = strchr(call, '(');
+    unsigned position = 0;
+    for (; end && end < name && *end; position++) {
+        start = end + 1;
+        end = argument_end(start);
+    }
+    if (!start)
+        return;
+    bool is_choice = memchr(start, '?', (size_t)(end - start)) != NULL;
+    mention->is_choice |= is_choice;
+    if (!is_mpi_name(call))
+        return;
+    bool is_elsewhere = position > ARGUMENT_ELSEWHERE || (!is_choice && is_offset(start, name));
+    unsigned bit = 1U << (is_elsewhere ? ARGUMENT_ELSEWHERE : position - 1);
+    mention->arguments.named |= bit;
+    if (is_displaced && !is_choice && start + strspn(start, " \t&(") == name)
+        mention->arguments.addressed |= bit;
+}
+
 struct mention statement_mention(const char *statement, const char *name)
 {
     struct mention mention = {0};
     for (const char *found = statement; found && (found = find_word(statement, found, name)); found++) {
         const char *after = found + strlen(name);
+        const char *call = enclosing_call(statement, found);
         mention.is_named = true;
         mention.is_cast |= follows_cast(statement, found);
         char next = after[strspn(after, " \t")];
         mention.is_indexed |= next == '[' || next == '(';
         mention.is_displaced |= mention.is_indexed || next == '+' || next == '.';
-        mention.is_mpi_argument |= is_mpi_name(enclosing_call(statement, found));
+        mention.selects_member |= selects_member(after);
+        mention.is_mpi_argument |= is_mpi_name(call);
+        if (call)
+            read_argument(&mention, call, found, next == '[' || next == '+');
     }
     return mention;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "source/source_text.h"
+#include "source/variables/variable.h"
 
 /* The statement around a line, on one line and without comments; in lower case if it is Fortran. NULL if
  * there is no such line. The caller frees it. */
@@ -16,7 +17,13 @@ struct mention {
     bool is_indexed;
     bool is_displaced;    /* indexed, added to, or asked for a member */
     bool is_mpi_argument; /* with no other function between, which might convert it */
+    bool selects_member;
+    bool is_choice; /* its argument has a conditional operator */
+    struct argument_set arguments;
 };
+
+/* The comma or parenthesis that ends a call's argument, or the end of the text. */
+const char *argument_end(const char *start);
 
 /* `statement` may be NULL. */
 struct mention statement_mention(const char *statement, const char *name);

@@ -134,7 +134,8 @@ static void add_variable(struct collector *collector, struct storage scope)
         if (collector->wants_statics && !is_everywhere)
             return;
         struct storage storage = scope;
-        storage.is_current &= is_everywhere || (collector->address >= start && collector->address < end);
+        /* gcc moves a variable from a scratch register to a preserved one at the call's last byte. */
+        storage.is_current &= is_everywhere || (collector->address + 1 >= start && collector->address < end);
         storage.is_home = is_everywhere || collector->lists_homes;
         add_location(collector, &attribute, operations, count, storage);
     }

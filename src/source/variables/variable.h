@@ -23,6 +23,7 @@ struct variable_question {
     enum variable_place place;
     uint64_t position;
     uint64_t member;
+    uint64_t within; /* 0, or an offset + 1 in what a pointer points to: asks for the member there instead */
     uint64_t frame_size;
     uint64_t frame_pointer; /* its offset from the stack pointer + 1, or 0 */
 };
@@ -38,14 +39,31 @@ enum variable_trait {
     VARIABLE_IS_AT_CALLEE = 1 << 5, /* the statement calls the MPI function itself */
     VARIABLE_IS_GENERIC = 1 << 6,   /* a Fortran dummy argument that may stand for any type */
     VARIABLE_IS_DISPLACED = 1 << 7, /* the statement may mean an address behind it */
+    VARIABLE_SELECTS_MEMBER = 1 << 8,
+    VARIABLE_IS_CHOICE = 1 << 9, /* one side of a conditional operator */
+    /* What else is known of it. */
+    VARIABLE_LACKS_SOURCE = 1 << 10, /* so that the statement shows nothing */
+    VARIABLE_IS_TARGET = 1 << 11,    /* no pointer, but the object that the place points to */
+    VARIABLE_IS_ROW = 1 << 12,       /* one of an array of pointers */
+};
+
+enum {
+    ARGUMENT_ELSEWHERE = 15 /* stands for all later arguments, and for a use as an index in any */
+};
+
+/* A bit for each argument of the MPI call. */
+struct argument_set {
+    unsigned named;
+    unsigned addressed; /* it is &name[...], name[...] or name + ... */
 };
 
 /* Its strings are printable. */
 struct variable {
-    char *name;                   /* such as "grid.cells" for a pointer that is a member */
+    char *name;                   /* such as "grid->cells" for a pointer that is a member */
     const struct data_type *type; /* for a pointer, of one item that it points to */
     int64_t offset;               /* of the place in an object */
     char *file;                   /* of its declaration; may be NULL */
     int line;
     unsigned traits;
+    struct argument_set arguments;
 };

@@ -70,10 +70,13 @@ static struct variable_search *search_of(struct variable_map *map, const struct 
 static char *key_of(const struct variable_question *question)
 {
     const struct code_address *code = &question->code;
-    char *text = text_format("%s %" PRIx64 " %s %u %u %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64,
-                             code->build_id[0] ? code->build_id : code->module, code->offset,
-                             question->callee ? question->callee : "", question->quest, question->place,
-                             question->position, question->member, question->frame_size, question->frame_pointer);
+    char *text =
+        text_format("%s %" PRIx64 " %s %u %u %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64,
+                    code->build_id[0] ? code->build_id : code->module, code->offset,
+                    question->callee ? question->callee : "", question->quest, question->place,
+                    question->position, question->member, question->frame_size, question->frame_pointer);
+    if (question->within)
+        text_append(&text, " %" PRIx64, question->within);
     char *key = text_printable(text);
     free(text);
     return key;
@@ -96,10 +99,12 @@ static json_t *variables_to_json(const struct variable *variables)
 {
     json_t *list = json_array();
     FOR_EACH (variable, variables)
-        json_array_append_new(list, json_pack("{s:s, s:I, s:I, s:s*, s:i, s:i}", "name", variable->name, "type",
-                                              (json_int_t)variable->type->number, "offset",
-                                              (json_int_t)variable->offset, "file", variable->file, "line",
-                                              variable->line, "traits", (int)variable->traits));
+        json_array_append_new(list, json_pack("{s:s, s:I, s:I, s:s*, s:i, s:i, s:i, s:i}", "name",
+                                              variable->name, "type", (json_int_t)variable->type->number,
+                                              "offset", (json_int_t)variable->offset, "file", variable->file,
+                                              "line", variable->line, "traits", (int)variable->traits,
+                                              "named_in", (int)variable->arguments.named, "addressed_in",
+                                              (int)variable->arguments.addressed));
     return list;
 }
 
@@ -127,12 +132,20 @@ static bool variables_from_json(struct variable **variables, const json_t *list,
         json_int_t offset = 0;
         int line = 0;
         int traits = 0;
-        if (json_unpack(json_array_get(list, i), "{s:s, s:I, s:I, s?s, s:i, s:i}", "name", &name, "type", &type,
-                        "offset", &offset, "file", &file, "line", &line, "traits", &traits) < 0 ||
+        int named = 0;
+        int addressed = 0;
+        if (json_unpack(json_array_get(list, i), "{s:s, s:I, s:I, s?s, s:i, s:i, s?i, s?i}", "name", &name,
+                        "type", &type, "offset", &offset, "file", &file, "line", &line, "traits", &traits,
+                        "named_in", &named, "addressed_in", &addressed) < 0 ||
             type < 0 || type >= arrlen(types) || offset < 0 || offset > types[type]->size)
             return false;
-        arrput(*variables, ((struct variable){text_printable(name), types[type], offset, text_printable(file),
-                                              line, (unsigned)traits}));
+        arrput(*variables, ((struct variable){text_printable(name),
+                                              types[type],
+                                              offset,
+                                              text_printable(file),
+                                              line,
+                                              (unsigned)traits,
+                                              {(unsigned)named, (unsigned)addressed}}));
     }
     return json_is_array(list);
 }

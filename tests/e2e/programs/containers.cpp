@@ -21,7 +21,9 @@ public:
     {
         MPI_Datatype type = chosen("member") ? MPI_INT : MPI_FLOAT;
         MPI_Bcast(values.data(), COUNT, type, 0, MPI_COMM_WORLD); /* HERE: member */
-        MPI_Bcast(&id, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        type = chosen("inherited") ? MPI_FLOAT : MPI_INT;
+        MPI_Bcast(&id, 1, type, 0, MPI_COMM_WORLD); /* HERE: inherited */
+        id++;
     }
 
 private:

@@ -32,6 +32,7 @@ program kinds
   integer, allocatable :: all(:)
   complex(8) :: waves(4)
   logical :: done
+  class(*), allocatable :: anything(:)
   real :: work(8)
   integer :: indexes(16)
   common /settings/ first, second
@@ -57,5 +58,10 @@ program kinds
   call MPI_Bcast(choice, len(choice), MPI_CHARACTER, 0, MPI_COMM_WORLD, error)
   call MPI_Bcast(first, 2, MPI_INTEGER, 0, MPI_COMM_WORLD, error)
   call MPI_Bcast(work, 16, MPI_INTEGER, 0, MPI_COMM_WORLD, error)
+  allocate(anything(4), source=1.0)
+  select type (anything)
+  type is (real)
+    call MPI_Bcast(anything, 4, MPI_REAL, 0, MPI_COMM_WORLD, error)
+  end select
   call MPI_Finalize(error)
 end program

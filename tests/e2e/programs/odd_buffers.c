@@ -86,6 +86,84 @@ APART use_pools(void)
     free(message);
 }
 
+#define SHARE_AS_INTS(data, count) MPI_Bcast((int *)(data), count, MPI_INT, 0, WORLD)
+
+typedef int *int_pointer;
+
+APART use_casts(void)
+{
+    double *work = calloc(COUNT, sizeof *work);
+    MPI_Bcast((int_pointer)work, COUNT, MPI_INT, 0, WORLD);
+    MPI_Bcast((int *const)work, COUNT, MPI_INT, 0, WORLD);
+    MPI_Bcast((int *)(void *)work, COUNT, MPI_INT, 0, WORLD);
+    SHARE_AS_INTS(work, COUNT);
+    free(work);
+}
+
+APART use_arena(void)
+{
+    static double arena[2 * COUNT];
+    void *first = part_of(arena, 0);
+    int *second = part_of(arena, COUNT);
+    MPI_Bcast(first, COUNT, MPI_INT, 0, WORLD);
+    MPI_Bcast(second, COUNT, MPI_INT, 0, WORLD);
+}
+
+APART use_payloads(void)
+{
+    struct header *message = calloc(1, sizeof *message + COUNT * sizeof(double));
+    MPI_Bcast(&message[1], COUNT, MPI_DOUBLE, 0, WORLD);
+    free(message);
+
+    int *head = calloc(COUNT + 1, sizeof(double));
+    void *body = head + 2;
+    head[0] = COUNT;
+    MPI_Bcast(body, head[0], MPI_DOUBLE, 0, WORLD);
+    free(head);
+}
+
+APART use_long_records(void)
+{
+    struct record {
+        struct header header;
+        double values[1];
+    };
+    struct record *records = calloc(2, sizeof(struct header) + COUNT * sizeof(double));
+    MPI_Datatype type;
+    MPI_Type_create_struct(2, (int[]){2, COUNT}, (MPI_Aint[]){0, sizeof(struct header)},
+                           (MPI_Datatype[]){MPI_INT, MPI_DOUBLE}, &type);
+    MPI_Type_commit(&type);
+    MPI_Bcast(records, 2, type, 0, WORLD);
+    MPI_Type_free(&type);
+    free(records);
+}
+
+/* Whichever way the compiler orders them, one of the two follows the other. */
+APART use_adjacent_arrays(void)
+{
+    static double rows[4][4];
+    static double others[4][4];
+    double *spare = others[0];
+    for (int i = 0; i <= 4; i++)
+        MPI_Bcast(i < 4 ? rows[i] : spare, 4, MPI_DOUBLE, 0, WORLD);
+    MPI_Allreduce(rows[1], spare, 4, MPI_DOUBLE, MPI_SUM, WORLD);
+    spare = rows[0];
+    for (int i = 0; i <= 4; i++)
+        MPI_Bcast(i < 4 ? others[i] : spare, 4, MPI_DOUBLE, 0, WORLD);
+    MPI_Allreduce(others[1], spare, 4, MPI_DOUBLE, MPI_SUM, WORLD);
+
+    MPI_Aint places[2];
+    MPI_Get_address(rows, &places[0]);
+    MPI_Get_address(others, &places[1]);
+    for (int from = 0; from < 2; from++) {
+        MPI_Datatype type;
+        MPI_Type_create_hvector(2, 4 * 4, places[1 - from] - places[from], MPI_DOUBLE, &type);
+        MPI_Type_commit(&type);
+        MPI_Bcast(from ? others : rows, 1, type, 0, WORLD);
+        MPI_Type_free(&type);
+    }
+}
+
 APART use_resized_blocks(void)
 {
     char *text = calloc(1, 1);
@@ -192,6 +270,11 @@ int main(int argc, char **argv)
     use_other_views();
     use_untyped_storage();
     use_pools();
+    use_casts();
+    use_arena();
+    use_payloads();
+    use_long_records();
+    use_adjacent_arrays();
     use_resized_blocks();
     use_separate_variables();
     share_slots(ranks + COUNT);

@@ -19,6 +19,17 @@ struct grid {
     float *cells;
 };
 
+struct domain {
+    double step;
+    long atoms;
+    double low[3];
+    int periodic[2 * 3];
+    float *weights;
+};
+
+#define SHARE(data, type) \
+    MPI_Bcast(data, COUNT, type, 0, MPI_COMM_WORLD)
+
 static float table[COUNT]; /* NEAR: static */
 static double rows[ROWS][2];
 long *global_ids;
@@ -70,6 +81,35 @@ static __attribute__((noinline)) void use_pointers(void)
     free(grid);
 }
 
+static __attribute__((noinline)) void use_members(void)
+{
+    struct domain *domain = calloc(1, sizeof *domain);
+    MPI_Datatype type = type_unless("heap-member", MPI_LONG, MPI_INT);
+    MPI_Bcast(&domain->atoms, 1, type, 0, MPI_COMM_WORLD); /* HERE: heap-member */
+    type = type_unless("heap-array", MPI_DOUBLE, MPI_FLOAT);
+    MPI_Bcast(domain->low, 3, type, 0, MPI_COMM_WORLD); /* HERE: heap-array */
+    free(domain);
+
+    struct domain box = {0};
+    MPI_Bcast(box.low, 3 + chosen("runs-on"), MPI_DOUBLE, 0, MPI_COMM_WORLD); /* HERE: runs-on */
+    type = type_unless("address", MPI_AINT, MPI_DOUBLE);
+    MPI_Bcast(&box.weights, 1, type, 0, MPI_COMM_WORLD); /* HERE: address */
+
+    struct {
+        int index;
+        float value;
+    } best = {0};
+    if (chosen("pair"))
+        MPI_Bcast(&best, 1, MPI_FLOAT_INT, 0, MPI_COMM_WORLD); /* HERE: pair */
+}
+
+static __attribute__((noinline)) void use_fresh_block(MPI_Datatype type)
+{
+    double *fresh = calloc(COUNT, sizeof *fresh);
+    SHARE(fresh, type); /* HERE: macro */
+    free(fresh);
+}
+
 static __attribute__((noinline)) void use_structures(void)
 {
     struct particle particles[4] = {0};
@@ -112,6 +152,21 @@ static __attribute__((noinline)) void reach_far(void)
     for (int row = 0; row < ROWS + chosen("heap-sweep"); row++)
         send_to_self(&block[row], 1, MPI_INT); /* CALLER: heap-sweep */
     free(block);
+}
+
+static __attribute__((noinline)) void read_past_edges(void)
+{
+    static double line[COUNT];
+    double edge = 0;
+    int last = COUNT - 1 + chosen("ghost");
+    MPI_Allreduce(&line[last], &edge, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD); /* HERE: ghost */
+
+    int **matrix = calloc(2, sizeof *matrix);
+    int sums[2] = {0};
+    matrix[0] = calloc(1, sizeof **matrix);                                           /* HERE: rows */
+    MPI_Allreduce(matrix[0], sums, 1 + chosen("rows"), MPI_INT, MPI_MAX, MPI_COMM_WORLD); /* HERE: rows */
+    free(matrix[0]);
+    free(matrix);
 }
 
 static __attribute__((noinline)) void gather(void)
@@ -182,8 +237,11 @@ int main(int argc, char **argv)
     start(argc, argv);
     use_variables();
     use_pointers();
+    use_members();
+    use_fresh_block(type_unless("macro", MPI_DOUBLE, MPI_LONG));
     use_structures();
     reach_far();
+    read_past_edges();
     gather();
     smash_stack();
     mislead();

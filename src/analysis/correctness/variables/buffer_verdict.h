@@ -1,6 +1,7 @@
 /* Weighs what the debug information says of one sighting.
  *
- * Any variable that may be the buffer acquits it by fitting. Only one that certainly is the buffer accuses. */
+ * Any variable that may be the buffer acquits it by fitting. Only one that certainly is the buffer accuses.
+ */
 #pragma once
 
 #include "analysis/correctness/variables/layout_match.h"
@@ -16,7 +17,8 @@ struct buffer_verdict {
     struct disagreement disagreement;
     int64_t object_size; /* these two are of an overrun */
     int64_t anchor;
+    const struct variable
+        *unjudged; /* it does not suit the call, but only the missing source could accuse it */
 };
 
 struct buffer_verdict buffer_verdict_of(struct source_map *sources, const struct sighting *sighting);
-

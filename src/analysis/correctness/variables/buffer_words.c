@@ -1,6 +1,7 @@
 #include "analysis/correctness/variables/buffer_words.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/places.h"
 #include "base/containers.h"
@@ -104,13 +105,15 @@ static const char *phrase_part(struct case_file *file, const struct buffer_verdi
     return phrase_keep(file, text);
 }
 
-static void note_declaration(struct case_file *file, struct finding *finding, const struct buffer_verdict *verdict)
+static void note_declaration(struct case_file *file, struct finding *finding,
+                             const struct buffer_verdict *verdict)
 {
     const struct variable *variable = verdict->variable;
-    if (!variable || !variable->file || variable->line <= 0)
+    if (!variable || !variable->file || variable->line <= 0 || (variable->traits & VARIABLE_IS_ROW))
         return;
     bool has_size = !verdict->is_pointer && variable->type->size != UNBOUNDED_SIZE;
-    sentences_add(&finding->notes, "'%s' is declared at %s:%d%s.", variable->name, variable->file, variable->line,
+    sentences_add(&finding->notes, "'%s' is declared at %s:%d%s.", variable->name, variable->file,
+                  variable->line,
                   has_size ? phrase(file, " and has %s", phrase_bytes(file, variable->type->size)) : "");
 }
 
@@ -143,8 +146,8 @@ static const struct data_type *structure_of_other_extent(const struct buffer_ver
     struct overlay first = verdict->overlay;
     struct disagreement ignored;
     first.count = 1;
-    bool differs = item->kind == DATA_STRUCTURE && first.map->block_count > 0 && item->size != first.map->extent &&
-                   first.map->high - first.map->low <= item->size;
+    bool differs = item->kind == DATA_STRUCTURE && first.map->block_count > 0 &&
+                   item->size != first.map->extent && first.map->high - first.map->low <= item->size;
     return differs && !overlay_disagrees(&first, &ignored) ? item : NULL;
 }
 
@@ -157,20 +160,36 @@ static char *fix_for_mismatch(struct case_file *file, const struct sighting *sig
     if (found->scalar == verdict->variable->type && found->scalar->kind == DATA_POINTER)
         return text_format("pass the memory that holds the data, not the address of a pointer%s.",
                            verdict->is_pointer ? "" : phrase(file, ": %s, not &%s", name, name));
+    const struct datatype *datatype = sighting->setting.datatype;
+    int64_t suited = (found->offset - verdict->overlay.anchor) / found->element->size;
+    if (datatype->map->block_count == 0 && suited > 0)
+        return text_format("lower the count to %" PRId64 ", as the data runs on into '%s'; or describe the "
+                           "members with MPI_Type_create_struct.",
+                           suited, phrase_part(file, verdict));
+    if (found->scalar->kind == DATA_POINTER)
+        return text_format("send the data that '%s' points to, in a message of its own: an address means "
+                           "nothing to another process.",
+                           phrase_part(file, verdict));
+    if (datatype->name && !datatype->made_at && datatype->map->block_count > 0)
+        return text_format(
+            "%s describes a pair, with the value first and its index second: declare '%s' so, or "
+            "use the pair datatype that suits it.",
+            phrase_datatype(file, datatype), name);
     if (found->offset != found->scalar_offset)
         return text_copy("take the datatype's displacements and strides from offsetof, sizeof or "
                          "MPI_Get_address.");
     if (!right)
         return text_format("use a datatype that matches %s, or MPI_BYTE.", found->scalar->name);
-    if (sighting->setting.datatype->name)
+    if (datatype->name)
         return text_format("use %s for '%s', or change its type to suit the datatype.", right,
-                           verdict->variable->type->kind == DATA_STRUCTURE ? phrase_part(file, verdict) : name);
-    return text_format("build the datatype with %s for '%s', and check its block lengths and displacements.", right,
-                       phrase_part(file, verdict));
+                           verdict->variable->type->kind == DATA_STRUCTURE ? phrase_part(file, verdict)
+                                                                           : name);
+    return text_format("build the datatype with %s for '%s', and check its block lengths and displacements.",
+                       right, phrase_part(file, verdict));
 }
 
-static void describe_mismatch(struct case_file *file, struct finding *finding, const struct sighting *sighting,
-                              const struct buffer_verdict *verdict)
+static void describe_mismatch(struct case_file *file, struct finding *finding,
+                              const struct sighting *sighting, const struct buffer_verdict *verdict)
 {
     const struct variable *variable = verdict->variable;
     const struct disagreement *found = &verdict->disagreement;
@@ -180,7 +199,8 @@ static void describe_mismatch(struct case_file *file, struct finding *finding, c
         finding->message = text_format("%s is given a datatype of extent %" PRId64 " for '%s', but %s has %s",
                                        call_name(file, sighting), datatype->map->extent, variable->name,
                                        item->name, phrase_bytes(file, item->size));
-        finding->fix = text_format("give the datatype the extent sizeof(%s) with MPI_Type_create_resized.", item->name);
+        finding->fix =
+            text_format("give the datatype the extent sizeof(%s) with MPI_Type_create_resized.", item->name);
     } else {
         bool points = verdict->is_pointer && !(variable->traits & VARIABLE_IS_FORTRAN);
         finding->message = text_format("%s is given %s for '%s', which %s %s", call_name(file, sighting),
@@ -190,11 +210,13 @@ static void describe_mismatch(struct case_file *file, struct finding *finding, c
     }
     const char *kind = KIND_WORDS[found->scalar->kind];
     const struct basic_facts *basic = &BASIC_TYPES[found->element->basic];
-    sentences_add(&finding->notes, "At byte %" PRId64 " the datatype has %s (%s, %s), but '%s'%s is %s (%s, %s).",
-                  found->offset, basic->name, CLASS_WORDS[basic->class], phrase_bytes(file, found->element->size),
-                  phrase_part(file, verdict),
-                  found->offset == found->scalar_offset ? "" : phrase(file, ", at byte %" PRId64 ",", found->scalar_offset),
-                  found->scalar->name, kind ? kind : "other", phrase_bytes(file, found->scalar->size));
+    sentences_add(
+        &finding->notes, "At byte %" PRId64 " the datatype has %s (%s, %s), but '%s'%s is %s (%s, %s).",
+        found->offset, basic->name, CLASS_WORDS[basic->class], phrase_bytes(file, found->element->size),
+        phrase_part(file, verdict),
+        found->offset == found->scalar_offset ? ""
+                                              : phrase(file, ", at byte %" PRId64 ",", found->scalar_offset),
+        found->scalar->name, kind ? kind : "other", phrase_bytes(file, found->scalar->size));
     if (verdict->is_overrun)
         sentences_add(&finding->notes, "So the call also reaches %s of the buffer.",
                       phrase_excess(file, sighting, verdict));
@@ -224,9 +246,23 @@ static char *fix_for_overrun(struct case_file *file, const struct sighting *sigh
     const char *room = phrase(file, "make the buffer at least %s", phrase_bytes(file, high));
     if (setting->purpose == PURPOSE_WINDOW)
         return text_format("%s, or lower the window's size, which is in bytes.", room);
+    const struct type_map *map = setting->datatype->map;
+    bool has_holes = map->only_element && map->size <= map->extent / 2;
+    if (has_holes && sighting->count > 1 && verdict->anchor + map->extent <= verdict->object_size)
+        return text_format(
+            "each item starts one extent, %s, after the last. If the items interleave, as columns do, "
+            "shrink the extent with MPI_Type_create_resized; else %s, or lower the count.",
+            phrase_bytes(file, map->extent), room);
+    if (verdict->variable && (verdict->variable->traits & VARIABLE_IS_ROW))
+        return text_format(
+            "rows that are allocated one by one do not follow each other: allocate them as one "
+            "block, or pass one at a time; else %s.",
+            room);
     unsigned split = setting->purpose == PURPOSE_SEND ? TRAIT_SEND_SPLIT : TRAIT_RECEIVE_SPLIT;
-    return text_format("%s, or lower the count%s.", room,
-                       setting->site->traits & split ? "; this buffer holds a block for each rank" : "");
+    if (!(setting->site->traits & split))
+        return text_format("%s, or lower the count.", room);
+    return text_format("%s, or lower the count; this buffer holds a block for each %s.", room,
+                       strcasestr(call_name(file, sighting), "neighbor") ? "neighbour" : "rank");
 }
 
 static void describe_overrun(struct case_file *file, struct finding *finding, const struct sighting *sighting,
