@@ -10,6 +10,8 @@ MAKEFLAGS += --no-print-directory
 
 UNIT_TEST_SECONDS = 120
 END_TO_END_SECONDS = 900
+# The tests mostly wait for launchers. More workers would only make spinning ranks wait for one another.
+TEST_WORKERS ?= 2
 # An interrupt lets pytest stop the job that it is running.
 END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
 
@@ -32,8 +34,9 @@ demo:
 test:
 	@scripts/packages.sh install build both-mpis package test
 	@$(MAKE) all sanitized
-	cd "$(BUILD)/sanitize" && ctest -L unit --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
-	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e $(PYTEST_FLAGS)
+	cd "$(BUILD)/sanitize" && ctest -L unit --parallel $(TEST_WORKERS) --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
+	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e \
+		--numprocesses $(TEST_WORKERS) --dist loadfile $(PYTEST_FLAGS)
 
 lint:
 	@scripts/packages.sh install build both-mpis format lint

@@ -112,13 +112,18 @@ static bool block_meets_itself(struct search *search, struct type_block block)
     if (rest.count > 0 && blocks_meet(search, one, rest))
         return true;
     size_t parts = block.child->is_dense ? 0 : block.child->block_count;
+    int64_t reach = INT64_MIN;
     for (size_t i = 0; i < parts && search->steps_left >= 0; i++) {
-        if (block_meets_itself(search, part_of(&one, i)))
+        struct type_block part = part_of(&one, i);
+        struct range bounds = bounds_of(&part);
+        if (block_meets_itself(search, part))
             return true;
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (blocks_meet(search, part_of(&one, earlier), part_of(&one, i)))
+        /* Most lists ascend, and then no part can meet an earlier one. */
+        for (size_t earlier = 0; bounds.low < reach && earlier < i && search->steps_left >= 0; earlier++) {
+            if (blocks_meet(search, part_of(&one, earlier), part))
                 return true;
         }
+        reach = bounds.high > reach ? bounds.high : reach;
     }
     return false;
 }

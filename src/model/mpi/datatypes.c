@@ -16,7 +16,7 @@ enum {
 /* A program may build a different datatype in every step. Past this many values, new ones have only a size.
  */
 enum {
-    MAX_KEPT_VALUES = 16 * 1024 * 1024
+    MAX_KEPT_VALUES = 4 * 1024 * 1024
 };
 
 void datatype_define(struct mpi_model *model, struct mpi_thread *thread, const struct note *note)
