@@ -2,7 +2,7 @@
 
 from harness.cases import Case, clean, deadlock, for_each
 from harness.command import Parlens
-from harness.mpis import Builder, Mpi
+from harness.mpis import MPICH, OPENMPI, Builder, Mpi
 
 
 def fault(program: str, expect: str, choice: str, *says: str) -> Case:
@@ -87,4 +87,23 @@ def test_races(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     deadlock("window_waits.c", "locks", 0, 1, says=("to release its lock",), fix="one order"),
 )
 def test_waits(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    case.check(case.run(parlens, build, mpi))
+
+
+@for_each(
+    clean("window_updates.c", ranks=3),
+    clean("window_updates.c", "polled", ranks=3),
+    Case("window_updates.c", "shared", expect="rma-race", says=("can be lost",), fix="MPI_Fetch_and_op"),
+    Case("window_updates.c", "all", ranks=3, expect="rma-race", says=("byte 0 of rank 0's window",)),
+)
+def test_updates(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    case.check(case.run(parlens, build, mpi))
+
+
+@for_each(
+    clean("window_ring.c", ranks=3),
+    Case("window_ring.c", "same-side", ranks=3, expect="rma-sync", says=("no MPI_Win_post",), mpis=(MPICH,)),
+    deadlock("window_ring.c", "same-side", 0, 1, 2, ranks=3, fix="MPI_Win_post", mpis=(OPENMPI,)),
+)
+def test_groups_pair_up(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))

@@ -148,6 +148,35 @@ static struct wording word_mixed_accumulates(struct case_file *file, const struc
         {first, second}};
 }
 
+static struct wording word_lost_update(struct case_file *file, const struct window_fault *fault)
+{
+    return (struct wording){
+        phrase(
+            file,
+            "ranks update the same window memory with %s and %s at the same time, so an update can be lost",
+            call_at(fault, 1), call_at(fault, 0)),
+        phrase_racers(file, fault),
+        "update it in one call, with MPI_Accumulate or MPI_Fetch_and_op, or hold an exclusive lock around "
+        "both.",
+        {"writes it back", "reads it"}};
+}
+
+static struct wording word_unpaired(struct case_file *file, const struct window_fault *fault)
+{
+    const char *counterpart = fault->kind == FAULT_UNPAIRED_START ? "MPI_Win_post" : "MPI_Win_start";
+    int own = fault->ends[0].rank;
+    int other = fault->ends[1].rank;
+    return (struct wording){
+        phrase(file, "%s names a rank that has no %s to match it", call_at(fault, 0), counterpart),
+        phrase(file,
+               "Calls of %s on rank %d that name rank %d: %" PRIu64
+               ". Calls of %s on rank %d that name rank %d: %" PRIu64 ".",
+               call_at(fault, 0), own, other, fault->epochs[0], counterpart, other, own, fault->epochs[1]),
+        "give MPI_Win_start the ranks that this one accesses, and MPI_Win_post the ranks that access this "
+        "one.",
+        {NULL, text_equal(call_at(fault, 1), counterpart) ? "does not match it" : "makes the window"}};
+}
+
 static const struct {
     enum finding_id id;
     struct wording (*word)(struct case_file *file, const struct window_fault *fault);
@@ -159,6 +188,9 @@ static const struct {
     [FAULT_LONE_ASSERTION] = {FINDING_RMA_SYNC, word_lone_assertion},
     [FAULT_RACE] = {FINDING_RMA_RACE, word_race},
     [FAULT_MIXED_ACCUMULATES] = {FINDING_RMA_RACE, word_mixed_accumulates},
+    [FAULT_LOST_UPDATE] = {FINDING_RMA_RACE, word_lost_update},
+    [FAULT_UNPAIRED_START] = {FINDING_RMA_SYNC, word_unpaired},
+    [FAULT_UNPAIRED_POST] = {FINDING_RMA_SYNC, word_unpaired},
 };
 
 static bool is_race(const struct window_fault *fault)

@@ -23,6 +23,7 @@ struct completion {
     unsigned references;
     struct moment at;
     bool has_left_origin; /* they are complete there, so the target may see them early */
+    bool has_other_reads; /* Gets that belong to no update; see updates.h */
 };
 
 struct access {
@@ -40,6 +41,8 @@ struct access {
     int64_t high;
     struct moment start;
     uint64_t heard_tick;           /* its rank's, at its start; see hidden_order.h */
+    const struct site *read_at;    /* of the Get, if it is the Put of an update; else NULL */
+    uint64_t heard_apart_tick;     /* of an update: as `heard_tick`, but without the Gets of updates */
     struct completion *completion; /* NULL if only the end of the target's exposure epoch completes it */
 };
 

@@ -84,8 +84,10 @@ static void search_in_exposure(struct windows *windows, struct actor *actor, con
         struct window_fault fault = fault_of(FAULT_FORBIDDEN_PUT, step, access, exposure->site);
         faults_add(&windows->faults, &fault);
     }
-    if (step->epoch == EPOCH_START && step->fetches)
+    if (step->epoch == EPOCH_START && step->fetches) {
         access->completion = completion_for(step);
+        access->completion->has_other_reads = true;
+    }
     access->start = (struct moment){actor_tick(actor), actor->clock};
     uint64_t era = EPOCH_LIMIT * exposure->ordinal + step->epoch;
     access_set_add(&window->members[step->target].accesses, window->search, window->ranks, era, access);
@@ -97,9 +99,10 @@ static void take_under_lock(struct actor *actor, const struct window_step *step,
     struct window *window = step->window;
     access->completion = completion_for(step);
     access->start = (struct moment){actor_tick(actor), actor->clock};
-    if (is_placed)
-        access_set_add(&window->members[step->target].accesses, window->search, window->ranks, ERA_OF_LOCKS,
-                       access);
+    struct access_set *set = is_placed ? &window->members[step->target].accesses : NULL;
+    hidden_order_follow(window->search->order, actor, set, access);
+    if (set)
+        access_set_add(set, window->search, window->ranks, ERA_OF_LOCKS, access);
     if (step->writes)
         hidden_order_signal(window->search->order, actor, access->target);
     /* There are ways to learn of a request's completion that the log does not show. */

@@ -1,6 +1,7 @@
 /* Synchronisation calls: the order that they give, and the assertions on which ranks must agree. */
 #include "base/containers.h"
 #include "model/mpi/windows/completions.h"
+#include "model/mpi/windows/epoch_counts.h"
 
 static struct promise promise_of(const struct window_step *step, uint64_t ordinal)
 {
@@ -165,6 +166,12 @@ static int take_synchronisation(struct windows *windows, struct actor *actor, st
     return NOBODY_AWAITED;
 }
 
+static void take_last_free(struct windows *windows, struct window *window)
+{
+    epoch_counts_judge(window, &windows->faults);
+    window_close(windows, window);
+}
+
 int action_step_take(struct windows *windows, struct actor *actor, struct window_step *step, bool must_pass)
 {
     struct window *window = step->window;
@@ -174,7 +181,7 @@ int action_step_take(struct windows *windows, struct actor *actor, struct window
     else if (step->action == ACTION_DETACH)
         regions_detach(regions, actor, step->address, step->site);
     else if (step->action == ACTION_FREE && ++window->frees == arrlen(window->ranks))
-        window_close(windows, window);
+        take_last_free(windows, window);
     else if (!window->is_in_doubt)
         return take_synchronisation(windows, actor, step, must_pass);
     return NOBODY_AWAITED;

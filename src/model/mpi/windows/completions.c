@@ -39,8 +39,11 @@ static void complete_one(struct actor *actor, const struct window *window, struc
                          bool is_remote)
 {
     struct completion **completions = unfinished->completions;
-    if (completions[ACCESS_GET] || unfinished->has_fetching_atomic || unfinished->is_exclusive)
+    const struct completion *gets = completions[ACCESS_GET];
+    if ((gets && gets->has_other_reads) || unfinished->has_fetching_atomic || unfinished->is_exclusive)
         hidden_order_hear(window->search->order, actor);
+    else if (gets)
+        hidden_order_hear_reads(window->search->order, actor);
     for (enum access_class class = 0; class < ACCESS_CLASSES; class ++) {
         if (is_remote || class == ACCESS_GET || (class == ACCESS_ATOMIC && unfinished->has_fetching_atomic))
             finish(actor, &completions[class]);

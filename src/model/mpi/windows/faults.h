@@ -11,6 +11,10 @@ enum window_fault_kind {
     FAULT_LONE_ASSERTION,    /* a call with an assertion, and its counterpart without */
     FAULT_RACE,              /* two accesses */
     FAULT_MIXED_ACCUMULATES, /* likewise, in a race only as their operations or types differ */
+    FAULT_LOST_UPDATE,       /* the Put of one update, and the Get of another */
+    FAULT_UNPAIRED_START, /* an MPI_Win_start, and the target's last MPI_Win_post or else its window's making
+                           */
+    FAULT_UNPAIRED_POST,  /* the other way round */
 };
 
 struct fault_end {
@@ -32,6 +36,7 @@ struct window_fault {
     int64_t unit;
     unsigned assertion; /* a window_assertion */
     unsigned epoch;     /* an access_epoch */
+    uint64_t epochs[2]; /* by end: how many of its posts or starts name the other */
 
     /* The rest covers its repeats too. */
     uint64_t count;

@@ -1,6 +1,7 @@
 #include "model/mpi/windows/hidden_order.h"
 
 #include "base/containers.h"
+#include "model/mpi/windows/updates.h"
 
 enum {
     MAX_SUSPECTS = 256,
@@ -10,6 +11,9 @@ enum {
 struct listener {
     uint64_t heard_tick;
     struct vector_clock *signals; /* for each rank, the tick of its last signal to this one */
+    struct open_reads reads;
+    const struct site *update_site; /* of its last update */
+    struct completion *update_completion;
 };
 
 struct party {
@@ -17,6 +21,7 @@ struct party {
     /* As in a listener, but only those that may have come before the access. */
     struct vector_clock *signals;
     struct vector_clock *broadcasts;
+    struct vector_clock *other_writes;
 };
 
 struct suspect {
@@ -28,7 +33,9 @@ struct hidden_order {
     int size;
     struct listener *listeners; /* by rank */
     struct vector_clock *broadcasts;
-    struct suspect *suspects; /* a vector */
+    struct vector_clock *other_writes; /* for each rank, the tick of its last one that was no update */
+    struct suspect *suspects;          /* a vector */
+    bool has_polling;
     bool has_given_up;
 };
 
@@ -46,6 +53,7 @@ static void suspect_release(struct suspect *suspect)
         access_release(&suspect->parties[i].access);
         clock_release(suspect->parties[i].signals);
         clock_release(suspect->parties[i].broadcasts);
+        clock_release(suspect->parties[i].other_writes);
     }
 }
 
@@ -60,14 +68,24 @@ void hidden_order_give_up(struct hidden_order *order)
 void hidden_order_destroy(struct hidden_order *order)
 {
     hidden_order_give_up(order);
-    for (int rank = 0; rank < order->size; rank++)
+    for (int rank = 0; rank < order->size; rank++) {
         clock_release(order->listeners[rank].signals);
+        open_reads_close(&order->listeners[rank].reads);
+        completion_release(order->listeners[rank].update_completion);
+    }
+    clock_release(order->other_writes);
     clock_release(order->broadcasts);
     free(order->listeners);
     free(order);
 }
 
 void hidden_order_hear(struct hidden_order *order, struct actor *actor)
+{
+    struct listener *listener = &order->listeners[actor->process->rank];
+    listener->heard_tick = listener->reads.heard_tick = actor_tick(actor);
+}
+
+void hidden_order_hear_reads(struct hidden_order *order, struct actor *actor)
 {
     order->listeners[actor->process->rank].heard_tick = actor_tick(actor);
 }
@@ -94,6 +112,51 @@ void hidden_order_signal(struct hidden_order *order, struct actor *actor, int li
     }
 }
 
+static void count_other_write(struct hidden_order *order, const struct actor *actor, uint64_t tick)
+{
+    int rank = actor->process->rank;
+    clock_advance(&order->other_writes, order->size, rank, tick);
+    FOR_EACH (suspect, order->suspects) {
+        for (struct party *party = suspect->parties; party < suspect->parties + 2; party++) {
+            if (party->access.read_at && actor_knows(actor, party->access.rank) < party->access.start.tick)
+                clock_advance(&party->other_writes, order->size, rank, tick);
+        }
+    }
+}
+
+/* An update on another line may be a flag that says that the last one is done. */
+static void count_update(struct hidden_order *order, const struct actor *actor, const struct access *put)
+{
+    struct listener *listener = &order->listeners[put->rank];
+    if (listener->update_site && listener->update_site != put->site) {
+        uint64_t done = listener->update_completion->at.tick;
+        count_other_write(order, actor, done ? done + 1 : put->start.tick);
+    }
+    put->completion->references++;
+    completion_release(listener->update_completion);
+    listener->update_completion = put->completion;
+    listener->update_site = put->site;
+}
+
+void hidden_order_follow(struct hidden_order *order, struct actor *actor, const void *memory,
+                         struct access *access)
+{
+    struct open_reads *reads = &order->listeners[access->rank].reads;
+    if (access->class == ACCESS_GET && memory)
+        order->has_polling |= !open_reads_add(reads, memory, access);
+    else if (access->class == ACCESS_GET)
+        access->completion->has_other_reads = true;
+    else if (access->class == ACCESS_PUT && memory)
+        access->read_at = open_reads_match(reads, memory, access);
+    if (access->read_at) {
+        access->heard_apart_tick = open_reads_heard_tick(reads);
+        count_update(order, actor, access);
+    } else if (access->writes) {
+        open_reads_close(reads);
+        count_other_write(order, actor, access->start.tick);
+    }
+}
+
 /* From when on another rank could know that the access has taken effect. */
 static struct moment effect_of(const struct access *access)
 {
@@ -108,24 +171,46 @@ static bool may_have_listened(const struct hidden_order *order, int rank)
     return order->listeners[rank].heard_tick || order->listeners[rank].signals || order->broadcasts;
 }
 
+/* The last of a rank's ticks that certainly came before the effect. */
+static uint64_t tick_before(const struct access *early, struct moment effect, int rank)
+{
+    return rank == early->rank ? effect.tick : clock_knows(effect.clock, rank);
+}
+
+/* Whether both are updates, and nothing but updates can have been written between them. */
+static bool are_bare_updates(const struct hidden_order *order, const struct access *early,
+                             const struct party *party)
+{
+    const struct access *late = &party->access;
+    if (!early->read_at || !late->read_at || early->rank == late->rank || order->has_polling)
+        return false;
+    for (int rank = 0; rank < order->size; rank++) {
+        if (rank != late->rank &&
+            clock_knows(party->other_writes, rank) > tick_before(early, effect_of(early), rank))
+            return false;
+    }
+    return true;
+}
+
 static bool may_precede(const struct hidden_order *order, const struct access *early,
                         const struct party *party)
 {
     const struct access *late = &party->access;
     struct moment effect = effect_of(early);
     bool is_one_rank = early->rank == late->rank;
-    /* The last of the late rank's ticks that certainly came before the effect. */
-    uint64_t deaf_until = is_one_rank ? effect.tick : clock_knows(effect.clock, late->rank);
+    uint64_t deaf_until = tick_before(early, effect, late->rank);
     if (!effect.tick || deaf_until >= late->start.tick)
         return false;
-    if (late->heard_tick > deaf_until ||
-        (!is_one_rank && access_may_be_flag(early) && early->target == late->rank))
+    bool is_bare = are_bare_updates(order, early, party);
+    if ((is_bare ? late->heard_apart_tick : late->heard_tick) > deaf_until ||
+        (!is_bare && !is_one_rank && access_may_be_flag(early) && early->target == late->rank))
         return true;
     for (int rank = 0; rank < order->size; rank++) {
-        uint64_t before = rank == early->rank ? effect.tick : clock_knows(effect.clock, rank);
+        uint64_t before = tick_before(early, effect, rank);
         if (rank == late->rank)
             continue;
-        if (clock_knows(party->signals, rank) > before || clock_knows(party->broadcasts, rank) > before)
+        if ((!is_bare && clock_knows(party->signals, rank) > before) ||
+            clock_knows(party->broadcasts, rank) > before)
             return true;
         if (clock_knows(late->start.clock, rank) > before && rank != early->rank &&
             may_have_listened(order, rank))
@@ -166,15 +251,16 @@ static bool make_room(struct hidden_order *order, const struct access *first, co
 void hidden_order_suspect(struct hidden_order *order, const struct access *first, const struct access *second,
                           const struct window_fault *fault)
 {
-    struct party parties[] = {{*first, order->listeners[first->rank].signals, order->broadcasts},
-                              {*second, order->listeners[second->rank].signals, order->broadcasts}};
+    struct party parties[] = {
+        {*first, order->listeners[first->rank].signals, order->broadcasts, order->other_writes},
+        {*second, order->listeners[second->rank].signals, order->broadcasts, order->other_writes}};
     if (order->has_given_up || is_cleared(order, parties) || !make_room(order, first, second))
         return;
     struct suspect suspect = {.fault = *fault};
     for (size_t i = 0; i < COUNT_OF(parties); i++)
         suspect.parties[i] =
             (struct party){access_retain(&parties[i].access), clock_retain(parties[i].signals),
-                           clock_retain(parties[i].broadcasts)};
+                           clock_retain(parties[i].broadcasts), clock_retain(parties[i].other_writes)};
     arrput(order->suspects, suspect);
 }
 

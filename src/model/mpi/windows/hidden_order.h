@@ -6,6 +6,9 @@
  * accesses is a race only if none of these, nor a message from a rank that they could have reached, fits
  * between the completion of either one and the start of the other.
  *
+ * Two updates (see updates.h) of the same bytes cannot be ordered by updates alone, which would race in their
+ * turn. So for such a pair these do not count, unless some rank polls, or writes anything else in between.
+ *
  * Steps come in an order that respects happens-before, so a signal that fits may come late. Pairs are
  * suspects until the end. */
 #pragma once
@@ -24,10 +27,17 @@ struct hidden_order *hidden_order_create(int size);
 void hidden_order_destroy(struct hidden_order *order);
 
 void hidden_order_hear(struct hidden_order *order, struct actor *actor);
+/* The same, by Gets alone that may belong to updates. */
+void hidden_order_hear_reads(struct hidden_order *order, struct actor *actor);
 uint64_t hidden_order_heard_tick(const struct hidden_order *order, int rank);
 
 /* The end of an exclusive lock is a signal to EVERY_RANK. */
 void hidden_order_signal(struct hidden_order *order, struct actor *actor, int listener);
+
+/* For each access under a lock, as it starts. It finds out whether that is the Put of an update. `memory`
+ * stands for the target's window, and is NULL if the access's bytes are unknown. */
+void hidden_order_follow(struct hidden_order *order, struct actor *actor, const void *memory,
+                         struct access *access);
 
 /* Ranks may have been ordered in ways that leave no trace at all, as through shared memory. */
 void hidden_order_give_up(struct hidden_order *order);

@@ -69,6 +69,10 @@ static void compare(struct race_search *search, const struct access *first, cons
                                  .target = second->target,
                                  .low = shared,
                                  .epoch = second->epoch};
+    if (first->read_at && second->read_at && first->rank != second->rank) {
+        fault.kind = FAULT_LOST_UPDATE;
+        fault.ends[1].site = first->read_at;
+    }
     bool is_certain = first->rank == second->rank ? !first->completion || !access_may_be_flag(first) ||
                                                         !first->completion->has_left_origin
                                                   : !first->completion && !second->completion;
@@ -186,7 +190,8 @@ static bool extends(const struct access *access, const struct access *newest)
            map->is_dense && map->extent == map->size && newest->rank == access->rank &&
            newest->completion == access->completion && newest->start.clock == access->start.clock &&
            newest->heard_tick == access->heard_tick && newest->operation == access->operation &&
-           newest->is_one_element == access->is_one_element;
+           newest->is_one_element == access->is_one_element && newest->read_at == access->read_at &&
+           newest->heard_apart_tick == access->heard_apart_tick;
 }
 
 static void keep(struct access_set *set, struct race_search *search, const struct access *access)

@@ -67,6 +67,7 @@ void window_close(struct windows *windows, struct window *window)
     }
     (void)hmdel(windows->open, window->key);
     hmfree(window->pairings);
+    hmfree(window->epoch_counts);
     arrfree(window->ranks);
     free(window->members);
     free(window);

@@ -29,6 +29,8 @@ struct window_member {
     int64_t unit;
     int64_t last_displacement;
     bool is_bound;
+    const struct site *last_post;
+    const struct site *last_start;
 
     uint64_t fence_count;
     struct promise fences[2]; /* the last two, by the parity of their ordinals */
@@ -50,6 +52,14 @@ struct pairing {
     uint64_t completes;
     struct vector_clock *posted; /* at the last of each */
     struct vector_clock *completed;
+};
+
+/* The same calls, counted as they are read, which goes on when their order is in doubt. */
+struct epoch_count {
+    uint64_t posts;
+    uint64_t starts;
+    const struct site *post; /* the last of each */
+    const struct site *start;
 };
 
 struct member_pair {
@@ -77,6 +87,13 @@ struct window {
         struct member_pair key;
         struct pairing value;
     } * pairings;
+
+    /* Set by reading. */
+    bool has_unrecorded_epochs;
+    struct {
+        struct member_pair key;
+        struct epoch_count value;
+    } * epoch_counts;
 };
 
 struct window_use {

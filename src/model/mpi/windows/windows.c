@@ -8,6 +8,7 @@
 #include "model/mpi/history/history.h"
 #include "model/mpi/history/records.h"
 #include "model/mpi/shapes.h"
+#include "model/mpi/windows/epoch_counts.h"
 #include "model/mpi/windows/standing.h"
 #include "model/mpi/windows/step.h"
 
@@ -136,8 +137,10 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
     struct window_step step = begin_step(windows, thread, call, STEP_OF_ACTION);
     uint64_t action = note_value(note, SYNC_AT_ACTION);
     struct window *window = use_of(windows, thread, call).window;
-    if (window && action == ACTION_DOUBT)
+    if (window && action == ACTION_DOUBT) {
+        window->has_unrecorded_epochs = true;
         window_doubt(window);
+    }
     if (!step.window || action == ACTION_DOUBT || action >= ACTION_LIMIT)
         return true;
     if (action == ACTION_GROUP)
@@ -154,6 +157,7 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
         struct window_caller *caller = caller_of(windows, thread);
         step.group = caller->group;
         caller->group = NULL;
+        epoch_counts_add(&step);
     } else if (action == ACTION_FREE) {
         (void)hmdel(windows->uses, use_key_of(thread, call));
     }
