@@ -76,6 +76,21 @@ static bool blame_one_alias(struct case_file *file, const struct violation *inva
            text_equal(line_of(file, invalid, VIOLATION_LINE_FIX), line_of(file, overlap, VIOLATION_LINE_FIX));
 }
 
+/* One missing wait loses the requests of several lines. Only a lost request is blamed on the line that made
+ * it, which has a note then. */
+static bool are_lost_together(struct case_file *file, const struct violation *first,
+                              const struct violation *second)
+{
+    const char *note = line_of(file, first, VIOLATION_LINE_PLACES);
+    if (first->kind != VIOLATION_REQUEST_MISUSE || !note ||
+        !text_equal(note, line_of(file, second, VIOLATION_LINE_PLACES)))
+        return false;
+    const struct location *one = place_of(file, site_of_mark(file->run, first->marks[0]));
+    const struct location *other = place_of(file, site_of_mark(file->run, second->marks[0]));
+    return one->place.function && text_equal(one->place.function, other->place.function) &&
+           text_equal(one->place.file, other->place.file);
+}
+
 static void report(struct case_file *file, struct reported **reported, const struct violation *violation,
                    int rank)
 {
@@ -83,7 +98,8 @@ static void report(struct case_file *file, struct reported **reported, const str
     const struct reported *found = NULL;
     FOR_EACH (known, *reported) {
         if (known->kind == violation->kind &&
-            (same_place(file, known->site, site) || blame_one_handle(file, known->first, violation)))
+            (same_place(file, known->site, site) || blame_one_handle(file, known->first, violation) ||
+             are_lost_together(file, known->first, violation)))
             found = known;
         if (blame_one_alias(file, known->first, violation))
             found = known;
