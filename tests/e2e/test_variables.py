@@ -118,6 +118,11 @@ def test_other_languages_optimised(parlens: Parlens, build: Builder, case: Case)
     check_build(parlens, build, case, OPTIMISED)
 
 
+@pytest.mark.parametrize("case", [clean("odd_buffers.c"), clean("kinds.f90"), STACK], ids=name_of)
+def test_slots_shared_under_a_stack_protector(parlens: Parlens, build: Builder, case: Case) -> None:
+    check_build(parlens, build, case, ("-g", "-O0", "-fstack-protector-strong"))
+
+
 def test_heap_blocks_need_no_debug_information(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
     program = build("variables.c", mpi, ("-O0",))
     assert (

@@ -25,17 +25,6 @@ static const char *producer_of(Dwarf_Die *die)
     return producer ? producer : "";
 }
 
-bool function_is_optimised(Dwarf_Die *function)
-{
-    const char *producer = producer_of(function);
-    if (strstr(producer, "clang"))
-        return die_flag(function, DW_AT_call_all_calls) || die_flag(function, DW_AT_GNU_all_call_sites);
-    bool is_optimised = !strstr(producer, " -g");
-    for (const char *option = producer; (option = strstr(option, " -O")); option++)
-        is_optimised = option[strlen(" -O")] != '0';
-    return is_optimised;
-}
-
 static bool read_address(Dwarf_Attribute *attribute, const Dwarf_Op *operation, int64_t *position)
 {
     Dwarf_Attribute entry;
@@ -156,7 +145,6 @@ static void add_scope(struct collector *collector, Dwarf_Die *parent, struct sto
                 add_scope(collector, &child, inner, depth + 1);
         } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) {
             inner.is_current &= dwarf_haspc(&child, collector->address) > 0;
-            inner.is_outermost = false;
             inner.inlining += tag == DW_TAG_inlined_subroutine;
             add_scope(collector, &child, inner, depth + 1);
         }
@@ -190,7 +178,7 @@ struct storage *storages_of_function(Dwarf_Die *function, Dwarf_Addr address, Dw
     if (!collector.lists_homes && collector.pushed_bytes != 0)
         collector.pushed_bytes = PUSHES_UNKNOWN;
     read_frame_base(&collector, function);
-    add_scope(&collector, function, (struct storage){.is_current = true, .is_outermost = true}, 0);
+    add_scope(&collector, function, (struct storage){.is_current = true}, 0);
     return collector.storages;
 }
 

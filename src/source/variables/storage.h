@@ -23,7 +23,6 @@ struct storage {
     int64_t piece_size;
     bool is_current;   /* in scope, and there at this instruction */
     bool is_home;      /* its own memory, and not perhaps a copy of its value in another's */
-    bool is_outermost; /* declared in the function's own block */
     unsigned inlining; /* how many inlined calls it is inside of */
 };
 
@@ -32,6 +31,3 @@ struct storage *storages_of_function(Dwarf_Die *function, Dwarf_Addr address, Dw
 
 /* A vector of all static variables, in the order of their addresses. */
 struct storage *storages_of_module(struct debug_info *info);
-
-/* True also if that cannot be told. */
-bool function_is_optimised(Dwarf_Die *function);

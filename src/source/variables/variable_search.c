@@ -27,7 +27,6 @@ struct level {
 struct call_point {
     struct storage *storages; /* a vector */
     struct level *levels;     /* a vector, outermost first */
-    bool is_optimised;
 };
 
 struct variable_search {
@@ -86,7 +85,6 @@ static struct call_point read_call_point(struct variable_search *search, uint64_
         return point;
     /* gcc ends the life of the argument registers one byte before the return address. */
     point.storages = storages_of_function(&function, address - 1, binary_unwind_table(search->binary));
-    point.is_optimised = function_is_optimised(&function);
     struct place *places = NULL;
     places_add_at(&places, info, address);
     for (ptrdiff_t i = arrlen(places); i-- > 0;) {
@@ -183,15 +181,14 @@ static const struct level *level_of(const struct inquiry *inquiry, const struct 
     return levels;
 }
 
-/* An optimiser lets a temporary have a variable's slot until the variable is first used. */
-static bool is_certain_object(const struct inquiry *inquiry, const struct storage *storage,
-                              const struct level *level, const struct variable *variable)
+/* A temporary may have a variable's slot until the variable is first used: under a stack protector, even
+ * without optimisation. */
+static bool is_certain_object(const struct storage *storage, const struct level *level,
+                              const struct variable *variable)
 {
     if (!storage->is_current || !storage->is_home)
         return false;
-    if (storage->base == BASE_MODULE || (storage->is_outermost && !inquiry->point.is_optimised))
-        return true;
-    if (variable->traits & VARIABLE_IS_NAMED)
+    if (storage->base == BASE_MODULE || (variable->traits & VARIABLE_IS_NAMED))
         return true;
     return level && level->text && !(variable->traits & VARIABLE_IS_FORTRAN) && variable->line > 0 &&
            lines_mention(level->text, variable->line, level->line, variable->name);
@@ -236,7 +233,7 @@ static void add_variable(struct inquiry *inquiry, struct storage *storage, const
     enum variable_quest quest = inquiry->question->quest;
     if (level && (variable.traits & VARIABLE_IS_AT_CALLEE))
         variable.arguments = statement_mention(level->statement, name_of(&declaration)).arguments;
-    if (quest == QUEST_OBJECT ? is_certain_object(inquiry, storage, level, &variable)
+    if (quest == QUEST_OBJECT ? is_certain_object(storage, level, &variable)
                               : (variable.traits & VARIABLE_IS_NAMED) != 0)
         variable.traits |= VARIABLE_IS_CERTAIN;
     if (is_fortran && storage->holds_address && quest == QUEST_POINTER &&

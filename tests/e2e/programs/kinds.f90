@@ -21,6 +21,18 @@ contains
     end if
     call MPI_Bcast(values, count, MPI_REAL, 0, MPI_COMM_WORLD, error)
   end subroutine
+
+  ! Under a stack protector, the sum has the slot of the loop's variable.
+  subroutine add_temporary(rank)
+    integer, intent(in) :: rank
+    integer :: error, i
+    real(8) :: total
+    call MPI_Allreduce(real(rank, 8) + 1, total, 1, MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD, error)
+    do i = 1, 2
+      call MPI_Bcast(total, 1, MPI_DOUBLE_PRECISION, i - 1, MPI_COMM_WORLD, error)
+      if (total < 0) print *, i
+    end do
+  end subroutine
 end module
 
 program kinds
@@ -49,6 +61,7 @@ program kinds
   datatype = type_unless('allocatable', MPI_DOUBLE_PRECISION, MPI_REAL)
   call MPI_Bcast(field, 16, datatype, 0, MPI_COMM_WORLD, error) ! HERE: allocatable
   call share(weights, 8)
+  call add_temporary(few(1))
   call MPI_Allgather(few, 1, MPI_INTEGER, all, 1, MPI_INTEGER, MPI_COMM_WORLD, error) ! HERE: short
 
   call MPI_Allreduce(size(weights) + 1, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)

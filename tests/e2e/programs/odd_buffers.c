@@ -221,6 +221,16 @@ APART share_slots(int length)
     MPI_Bcast(variable, length, MPI_LONG, 0, WORLD);
 }
 
+APART share_slot_with_literal(void)
+{
+    int later;
+    double sum = 0;
+    {
+        MPI_Allreduce(&(double){rank}, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+    }
+    MPI_Comm_size(WORLD, &later);
+}
+
 APART use_neighbours(void)
 {
     static int first[4];
@@ -278,6 +288,7 @@ int main(int argc, char **argv)
     use_resized_blocks();
     use_separate_variables();
     share_slots(ranks + COUNT);
+    share_slot_with_literal();
     use_neighbours();
     push_arguments();
     sweep_far();

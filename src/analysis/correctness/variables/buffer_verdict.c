@@ -315,7 +315,8 @@ static const struct buffer_verdict *accusation_of(const struct testimony *testim
 static bool counts_whole_object(const struct buffer_verdict *verdict)
 {
     const struct overlay *overlay = &verdict->overlay;
-    int64_t size = verdict->disagreement.scalar->size;
+    const struct data_type *scalar = verdict->disagreement.scalar;
+    int64_t size = scalar ? scalar->size : 0;
     return overlay->anchor == 0 && size > 0 && overlay->size % size == 0 &&
            overlay->size / size == overlay->count && overlay->map->elements == 1;
 }
@@ -334,6 +335,9 @@ static struct buffer_verdict judge_object(struct source_map *sources, const stru
     if (sighting->anchor != sighting->setting.held_anchor || !disagrees_with_all(objects, sighting))
         return verdict;
     struct testimony testimony = hear_pointers(sources, sighting);
+    /* A temporary may have the slot of a variable that only another branch uses. */
+    if (testimony.acquits && sighting->setting.region == REGION_STACK && !has(object, VARIABLE_IS_NAMED))
+        return (struct buffer_verdict){0};
     if (testimony.acquits || !overlay_disagrees(&verdict.overlay, &verdict.disagreement))
         return verdict;
     verdict.is_mismatch = is_given(object, sighting) || accusation_of(&testimony) || verdict.is_overrun ||

@@ -1,5 +1,7 @@
 #include "analysis/correctness/variables/symptoms.h"
 
+#include <string.h>
+
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
@@ -33,10 +35,16 @@ static bool share_a_rank(const struct location *first, const struct location *se
     return false;
 }
 
+/* A buffer that runs into the call's other one may put a rank's own block just there. */
+static bool is_aliasing(const struct finding *finding)
+{
+    return is(finding, FINDING_INVALID_ARGUMENT) && strstr(finding->message, "the same memory");
+}
+
 static bool is_symptom(const struct finding *finding, const struct finding *cause, bool is_misplaced)
 {
     bool is_of_size = is(finding, FINDING_TRUNCATION) || is(finding, FINDING_BUFFER_OVERLAP) ||
-                      is(finding, FINDING_BUFFER_MODIFIED);
+                      is(finding, FINDING_BUFFER_MODIFIED) || is_aliasing(finding);
     if (!is(finding, FINDING_TYPE_MISMATCH) && !(is_of_size && is_misplaced))
         return false;
     /* The cause's calls are its locations without a note. */
