@@ -8,8 +8,7 @@
 enum {
     FULL_BATCH_SIZE = 256 * 1024,
     HEX = 16,
-    ONLY_SITE = 0,
-    SITE_FIRST_PAIR = 3
+    ONLY_SITE = 0
 };
 
 struct journal *journal_create(struct event_writer *writer, struct journal_listener listener)

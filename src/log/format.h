@@ -72,6 +72,20 @@ enum note_type {
     NOTE_FIRST_OF_MODEL = 32,
 };
 
+/* Where the values of NOTE_SITE and of NOTE_SHAPE stand. */
+enum site_value {
+    SITE_ID,
+    SITE_KIND,
+    SITE_TRAITS,
+    SITE_FIRST_PAIR
+};
+
+enum shape_value {
+    SHAPE_ID,
+    SHAPE_SITE,
+    SHAPE_FIRST_PAIR
+};
+
 enum programming_model {
     MODEL_NONE = 0,
     MODEL_MPI = 1

@@ -8,12 +8,6 @@
 #include "base/text.h"
 
 enum {
-    SITE_ID,
-    SITE_KIND,
-    SITE_TRAITS,
-    SITE_FIRST_PAIR
-};
-enum {
     SIGNAL_TIME,
     SIGNAL_SITE,
     SIGNAL_NUMBER,

@@ -6,12 +6,6 @@
 #include "model/mpi/datatypes.h"
 
 enum {
-    SHAPE_ID,
-    SHAPE_SITE,
-    SHAPE_FIRST_PAIR
-};
-
-enum {
     MAX_SPECIAL_USES = 256
 };
 

@@ -4,12 +4,6 @@
 
 #include "probe/mpi/thread.h"
 
-enum {
-    SHAPE_ID,
-    SHAPE_SITE,
-    SHAPE_FIRST_PAIR
-};
-
 static void define_shape(const struct call *call, const struct shape *shape)
 {
     const struct mpi_function *function = call->function;

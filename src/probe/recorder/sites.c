@@ -2,13 +2,6 @@
 
 #include "probe/recorder/hash.h"
 
-enum {
-    SITE_ID,
-    SITE_KIND,
-    SITE_TRAITS,
-    SITE_FIRST_PAIR
-};
-
 /* Not in the table: for stacks that are no call's. */
 enum {
     SPARE_SITE = MAX_SITES - 1

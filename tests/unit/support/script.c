@@ -9,8 +9,7 @@
 /* Each call defines site 0 and shape 0 anew, as a probe does once its tables have been full. */
 enum {
     ONLY_ID = 0,
-    MOST_RECORDS_PER_CHUNK = 12,
-    SHAPE_FIRST_PAIR = 2
+    MOST_RECORDS_PER_CHUNK = 12
 };
 
 static void write_note(struct script_rank *rank, unsigned type, const uint64_t *values, size_t count,
