@@ -30,20 +30,27 @@ def essence(report: Json) -> Json:
     }
 
 
-@pytest.mark.parametrize(
-    ("sample", "finding_id"),
-    [("format-1/deadlock", "deadlock"), ("format-1/crash", "crash"), ("format-1/python", "deadlock")],
-)
-def test_sample_opens_whole(parlens: Parlens, tmp_path: Path, sample: str, finding_id: str) -> None:
+EXPECTED_IDS = {
+    "format-1/deadlock": {"deadlock"},
+    "format-1/crash": {"crash"},
+    "format-1/python": {"deadlock"},
+    "format-1/collectives": set(),
+    "format-1/checks": {"type-mismatch", "rma-race", "potential-deadlock", "message-race", "resource-leak"},
+}
+
+
+@pytest.mark.parametrize("sample", EXPECTED_IDS)
+def test_sample_opens_whole(parlens: Parlens, tmp_path: Path, sample: str) -> None:
     folder = tmp_path / "sample"
     shutil.copytree(SAMPLES / sample, folder)
     stored = json.loads((folder / "findings.json").read_text())
-    assert [finding["id"] for finding in stored["findings"]] == [finding_id]
-    assert stored["findings"][0]["locations"][0]["text"]
+    assert {finding["id"] for finding in stored["findings"]} == EXPECTED_IDS[sample]
+    assert all(finding["locations"][0]["text"] for finding in stored["findings"])
 
     report = parlens.report(folder)
-    for finding in report["findings"]:
-        assert finding.pop("fingerprint")  # These samples are older than the field.
+    for finding, stored_finding in zip(report["findings"], stored["findings"], strict=True):
+        # The first samples are older than the field.
+        assert stored_finding.setdefault("fingerprint", finding["fingerprint"])
     assert stored.items() <= report.items()
     assert essence(parlens.report(folder, "--reanalyse")) == essence(stored)
     assert contents(folder) == contents(SAMPLES / sample)

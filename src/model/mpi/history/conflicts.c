@@ -340,7 +340,9 @@ void conflict_check_meeting(struct job_history *job, const struct meeting *meeti
     struct comparison comparison = {job, meeting, false};
     int model = first_present(&comparison, (struct peers){0, communicator_size(comm)});
     const struct contribution *first = part_of(&comparison, model);
-    if (!first || (comm->mismatch && meeting->ordinal >= comm->mismatch->ordinal))
+    /* A log without type maps is of a release that did not say which arguments count on which rank. */
+    if (!first || job->model->datatype_values == 0 ||
+        (comm->mismatch && meeting->ordinal >= comm->mismatch->ordinal))
         return;
     unsigned traits = first->site->traits;
     /* Errors on files are returned by default, so that is no sign that the program deals with them. */
