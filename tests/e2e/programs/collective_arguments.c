@@ -52,7 +52,8 @@ static void gather(void)
         MPI_Allgather(mine, 2, MPI_INT, all, 2, MPI_INT, WORLD);
     const int *own = UNLESS("own-slot", mine, rank == 0 ? mine : all + 2);
     MPI_Allgather(own, 2, MPI_INT, all, 2, MPI_INT, WORLD); /* HERE: own-slot */
-    MPI_Allgather(UNLESS("shifted", mine, all + rank), 2, MPI_INT, all, 2, MPI_INT, WORLD); /* HERE: shifted */
+    own = UNLESS("shifted", mine, all + rank);
+    MPI_Allgather(own, 2, MPI_INT, all, 2, MPI_INT, WORLD); /* HERE: shifted */
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, 2, MPI_INT, WORLD);
     MPI_Bcast(mine, 2, MPI_INT, UNLESS("root", 1, ranks), WORLD); /* HERE: root */
 }
