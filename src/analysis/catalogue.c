@@ -40,7 +40,7 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "It judges the path that this run took. A cycle is not reported if a rank in it had\n"
                 "another way on: a wildcard that could take another message, a test, a wait for any, or\n"
                 "a second thread. Neighbourhood collectives and collectives of no data are taken not to\n"
-                "block.\n",
+                "block. Cycles of one kind in one function are one finding.\n",
         },
     [FINDING_LIVELOCK] =
         {
@@ -154,7 +154,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "file whose error handler was never set. A rank or tag of -1 or -2 may be a library's\n"
                 "wildcard or MPI_PROC_NULL, and is an error only if the call's line computes it. A\n"
                 "reduction passes if both Open MPI and MPICH compute it, as they do a sum of MPI_CHAR.\n"
-                "A buffered send is an error only if it could never fit in the attached buffer.\n",
+                "A buffered send is an error only if it could never fit in the attached buffer. A\n"
+                "failed MPI_File_open is a finding only if its file is used all the same.\n",
         },
     [FINDING_REQUEST_MISUSE] =
         {
@@ -267,7 +268,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .limits =
                 "It goes by the level provided, not the one asked for. Any thread may call\n"
                 "MPI_Comm_rank, MPI_Wtime and the like. Under MPI_THREAD_SERIALIZED it finds only calls\n"
-                "that really overlapped. Processes that open a session are not checked.\n",
+                "that really overlapped. Processes that open a session are not checked. Collectives\n"
+                "that two threads call on one communicator at once are not found.\n",
         },
     [FINDING_RMA_SYNC] =
         {
@@ -288,7 +290,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .limits =
                 "A fence that no access follows opens nothing. After an error, that window's epochs are\n"
                 "no longer checked. On a dynamic window, an access is wrong only if its first or last\n"
-                "byte is never attached, or was provably detached before it.\n",
+                "byte is never attached, or was provably detached before it. Starts and posts that do\n"
+                "not pair up are found when the window is freed, or as a deadlock.\n",
         },
     [FINDING_RMA_RACE] =
         {
@@ -308,7 +311,9 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "Loads and stores of window memory are not seen. Under shared locks, accesses race only\n"
                 "if no message, fetched value, exclusive lock or write to a rank's window could have\n"
                 "ordered them, and never in a job with a shared-memory window. Accumulates conflict\n"
-                "only across ranks, and with different operations or basic types.\n",
+                "only across ranks, and with different operations or basic types. A Get and then a Put\n"
+                "of the same bytes is an update, and updates do not order one another, unless a rank\n"
+                "repeats its Get as if polling. The element type of a window is not checked.\n",
         },
     [FINDING_CRASH] =
         {
@@ -342,10 +347,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .remedy = "Name the sender, use the status's MPI_SOURCE, or give each phase its own tag. If any "
                       "order will\n"
                       "do, suppress the finding.\n",
-            .limits =
-                "Only messages and collectives count as order, not files or shared memory. Wildcards\n"
-                "inside well-known libraries, such as PETSc, are left out. Jobs of more than 4096 ranks\n"
-                "are not checked.\n",
+            .limits = "Only messages and collectives count as order, not files or shared memory. A match is\n"
+                      "forgotten at the rank's next call on a window, through which it could tell others\n"
+                      "unseen. Wildcards inside well-known libraries, such as PETSc, are left out. Jobs of\n"
+                      "more than 4096 ranks are not checked.\n",
         },
     [FINDING_RESOURCE_LEAK] =
         {

@@ -151,7 +151,8 @@ void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
     if (kind == KIND_CREATE_GROUP && !shape_has(shape, FIELD_COMM))
         binding = (struct binding){process->job->world, process->rank};
     if (!binding.comm) {
-        process->job->has_unknown_objects = true;
+        /* An unknown file is either none, or was opened on a communicator that is unknown too. */
+        process->job->has_unknown_objects |= subject != FIELD_FILE;
         return;
     }
     plan->comm = binding.comm;

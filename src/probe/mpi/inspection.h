@@ -46,7 +46,7 @@ static inline const struct buffer_list *call_inspect(struct call *call)
 static inline void call_perform(struct call *call, const struct buffer_list *buffers)
 {
     call_invoke(call);
-    if (call->function->changes_handles && call_succeeded(call) && mpi_is_usable())
+    if (call->function->changes_handles && mpi_is_usable())
         handles_follow_call(call);
     pending_after_call(call, buffers);
 }
