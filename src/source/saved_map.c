@@ -35,7 +35,8 @@ static json_t *answer_to_json(const struct answer *answer)
                      true_or_absent(answer->is_ambiguous), "frames", frames);
 }
 
-int saved_map_write(struct answer *const *answers, const struct variable_map *variables, const char *path, struct error *err)
+int saved_map_write(struct answer *const *answers, const struct variable_map *variables, const char *path,
+                    struct error *err)
 {
     json_t *addresses = json_array();
     FOR_EACH (answer, answers)
@@ -106,7 +107,8 @@ static int read_answers(struct answer ***answers, const json_t *addresses, const
     return 0;
 }
 
-int saved_map_read(struct answer ***answers, struct variable_map *variables, const char *path, struct error *err)
+int saved_map_read(struct answer ***answers, struct variable_map *variables, const char *path,
+                   struct error *err)
 {
     *answers = NULL;
     json_t *document = json_file_load(path, SAVED_MAP_FORMAT, err);

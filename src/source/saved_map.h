@@ -15,7 +15,9 @@
 #include "source/variables/variable_map.h"
 
 /* `answers` is a vector. */
-int saved_map_write(struct answer *const *answers, const struct variable_map *variables, const char *path, struct error *err);
+int saved_map_write(struct answer *const *answers, const struct variable_map *variables, const char *path,
+                    struct error *err);
 
 /* Sets `answers` to a vector, which the caller owns with its items. Any damage fails the whole file. */
-int saved_map_read(struct answer ***answers, struct variable_map *variables, const char *path, struct error *err);
+int saved_map_read(struct answer ***answers, struct variable_map *variables, const char *path,
+                   struct error *err);

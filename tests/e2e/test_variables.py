@@ -107,7 +107,9 @@ def name_of(case: Case) -> str:
 
 @pytest.mark.parametrize("flags", [OPTIMISED, WITH_CLANG, (*WITH_CLANG, "-O2")], ids="".join)
 @pytest.mark.parametrize(
-    "case", [*CORRECT, STACK, POINTER, STATIC, MEMBER, EXTENT, ADJACENT, HEAP_MEMBER, MACRO, GHOST], ids=name_of
+    "case",
+    [*CORRECT, STACK, POINTER, STATIC, MEMBER, EXTENT, ADJACENT, HEAP_MEMBER, MACRO, GHOST],
+    ids=name_of,
 )
 def test_other_builds(parlens: Parlens, build: Builder, case: Case, flags: tuple[str, ...]) -> None:
     check_build(parlens, build, case, flags)

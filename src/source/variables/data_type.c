@@ -94,10 +94,11 @@ static bool draft_from_json(struct data_type *draft, json_t *entry, const struct
     json_int_t size = UNBOUNDED_SIZE;
     json_int_t element = -1;
     json_t *members = NULL;
-    if (json_unpack(entry, "{s:s, s:s, s?I, s?I, s?o}", "kind", &kind, "name", &name, "size", &size, "element",
-                    &element, "members", &members) < 0)
+    if (json_unpack(entry, "{s:s, s:s, s?I, s?I, s?o}", "kind", &kind, "name", &name, "size", &size,
+                    "element", &element, "members", &members) < 0)
         return false;
-    *draft = (struct data_type){.name = text_copy(name), .size = size, .element = earlier_type(loaded, element)};
+    *draft =
+        (struct data_type){.name = text_copy(name), .size = size, .element = earlier_type(loaded, element)};
     while (draft->kind < DATA_KINDS && !text_equal(KIND_NAMES[draft->kind], kind))
         draft->kind++;
     for (size_t i = 0; i < json_array_size(members); i++) {

@@ -4,7 +4,8 @@
  *   "types": [ { "kind": "real", "name": "double", "size": 8 },
  *              { "kind": "array", "name": "double[3]", "size": 24, "element": 0 },
  *              { "kind": "structure", "name": "struct point", "size": 24, "members": [ [ "x", 0, 1 ] ] } ],
- *   "variables": { QUESTION: [ { "name": "p", "type": 2, "offset": 0, "file": "a.c", "line": 9, "traits": 5 } ] }
+ *   "variables": { QUESTION: [ { "name": "p", "type": 2, "offset": 0, "file": "a.c", "line": 9, "traits": 5 }
+ * ] }
  *
  * A type is named by its position, and a member is its name, offset and type. Empty answers are left out. */
 #pragma once

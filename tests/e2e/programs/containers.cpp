@@ -6,7 +6,8 @@
 
 #include "scenario.h"
 
-namespace {
+namespace
+{
 
 constexpr int COUNT = 8;
 
@@ -15,8 +16,9 @@ struct Named {
     int id = 0; // NOLINT(misc-non-private-member-variables-in-classes)
 };
 
-class Field : public Named {
-public:
+class Field : public Named
+{
+  public:
     __attribute__((noinline)) void share()
     {
         MPI_Datatype type = chosen("member") ? MPI_INT : MPI_FLOAT;
@@ -26,7 +28,7 @@ public:
         id++;
     }
 
-private:
+  private:
     std::vector<float> values = std::vector<float>(COUNT);
 };
 

@@ -115,7 +115,7 @@ APART use_payloads(void)
     MPI_Bcast(&message[1], COUNT, MPI_DOUBLE, 0, WORLD);
     free(message);
 
-    int *head = calloc(COUNT + 1, sizeof(double));
+    int *head = calloc(2 * (size_t)COUNT + 2, sizeof *head);
     void *body = head + 2;
     head[0] = COUNT;
     MPI_Bcast(body, head[0], MPI_DOUBLE, 0, WORLD);
@@ -207,7 +207,7 @@ APART share_slots(int length)
 {
     double later[COUNT];
     {
-        MPI_Bcast((int[4 * COUNT]){0}, 4 * COUNT, MPI_INT, 0, WORLD);
+        MPI_Bcast((int[4 *COUNT]){0}, 4 * COUNT, MPI_INT, 0, WORLD);
     }
     if (rank == 0) {
         int small[COUNT] = {0};

@@ -27,8 +27,7 @@ struct domain {
     float *weights;
 };
 
-#define SHARE(data, type) \
-    MPI_Bcast(data, COUNT, type, 0, MPI_COMM_WORLD)
+#define SHARE(data, type) MPI_Bcast(data, COUNT, type, 0, MPI_COMM_WORLD)
 
 static float table[COUNT]; /* NEAR: static */
 static double rows[ROWS][2];
@@ -67,7 +66,7 @@ static __attribute__((noinline)) void use_pointers(void)
 {
     double *field = calloc(COUNT, sizeof *field);
     MPI_Datatype type = type_unless("pointer", MPI_DOUBLE, MPI_FLOAT);
-    MPI_Bcast(&field[2], COUNT - 2, type, 0, MPI_COMM_WORLD);         /* HERE: pointer */
+    MPI_Bcast(&field[2], COUNT - 2, type, 0, MPI_COMM_WORLD);          /* HERE: pointer */
     share(field, COUNT, type_unless("wrapped", MPI_DOUBLE, MPI_LONG)); /* CALLER: wrapped */
     free(field);
 
@@ -147,7 +146,7 @@ static __attribute__((noinline)) void reach_far(void)
     for (int row = 0; row < ROWS + chosen("sweep"); row++)
         send_to_self(rows[row], 2, MPI_DOUBLE); /* CALLER: sweep */
 
-    int *block = calloc(ROWS, sizeof *block);                       /* HERE: heap heap-sweep */
+    int *block = calloc(ROWS, sizeof *block);                    /* HERE: heap heap-sweep */
     send_to_self(block + 1, ROWS - 1 + chosen("heap"), MPI_INT); /* CALLER: heap */
     for (int row = 0; row < ROWS + chosen("heap-sweep"); row++)
         send_to_self(&block[row], 1, MPI_INT); /* CALLER: heap-sweep */
@@ -163,7 +162,7 @@ static __attribute__((noinline)) void read_past_edges(void)
 
     int **matrix = calloc(2, sizeof *matrix);
     int sums[2] = {0};
-    matrix[0] = calloc(1, sizeof **matrix);                                           /* HERE: rows */
+    matrix[0] = calloc(1, sizeof **matrix);                                               /* HERE: rows */
     MPI_Allreduce(matrix[0], sums, 1 + chosen("rows"), MPI_INT, MPI_MAX, MPI_COMM_WORLD); /* HERE: rows */
     free(matrix[0]);
     free(matrix);

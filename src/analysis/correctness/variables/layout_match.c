@@ -71,7 +71,8 @@ static bool kinds_agree(const struct type_map *element, enum data_kind kind)
 {
     bool is_any_integer = kind == DATA_ENUMERATION || kind == DATA_POINTER || kind == DATA_LOGICAL;
     bool is_integer = is_any_integer || kind == DATA_SIGNED || kind == DATA_UNSIGNED;
-    bool is_size = element->basic == BASIC_AINT || element->basic == BASIC_OFFSET || element->basic == BASIC_COUNT;
+    bool is_size =
+        element->basic == BASIC_AINT || element->basic == BASIC_OFFSET || element->basic == BASIC_COUNT;
     switch (BASIC_TYPES[element->basic].class) {
     case CLASS_SIGNED:
         return is_size ? is_integer : is_any_integer || kind == DATA_SIGNED;
@@ -105,8 +106,8 @@ static bool disagree(struct comparison *comparison, const struct type_map *eleme
 static bool compare_characters(struct comparison *comparison, const struct type_run *run, int64_t offset)
 {
     struct stretch stretch = stretch_at(comparison->overlay, offset);
-    if (!stretch.scalar || holds_anything(stretch.scalar) || stretch.scalar->size <= 1 || offset != stretch.start ||
-        (offset != 0 && comparison->overlay->map->only_element))
+    if (!stretch.scalar || holds_anything(stretch.scalar) || stretch.scalar->size <= 1 ||
+        offset != stretch.start || (offset != 0 && comparison->overlay->map->only_element))
         return true;
     int64_t size = stretch.scalar->size;
     bool counts_elements = run->length < size || run->length == (stretch.end - stretch.start) / size;
@@ -160,8 +161,8 @@ static bool compare_run(const struct type_run *run, void *context)
 
 bool overlay_disagrees(const struct overlay *overlay, struct disagreement *found)
 {
-    struct comparison comparison = {overlay, overlay->anchor - type_map_anchor(overlay->map), MAX_STEPS, false,
-                                    found};
+    struct comparison comparison = {overlay, overlay->anchor - type_map_anchor(overlay->map), MAX_STEPS,
+                                    false, found};
     type_map_walk(overlay->map, overlay->count, WALK_ELEMENTS, compare_run, &comparison);
     return comparison.disagrees;
 }

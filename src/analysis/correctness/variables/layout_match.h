@@ -1,4 +1,5 @@
-/* Lays a datatype over the type of a variable, and finds the first element that the variable does not have. */
+/* Lays a datatype over the type of a variable, and finds the first element that the variable does not have.
+ */
 #pragma once
 
 #include "log/type_map.h"
