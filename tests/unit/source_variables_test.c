@@ -158,7 +158,7 @@ static const char SAVED[] =
     "  {\"kind\": \"array\", \"name\": \"double[3]\", \"size\": 24, \"element\": 0},"
     "  {\"kind\": \"structure\", \"name\": \"point\", \"size\": 24, \"members\": [[\"x\", 0, 1]]}],"
     " \"variables\": {\"ab 0  0 0 0 0 0 0\": [{\"name\": \"p\", \"type\": 2, \"offset\": 8, \"line\": 9, "
-    "\"traits\": 1}]}}";
+    "\"traits\": 1, \"named_in\": 3, \"addressed_in\": 2}]}}";
 
 static void saved_answers_survive_or_are_refused(void **state)
 {
