@@ -99,11 +99,13 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .limits =
                 "Between ranks, types of one representation match, as MPI_LONG and MPI_INT64_T do;\n"
                 "MPI_PACKED matches any, and MPI_BYTE only itself. Against a variable it needs -g, and\n"
-                "for a pointer the source too: a pointer counts only if the statement names it without\n"
-                "a cast. There, bytes, char arrays, unions, bit fields and COMMON blocks match\n"
-                "anything, and a complex number matches two reals. Signed against unsigned is a\n"
-                "mismatch. Variables that the optimiser leaves undescribed are not checked, and nor is\n"
-                "Python.\n",
+                "for all but static variables the source too; a gap names a call that could not be\n"
+                "judged without it. A pointer or member counts only if the buffer's argument names it\n"
+                "without a cast, and a pointer behind two others not at all. Bytes, char arrays,\n"
+                "unions, bit fields, class(*) and COMMON blocks match anything, and a complex number\n"
+                "matches two reals. Signed against unsigned is a mismatch. Not checked: variables that\n"
+                "the optimiser leaves undescribed, all but the first few addresses of one call, the\n"
+                "order of MPI_Unpack, and Python.\n",
         },
     [FINDING_TRUNCATION] =
         {
@@ -208,10 +210,11 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                       "a gather\n"
                       "or an all-to-all holds the count once for every rank.\n",
             .limits =
-                "Heap blocks of glibc's malloc need no -g; other allocators are not followed. A receive\n"
-                "whose count exceeds its buffer is an overrun even if the message is shorter. Data that\n"
-                "a datatype places wholly outside the object is taken for another variable. The size of\n"
-                "variable-length arrays, and a vector's size within its capacity, are not checked.\n",
+                "Heap blocks of glibc's malloc need no -g; other allocators are not followed. Variables\n"
+                "need -g, and those on the stack the source too. A receive whose count exceeds its\n"
+                "buffer is an overrun even if the message is shorter. Data that a datatype places\n"
+                "wholly outside the object is taken for another variable. The size of variable-length\n"
+                "arrays, and a vector's size within its capacity, are not checked.\n",
         },
     [FINDING_BUFFER_MODIFIED] =
         {
