@@ -40,3 +40,9 @@ def test_only_threads_leave_a_gap(parlens: Parlens, build: Builder, case: Case, 
 @for_each(clean(PROGRAM, "stack"))
 def test_a_read_goes_unseen_without_it(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
     case.check(case.run(parlens, build, mpi))
+
+
+@for_each(clean("interleaved.c"), Case("interleaved.c", "inner", expect="buffer-modified"))
+def test_vectors_may_load_the_gaps(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
+    program = build(case.program, mpi, ("-g", "-O3"))
+    case.check(parlens.run("-n", case.ranks, "--guard", "--", program, case.choice))

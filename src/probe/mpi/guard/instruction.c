@@ -55,7 +55,8 @@ bool instruction_may_load_vector(const uint8_t *code)
     case MAP_0F:
         if (opcode.has_scalar_prefix)
             return is_among(opcode.code, "\x16\x5B\x6F\x70\x7C\x7D\xD0\xE6\xF0");
-        return !is_integer && !is_among(opcode.code, "\x12\x16\x2E\x2F\x6E\xC4");
+        /* Half a vector counts too: gcc fills lanes that way which it then throws away. */
+        return !is_integer && !is_among(opcode.code, "\x2E\x2F\x6E\xC4");
     case MAP_0F38:
         return !is_scalar_fused && !is_among(opcode.code, "\x18\x19\x58\x59");
     case MAP_0F3A:

@@ -15,6 +15,8 @@ enum {
     NARROWEST_VECTOR = 16,
     /* libc's string functions read up to four of the widest vectors beyond either end of a string. */
     STRING_MARGIN = 256,
+    /* A vectorised loop over interleaved data also loads the short runs that it skips. */
+    LONGEST_SKIPPED_RUN = 256,
 };
 
 struct offence {
@@ -88,7 +90,9 @@ static bool read_is_meant(const struct buffer_use *use, uintptr_t address, uintp
     if (!instruction_may_load_vector((const uint8_t *)instruction) || copies_memory(instruction))
         return true;
     bool may_be_string = library_kind_at(instruction) == LIBRARY_RUNTIME;
-    uintptr_t end = address + (may_be_string ? STRING_MARGIN : NARROWEST_VECTOR);
+    bool has_gaps = (uint64_t)use->map->size * (uint64_t)use->count < use->high - use->low;
+    size_t least_run = has_gaps ? LONGEST_SKIPPED_RUN : NARROWEST_VECTOR;
+    uintptr_t end = address + (may_be_string ? STRING_MARGIN : least_run);
     for (uintptr_t byte = address - (may_be_string ? STRING_MARGIN : 0); byte < end; byte++) {
         if (!holds_byte(use, byte))
             return false;
