@@ -18,7 +18,8 @@ enum {
     HEAP_FIRST_GRANULE_BITS = 5, /* glibc's least chunk */
     HEAP_BUCKETS = 2048,
     HEAP_WAYS = 2,
-    HEAP_WATCHES = 32
+    HEAP_WATCHES = 32,
+    HEAP_BUFFER_WATCHES = 64
 };
 
 /* Blocks that share a bucket are far apart, so an entry that two threads tore has an impossible size. */
@@ -35,8 +36,10 @@ struct heap_watch {
 };
 
 struct heap_table {
-    _Atomic size_t watch_count; /* no watch beyond this is in use */
+    _Atomic size_t watch_count;             /* no watch beyond this is in use */
+    _Atomic uint64_t buffer_watches_in_use; /* a bit for each */
     struct heap_watch watches[HEAP_WATCHES];
+    struct heap_watch buffer_watches[HEAP_BUFFER_WATCHES]; /* for pending operations */
     struct heap_entry entries[HEAP_LEVELS][HEAP_BUCKETS][HEAP_WAYS];
 };
 

@@ -139,6 +139,28 @@ static inline void tell_watchers(uintptr_t start, uintptr_t caller)
     }
 }
 
+/* A bit for each pending operation's watch on the block. Comes before the block is given back. */
+static inline uint64_t buffer_watches_on(uintptr_t start)
+{
+    uint64_t found = 0;
+    uint64_t left = atomic_load_explicit(&table.buffer_watches_in_use, memory_order_acquire);
+    for (; left; left &= left - 1) {
+        int index = __builtin_ctzl(left);
+        if (heap_read(&table.buffer_watches[index].start) == start)
+            found |= UINT64_C(1) << index;
+    }
+    return found;
+}
+
+static inline void tell_buffer_watches(uint64_t watches, uintptr_t start, uintptr_t caller)
+{
+    for (; watches; watches &= watches - 1) {
+        struct heap_watch *watch = &table.buffer_watches[__builtin_ctzl(watches)];
+        if (heap_read(&watch->start) == start && !heap_read(&watch->freed_by))
+            heap_write(&watch->freed_by, caller);
+    }
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved ones
 EXPORTED void *malloc(size_t size)
 {
@@ -169,9 +191,14 @@ EXPORTED void *realloc(void *block, size_t size)
         return reallocate_early(block, size);
     if (!follows())
         return next.realloc(block, size);
-    if (block)
-        forget((uintptr_t)block);
-    return remember(next.realloc(block, size), size, CALLER);
+    uintptr_t start = (uintptr_t)block;
+    if (start)
+        forget(start);
+    uint64_t watches = buffer_watches_on(start);
+    void *result = next.realloc(block, size);
+    if ((uintptr_t)result != start && (result || size == 0))
+        tell_buffer_watches(watches, start, CALLER);
+    return remember(result, size, CALLER);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
@@ -206,6 +233,7 @@ EXPORTED void free(void *block)
     if (follows()) {
         forget((uintptr_t)block);
         tell_watchers((uintptr_t)block, CALLER);
+        tell_buffer_watches(buffer_watches_on((uintptr_t)block), (uintptr_t)block, CALLER);
     }
     next.free(block);
 }

@@ -1,5 +1,7 @@
 /* From a call's sides to the memory that it uses. */
-#include "probe/mpi/sides.h"
+#include "probe/mpi/buffer_list.h"
+
+#include <stdlib.h>
 
 static bool is_listed_by_block(const struct side *side)
 {
@@ -140,4 +142,49 @@ void buffer_list_fill(struct buffer_list *list, const struct call *call, const s
         if (index == SIDE_SEND && call_has(call, ROLE_COMPARE_BUFFER))
             add_use(list, ROLE_COMPARE_BUFFER, false, call_word(call, ROLE_COMPARE_BUFFER), count, datatype);
     }
+}
+
+static void add_around_own_block(struct buffer_list *list, const struct call *call, const struct side *side,
+                                 size_t own, const struct buffer_use *use)
+{
+    const struct handle *datatype = known_datatype(call, side, own);
+    int64_t own_count = side_count(call, side, own);
+    if (!datatype || own_count <= 0) {
+        list->uses[list->count++] = *use;
+        return;
+    }
+    uintptr_t address = call_word(call, side->buffer) + block_offset(call, side, own, datatype);
+    if (!is_listed_by_block(side)) {
+        int64_t before = (int64_t)own * own_count;
+        add_use(list, use->role, use->is_written, use->address, before, datatype);
+        add_use(list, use->role, use->is_written,
+                address + (uintptr_t)own_count * (uintptr_t)datatype->map->extent,
+                use->count - before - own_count, datatype);
+    } else if (use->address != address || use->datatype != datatype) {
+        list->uses[list->count++] = *use;
+        return;
+    }
+    if (!call_has(call, FIELD_ROOT))
+        add_use(list, use->role, false, address, own_count, datatype);
+}
+
+const struct buffer_list *buffer_list_as_touched(const struct call *call, const struct buffer_list *buffers)
+{
+    enum {
+        MOST_PARTS = 3
+    };
+    static struct buffer_list touched;
+    if (buffers->count == 0 || !call_is(call, TRAIT_SEND_SPLIT | TRAIT_RECEIVE_SPLIT) ||
+        call_has(call, FIELD_OPERATION))
+        return buffers;
+    struct sides sides = sides_of_call(call);
+    bool is_scatter = sides.side[SIDE_RECEIVE].is_in_place;
+    if (!is_scatter && !sides.side[SIDE_SEND].is_in_place)
+        return buffers;
+    free(touched.uses);
+    touched = (struct buffer_list){calloc(buffers->count * MOST_PARTS, sizeof *touched.uses), 0};
+    for (size_t i = 0; touched.uses && i < buffers->count; i++)
+        add_around_own_block(&touched, call, &sides.side[is_scatter ? SIDE_SEND : SIDE_RECEIVE],
+                             (size_t)sides.comm->rank, &buffers->uses[i]);
+    return &touched;
 }

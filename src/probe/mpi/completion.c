@@ -1,6 +1,7 @@
 /* The calls that act on existing requests: start, wait, test, cancel and free. */
 #include "probe/mpi/checks/arguments.h"
 #include "probe/mpi/checks/pending.h"
+#include "probe/mpi/checks/variables.h"
 #include "probe/mpi/pending/misuse.h"
 #include "probe/mpi/pending/partitions.h"
 #include "probe/mpi/recorders.h"
@@ -234,6 +235,26 @@ static __attribute__((noinline)) void check_thread(struct call *call)
     check_thread_level(call);
 }
 
+static bool is_longest_of_site(const struct call *call, const struct request_list *list)
+{
+    return list->length > 1 && list->length > sample_of_site(call)->longest_list;
+}
+
+static __attribute__((cold, noinline)) void check_lengths(struct call *call, const struct request_list *list)
+{
+    if (!mpi_is_usable())
+        return;
+    call_hold_tables(call);
+    sample_of_site(call)->longest_list = (uint32_t)list->length;
+    check_array_length(call, ROLE_REQUESTS, list->length * sizeof(MPI_Request));
+    /* A call with indices writes only as many statuses as it completes. */
+    if (!call_has(call, ROLE_STATUSES) || call_has(call, ROLE_INDICES))
+        return;
+    const MPI_Status *statuses = call_pointer(call, ROLE_STATUSES);
+    if (statuses != MPI_STATUSES_IGNORE && statuses != list->spare_statuses)
+        check_array_length(call, ROLE_STATUSES, list->length * sizeof *statuses);
+}
+
 /* For the rare paths, so that the original's address is not taken and it can stay in registers. */
 #define COPY(value) ((typeof(value)[]){value})
 
@@ -246,8 +267,11 @@ HOT void record_completion(struct call *call)
     else
         call_enter(call);
     bool list_is_noted = call->has_entry;
-    if (list_is_noted)
+    if (list_is_noted) {
         note_list(call, &list);
+        if (is_longest_of_site(call, &list))
+            check_lengths(call, COPY(list));
+    }
     if (turns_are_threaded())
         check_thread(call);
     if (list.needs_checks)
@@ -343,6 +367,7 @@ static void mark_cancelled(struct call *call, uint32_t number, const MPI_Request
     struct request *request = &request_table[number];
     request->is_doubtful |= !misuse_check_cancel_or_free(call, request, variable);
     request->is_cancelled = true;
+    holds_note_cancel(request->handle);
 }
 
 /* Nothing tells when its operation ends, so its buffers are not followed any further. */

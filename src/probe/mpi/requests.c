@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "probe/mpi/buffer_list.h"
 #include "probe/recorder/hash.h"
 #include "probe/recorder/pages.h"
 
@@ -142,7 +143,7 @@ void request_note_new(struct call *call, const struct buffer_list *buffers)
     request->is_wildcard = call_has_wildcard(call);
     if (call_is(call, TRAIT_PERSISTENT | TRAIT_PLANS)) {
         request->is_persistent = true;
-        request->plan = make_plan(call, buffers);
+        request->plan = make_plan(call, buffer_list_as_touched(call, buffers));
     } else {
         request->is_active = true;
     }

@@ -47,6 +47,11 @@ bool heap_block_of(uintptr_t address, struct heap_block *block)
     return false;
 }
 
+bool heap_block_before(uintptr_t end, struct heap_block *block)
+{
+    return heap_block_of(end - 1, block) && block->start + block->size == end;
+}
+
 bool heap_block_is_confirmed(const struct heap_block *block)
 {
     /* glibc keeps a chunk's size, and three flags, in the word before it. */

@@ -13,6 +13,10 @@ struct heap_block {
 /* The block that holds an address, or an empty one that starts there. False means unknown, not "no block". */
 bool heap_block_of(uintptr_t address, struct heap_block *block);
 
+/* The block that ends just before an address. The allocator's own record lies there, and so no other block.
+ */
+bool heap_block_before(uintptr_t end, struct heap_block *block);
+
 /* Quicker, and for a block's first byte only. */
 bool heap_block_at(uintptr_t start, struct heap_block *block);
 

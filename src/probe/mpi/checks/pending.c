@@ -1,5 +1,6 @@
 #include "probe/mpi/checks/pending.h"
 
+#include "probe/mpi/buffer_list.h"
 #include "probe/mpi/pending/bsend.h"
 #include "probe/mpi/pending/misuse.h"
 #include "probe/mpi/pending/partitions.h"
@@ -56,7 +57,7 @@ void pending_check(struct call *call, const struct buffer_list *buffers)
     call_hold_tables(call);
     if (makes_persistent_request(call) || !sampling_takes(call))
         return;
-    holds_check_overlap(call, call->function, buffers);
+    holds_check_overlap(call, call->function, buffer_list_as_touched(call, buffers));
     if (!call_has(call, ROLE_NEW_REQUEST) && call->function->info.kind != KIND_ONE_SIDED)
         sampling_count_visit(call);
 }
@@ -68,7 +69,7 @@ void pending_follow(struct call *call, const struct buffer_list *buffers)
     if (call->function->info.kind == KIND_ONE_SIDED)
         owner.target = call_int(call, FIELD_DESTINATION);
     if (!makes_persistent_request(call) && owner.request != MPI_REQUEST_NULL)
-        holds_add(call, buffers, &owner);
+        holds_add(call, buffer_list_as_touched(call, buffers), &owner);
     sampling_count_visit(call);
 }
 

@@ -140,7 +140,7 @@ static struct location search_for(struct argument *argument, uintptr_t anchor)
     struct module_extent segment;
     bool is_prompt = argument->failed_searches < PROMPT_SEARCHES;
     if (is_prompt || argument->failed_searches % SEARCH_INTERVAL == 0) {
-        if (heap_block_of(anchor, &argument->block)) {
+        if (heap_block_of(anchor, &argument->block) || heap_block_before(anchor, &argument->block)) {
             argument->failed_searches -= !is_prompt ? SEARCH_INTERVAL - 1 : 0;
             return (struct location){REGION_HEAP, argument->block.start};
         }
@@ -160,7 +160,7 @@ static struct location locate(const struct call *call, struct argument *argument
 {
     const struct site *site = site_of(call);
     const struct heap_block *block = &argument->block;
-    if (heap_block_lasts(block) && (anchor - block->start < block->size || has_swept_out(argument)))
+    if (heap_block_lasts(block) && (anchor - block->start <= block->size || has_swept_out(argument)))
         return (struct location){REGION_HEAP, block->start};
     ptrdiff_t slots = site_stack_slots(site);
     if (slots > 0 && anchor >= call_stack_pointer(call) && anchor < (uintptr_t)site->checks[slots - 1].slot)
@@ -296,12 +296,17 @@ static bool overruns_block(const struct argument *argument, const struct buffer_
            heap_block_is_confirmed(block);
 }
 
+static uintptr_t anchor_of(const struct buffer_use *use)
+{
+    return use->address + (use->map->block_count ? (uintptr_t)type_map_anchor(use->map) : 0);
+}
+
 static void check_use(struct call *call, const struct buffer_use *use)
 {
     struct argument *argument = use->map->lacks_places ? NULL : argument_of(call, use->role);
     if (!argument || argument->has_overrun)
         return;
-    uintptr_t anchor = use->address + (use->map->block_count ? (uintptr_t)type_map_anchor(use->map) : 0);
+    uintptr_t anchor = anchor_of(use);
     follow_sweep(argument, anchor);
     struct location at = locate(call, argument, anchor);
     if (at.region == REGION_HEAP && overruns_block(argument, use)) {
@@ -325,36 +330,146 @@ static void check_use(struct call *call, const struct buffer_use *use)
     }
 }
 
+/* For memory of which only the length can be judged. */
+static void check_bytes(struct call *call, unsigned role, uintptr_t start, int64_t size, bool is_written)
+{
+    const struct handle *bytes =
+        handle_find(HANDLE_DATATYPE, handle_bits_of_word(HANDLE_DATATYPE, (uintptr_t)MPI_BYTE));
+    if (start && size > 0 && bytes && bytes->map)
+        check_use(call, &(struct buffer_use){start, bytes->map, size, start, start + (uintptr_t)size, bytes,
+                                             role, is_written});
+}
+
+void check_array_length(struct call *call, unsigned role, size_t size)
+{
+    check_bytes(call, role, call_word(call, role), (int64_t)size, true);
+}
+
 static void check_window(struct call *call)
 {
     uintptr_t base = call_word(call, ROLE_WINDOW_BASE);
     int64_t size = (int64_t)call_word(call, ROLE_WINDOW_SIZE);
-    const struct handle *bytes =
-        handle_find(HANDLE_DATATYPE, handle_bits_of_word(HANDLE_DATATYPE, (uintptr_t)MPI_BYTE));
-    if (!base || size <= 0 || !bytes || !bytes->map)
+    if (!base || size <= 0)
         return;
-    check_use(call, &(struct buffer_use){base, bytes->map, size, base, base + (uintptr_t)size, bytes,
-                                         ROLE_WINDOW_BASE, true});
+    check_bytes(call, ROLE_WINDOW_BASE, base, size, true);
     if (call_has(call, ROLE_NEW_WINDOW))
         window_memory_watch(call, base);
 }
 
-/* The blocks of a v collective that follow one another are one buffer. */
-static bool continues(const struct buffer_use *first, const struct buffer_use *second)
+/* The uses of one buffer argument: several in a v or w collective. */
+struct blocks {
+    const struct buffer_use *first;
+    const struct buffer_use *end;
+};
+
+static uintptr_t stride_of(const struct buffer_use *use)
 {
-    return first->role == second->role && first->map == second->map && first->map->extent > 0 &&
-           second->address == first->address + (uintptr_t)first->count * (uintptr_t)first->map->extent;
+    return (uintptr_t)use->count * (uintptr_t)use->map->extent;
+}
+
+/* The first blocks that follow one another, as one buffer. */
+static struct buffer_use take_run(struct blocks *blocks)
+{
+    struct buffer_use run = *blocks->first++;
+    for (; blocks->first < blocks->end; blocks->first++) {
+        if (run.map->extent <= 0 || blocks->first->address != run.address + stride_of(&run))
+            break;
+        run.count += blocks->first->count;
+        run.high = blocks->first->high;
+    }
+    return run;
+}
+
+/* Whether each block would follow the one before it, if the displacements counted bytes and not items. */
+static bool are_displaced_in_bytes(struct blocks blocks, uintptr_t base)
+{
+    int64_t extent = blocks.first->map->extent;
+    uintptr_t expected = base;
+    for (const struct buffer_use *use = blocks.first; use < blocks.end; use++) {
+        if (use->address != expected)
+            return false;
+        expected += stride_of(use) * (uintptr_t)extent;
+    }
+    return extent > 1 && blocks.end - blocks.first > 1;
+}
+
+/* Programs also reach separate objects by the differences of their addresses. */
+static bool may_mean_other_object(const struct buffer_use *use, bool is_in_bytes)
+{
+    struct heap_block other;
+    struct module_extent segment;
+    if (heap_block_of(use->low, &other))
+        return use->high <= other.start + other.size && (use->low == other.start || !is_in_bytes);
+    return module_segment_at(use->low, &segment);
+}
+
+/* Reports the first block that lies wholly outside the heap block to which the argument points. */
+static bool has_stray_block(struct call *call, struct blocks blocks, const struct heap_block *home,
+                            bool is_in_bytes)
+{
+    while (blocks.first < blocks.end) {
+        const struct buffer_use run = take_run(&blocks);
+        const struct buffer_use *use = &run;
+        bool is_outside = use->low >= home->start + home->size || use->high <= home->start;
+        if (!is_outside || use->map->lacks_places || may_mean_other_object(use, is_in_bytes))
+            continue;
+        struct argument *argument = argument_of(call, use->role);
+        if (!argument || argument->has_overrun)
+            return true;
+        if (!heap_block_is_confirmed(home))
+            return false;
+        argument->has_overrun = true;
+        argument->block = *home;
+        argument->anchor = anchor_of(use);
+        argument->steps = 0;
+        write_sighting(call, NULL, argument, use, (struct location){REGION_HEAP, home->start});
+        return true;
+    }
+    return false;
+}
+
+/* The blocks of a v collective lie in the object that its argument points to. */
+static void check_displaced_blocks(struct call *call, struct blocks blocks, uintptr_t base)
+{
+    const struct buffer_use *first = blocks.first;
+    bool is_in_bytes = are_displaced_in_bytes(blocks, base);
+    struct heap_block home;
+    bool is_on_heap = heap_block_at(base, &home);
+    if (is_on_heap && has_stray_block(call, blocks, &home, is_in_bytes))
+        return;
+    if (is_in_bytes && !is_on_heap) {
+        /* The later blocks may lie in innocent variables, and the gaps may have any type. */
+        check_use(call, first);
+        check_bytes(call, first->role, first->low, (int64_t)(blocks.end[-1].high - first->low),
+                    first->is_written);
+        return;
+    }
+    while (blocks.first < blocks.end) {
+        struct buffer_use run = take_run(&blocks);
+        check_use(call, &run);
+    }
+}
+
+/* Blocks that are given by their addresses may be separate variables, even if they follow one another. */
+static void check_blocks(struct call *call, struct blocks blocks)
+{
+    uintptr_t base = call_word(call, blocks.first->role);
+    bool is_plain = blocks.end - blocks.first == 1 && blocks.first->address == base;
+    if (!is_plain && base && !call_has(call, ROLE_RECEIVE_DATATYPES)) {
+        check_displaced_blocks(call, blocks, base);
+        return;
+    }
+    for (const struct buffer_use *use = blocks.first; use < blocks.end; use++)
+        check_use(call, use);
 }
 
 void check_variables(struct call *call, const struct buffer_list *buffers)
 {
     for (size_t i = 0; i < buffers->count;) {
-        struct buffer_use whole = buffers->uses[i++];
-        for (; i < buffers->count && continues(&whole, &buffers->uses[i]); i++) {
-            whole.count += buffers->uses[i].count;
-            whole.high = buffers->uses[i].high;
-        }
-        check_use(call, &whole);
+        const struct buffer_use *first = &buffers->uses[i];
+        while (i < buffers->count && buffers->uses[i].role == first->role)
+            i++;
+        check_blocks(call, (struct blocks){first, &buffers->uses[i]});
     }
     if (call_has(call, ROLE_WINDOW_BASE) && call_has(call, ROLE_WINDOW_SIZE))
         check_window(call);

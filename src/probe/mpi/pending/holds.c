@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "probe/mpi/checks/overlap.h"
+#include "probe/mpi/pending/free_watch.h"
 #include "probe/mpi/pending/sampling.h"
 #include "probe/mpi/requests.h"
 #include "probe/mpi/violation.h"
@@ -225,6 +226,7 @@ void holds_add(struct call *call, const struct buffer_list *buffers, const struc
                               .owner = *owner,
                               .started_at = started_at,
                               .frame = call->frame,
+                              .free_watch = free_watch_begin(call, use->low),
                               .source = source_of(call)};
         type_map_retain(use->map);
         interval_insert(&holds.trees[use->is_written], &hold->bounds);
@@ -249,6 +251,7 @@ static void drop(struct hold *hold)
     }
     interval_remove(&holds.trees[hold->use.is_written], &hold->bounds);
     type_map_release(hold->use.map);
+    free_watch_end(hold->free_watch);
     hold->links[0].next = holds.unused;
     holds.unused = hold;
     change_count(-1);
@@ -262,9 +265,31 @@ static bool has_lost_its_frame(const struct call *call, const struct hold *hold)
     return then < hold->use.low && hold->use.low < now && now - then < LARGEST_STACK;
 }
 
+static void report_freed(struct call *call, const struct hold *hold)
+{
+    struct violation violation = {
+        .kind = VIOLATION_BUFFER_MODIFIED,
+        .places = {{hold->started_at, "starts the operation"},
+                   {call_mark(call), "completes it"},
+                   {free_watch_place(call, hold->free_watch), "frees the buffer"}},
+        .detail =
+            "MPI may use the memory at any time in between. A block is also freed when realloc moves it, "
+            "or when its container grows.",
+        .fix = "complete the operation before the buffer is freed or resized."};
+    violation_report(call, &violation, "the %s of %s is freed before %s completes the operation",
+                     buffer_noun(hold->owner.function, &hold->use), hold->owner.function->info.name,
+                     call->function->info.name);
+}
+
 static void check_unchanged(struct call *call, const struct hold *hold)
 {
-    if (hold->extent == DIGEST_NONE || hold->is_reported)
+    if (hold->is_reported)
+        return;
+    if (hold->free_watch && heap_read(&hold->free_watch->freed_by) && !requests_may_be_stale()) {
+        report_freed(call, hold);
+        return;
+    }
+    if (hold->extent == DIGEST_NONE)
         return;
     struct digest digest = digest_of(&hold->use, hold->extent);
     if ((digest.is_readable && digest.hash == hold->hash) || requests_may_be_stale())
@@ -302,6 +327,16 @@ static void end_request(struct call *call, MPI_Request request)
 void holds_complete_request(struct call *call, MPI_Request request)
 {
     end_request(call, request);
+}
+
+void holds_note_cancel(MPI_Request request)
+{
+    for (struct hold *hold = *request_bucket(request); hold; hold = hold->links[HOLDS_OF_REQUEST].next) {
+        if (hold->owner.request != request)
+            continue;
+        free_watch_end(hold->free_watch);
+        hold->free_watch = NULL;
+    }
 }
 
 void holds_drop_request(MPI_Request request)

@@ -1,5 +1,5 @@
 /* The buffers that MPI owns, and the two faults that need them: a call that uses one too (buffer-overlap),
- * and a send buffer that changes (buffer-modified). The caller holds the tables.
+ * and a buffer that is freed or, if it is sent, changed (buffer-modified). The caller holds the tables.
  *
  * A hold ends with its request's handle, not with its request. Libraries give one handle to all sends that
  * finish at once, and nothing proves which of those the program means, so the first to end releases them all.
@@ -36,6 +36,7 @@ struct hold {
     uint64_t source; /* for a one-sided call: a hash of the place in the window */
     enum digest_extent extent;
     uint64_t hash;
+    struct heap_watch *free_watch; /* may be NULL */
     bool is_reported;
     struct {
         struct hold *next;
@@ -58,6 +59,9 @@ void holds_add(struct call *call, const struct buffer_list *buffers, const struc
 /* These check the buffers, and let them go. */
 void holds_complete_request(struct call *call, MPI_Request request);
 void holds_complete_target(struct call *call, const void *window, int target);
+
+/* The buffer of a cancelled operation may never be used, so that freeing it does no harm. */
+void holds_note_cancel(MPI_Request request);
 
 /* These only let them go. */
 void holds_drop_request(MPI_Request request);

@@ -23,6 +23,7 @@ struct site_sample {
     uint64_t due_at;
     uint32_t visits;
     uint32_t bytes;
+    uint32_t longest_list; /* of requests, whose arrays have been checked */
 };
 
 struct sampling {
