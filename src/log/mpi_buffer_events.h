@@ -36,8 +36,8 @@ enum sighting_value {
     SIGHTING_PURPOSE,
     SIGHTING_DATATYPE,
     SIGHTING_REGION,
-    SIGHTING_MODULE, /* of REGION_STATIC */
-    SIGHTING_BLOCK_SIZE, /* of the heap block that it overruns + 1, or 0 */
+    SIGHTING_MODULE,       /* of REGION_STATIC */
+    SIGHTING_BLOCK_SIZE,   /* of the heap block that it overruns + 1, or 0 */
     SIGHTING_ALLOCATED_AT, /* a definition of this stream, or 0 */
     SIGHTING_FRAMES,       /* how many of the site's frames follow */
     SIGHTING_VALUES

@@ -67,8 +67,9 @@ static ptrdiff_t add_sighting(struct buffer_notes *notes, const struct mpi_proce
     int64_t low = 0;
     int64_t high = 0;
     int64_t swept = 0;
-    if (setting->datatype->map->lacks_places || !type_map_span(setting->datatype->map, sighting.count, &low, &high) ||
-        !is_distance(low) || !is_distance(high) || !is_distance(sighting.anchor) || sighting.steps < 0 ||
+    if (setting->datatype->map->lacks_places ||
+        !type_map_span(setting->datatype->map, sighting.count, &low, &high) || !is_distance(low) ||
+        !is_distance(high) || !is_distance(sighting.anchor) || sighting.steps < 0 ||
         __builtin_mul_overflow(sighting.step, sighting.steps, &swept) || !is_distance(swept))
         return -1;
     if (hmgeti(notes->sightings, sighting) < 0) {

@@ -20,8 +20,8 @@ static void gather_while_sending(void)
 {
     MPI_Request request;
     int got = 0;
-    MPI_Isend(own_block_unless("gather"), 1, MPI_INT, other, TAG, MPI_COMM_WORLD,
-              &request); /* HERE: gather */
+    const int *sent = own_block_unless("gather");
+    MPI_Isend(sent, 1, MPI_INT, other, TAG, MPI_COMM_WORLD, &request); /* HERE: gather */
     for (int root = 0; root < RANKS; root++) {
         const void *data = rank == root ? MPI_IN_PLACE : &rank;
         MPI_Gather(data, 1, MPI_INT, all, 1, MPI_INT, root, MPI_COMM_WORLD); /* HERE: gather */
