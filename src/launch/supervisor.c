@@ -24,9 +24,11 @@ enum {
     ORPHAN_PATIENCE_MS = 500,
     /* Launchers take up to 2 s to end a job that has lost a rank. */
     FAILED_LAUNCHER_PATIENCE_MS = 6000,
-    /* The history takes about 25 ns a byte, so these come to 0.2 s and a twentieth of the run's time. */
+    /* The history takes up to 75 ns a byte, so these come to 0.15 s, 0.6 s and a twentieth of the run's time.
+     */
+    HISTORY_BYTES_WHEN_STOPPED = 2 * 1000 * 1000,
     HISTORY_BYTES_AT_LEAST = 8 * 1000 * 1000,
-    HISTORY_BYTES_PER_MS = 2000,
+    HISTORY_BYTES_PER_MS = 700,
 };
 
 struct supervisor {
@@ -37,6 +39,7 @@ struct supervisor {
     struct agent *agent;
     struct hang_watch watch;
     struct doom_watch doom;
+    bool found_doom; /* the report must then look as far as that watch did */
     struct suite *suite;
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
@@ -143,8 +146,10 @@ static bool hang_ends_run(struct supervisor *supervisor)
 {
     const struct supervision *plan = supervisor->plan;
     const struct job *hung = find_proven_hang(&supervisor->watch);
-    if (!hung)
+    if (!hung) {
         hung = find_doomed_job(&supervisor->doom);
+        supervisor->found_doom |= hung != NULL;
+    }
     if (!hung)
         return false;
     if (plan->request->holds_on_deadlock || is_launcher(plan->launch_command[0]))
@@ -232,8 +237,10 @@ static uint64_t history_allowance(const struct supervisor *supervisor, enum stop
     if (supervisor->plan->request->is_thorough || was_ended_by_truncation(supervisor->replay->mpi))
         return WHOLE_HISTORY;
     /* Whoever sees a job hang, or ends it, wants the report at once. */
-    uint64_t run_ms = reason == STOP_NONE ? clock_milliseconds() - supervisor->agent->start_ms : 0;
-    return HISTORY_BYTES_AT_LEAST + run_ms * HISTORY_BYTES_PER_MS;
+    if (reason != STOP_NONE && !supervisor->found_doom)
+        return HISTORY_BYTES_WHEN_STOPPED;
+    return HISTORY_BYTES_AT_LEAST +
+           (clock_milliseconds() - supervisor->agent->start_ms) * HISTORY_BYTES_PER_MS;
 }
 
 static int conclude(struct supervisor *supervisor, enum stop_reason reason)
@@ -300,7 +307,7 @@ int supervise(const struct supervision *plan)
     supervisor.doom = (struct doom_watch){.agent = supervisor.agent,
                                           .replay = supervisor.replay,
                                           .events_path = plan->folder->events_path,
-                                          .history_bytes = history_allowance(&supervisor, STOP_HANG)};
+                                          .history_bytes = history_allowance(&supervisor, STOP_NONE)};
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
     enum stop_reason reason = watch_job(&supervisor);
