@@ -14,9 +14,18 @@ tidy_each() {
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# A probe's files are compiled once for each MPI. To halve the time, they are checked against one: MPICH, the last.
+write_database_with_each_file_once() {
+    mkdir -p "$BUILD/tidy"
+    "${PYTHON:-python3}" -c 'import json, sys
+json.dump(list({entry["file"]: entry for entry in json.load(sys.stdin)}.values()), sys.stdout)' \
+        <"$BUILD/sanitize/compile_commands.json" >"$BUILD/tidy/compile_commands.json"
+}
+
 # The compilation database holds gcc's options, some of which clang lacks.
 tidy_built_files() {
-    tidy_each -p "$BUILD/sanitize" --extra-arg=-Wno-ignored-optimization-argument
+    write_database_with_each_file_once || return
+    tidy_each -p "$BUILD/tidy" --extra-arg=-Wno-ignored-optimization-argument
 }
 
 # The programs that the demo, the tests and the benchmark compile for themselves are in no compilation

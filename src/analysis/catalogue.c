@@ -214,7 +214,9 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "need -g, and those on the stack the source too. A receive whose count exceeds its\n"
                 "buffer is an overrun even if the message is shorter. Data that a datatype places\n"
                 "wholly outside the object is taken for another variable. The size of variable-length\n"
-                "arrays, and a vector's size within its capacity, are not checked.\n",
+                "arrays, and a vector's size within its capacity, are not checked. Outside the heap, a\n"
+                "v collective's block that lies wholly outside the buffer is caught only if its\n"
+                "displacement is in bytes.\n",
         },
     [FINDING_BUFFER_MODIFIED] =
         {
@@ -236,7 +238,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "buffer-overlap is checked; of very large ones only the ends may be read. Reads, and\n"
                 "writes to a receive buffer, need --guard. That follows 1024 buffers at a time, but not\n"
                 "those of file access, nor accesses by system calls. It guards pages that hold other\n"
-                "data too only in a program with one thread, on Linux 5.11 or later.\n",
+                "data too only in a program with one thread, on Linux 5.11 or later. Up to 64 pending\n"
+                "heap buffers at a time are watched for being freed.\n",
         },
     [FINDING_LIFECYCLE] =
         {

@@ -162,7 +162,12 @@ class Process:
 
     def kill_with_descendants(self) -> None:
         if self.running:
-            kill([self.pid, *descendants(self.pid)])
+            family = [self.pid, *descendants(self.pid)]
+            # All are stopped first, so that none has time to act on another's death.
+            for pid in family:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGSTOP)
+            kill(family)
             self._child.wait(TIME_LIMIT)
 
     def discard(self) -> None:
