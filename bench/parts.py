@@ -13,6 +13,7 @@ from bench import jobs
 from bench.jobs import JobError, Setup, Tool
 from bench.memory import peaks_by_program
 from bench.table import Row
+from bench.turns import loop_nanoseconds, time_rounds
 
 MOST_SHARE_OF_EZTRACE = 1 / 3
 AIMED_SLOWDOWN = 1.2
@@ -24,6 +25,7 @@ MOST_SECONDS_ADDED_TO_HELLO = 0.2
 PATTERNS = ("pingpong", "allreduce", "halo")
 BUSIEST_PATTERN = "halo"
 CALIBRATION_ITERATIONS = 200_000
+TURN_SECONDS = 0.1
 # The chatty phase before a deadlock is this many times as long as a chatter loop.
 CHATTY_PHASE_LOOPS = 5
 ERROR_FOUND = 66
@@ -67,13 +69,6 @@ def wall_seconds(sample: Sample) -> float:
     return sample.finished.seconds
 
 
-def loop_nanoseconds(sample: Sample) -> float:
-    printed = re.search(r"ns/iteration ([\d.]+)", sample.finished.output)
-    if not printed:
-        raise JobError(f"chatter printed no time:\n{sample.finished.output}")
-    return float(printed[1])
-
-
 def bytes_per_call(samples: Samples) -> dict[Tool, float]:
     calls = median(sample.calls for sample in samples[Tool.PARLENS])
     written = medians(samples, lambda sample: sample.bytes_written)
@@ -81,16 +76,18 @@ def bytes_per_call(samples: Samples) -> dict[Tool, float]:
 
 
 @functools.cache
-def chatter_program(setup: Setup, pattern: str) -> list[str]:
+def chatter_program(setup: Setup, pattern: str, seconds: float) -> list[str]:
     """The command for a loop that takes the wanted time without a tool."""
     program = [jobs.compile_workload(setup, "chatter"), pattern]
     trial = run_once(setup, Tool.PLAIN, [*program, str(CALIBRATION_ITERATIONS)])
-    iterations = round(setup.loop_seconds * BILLION / loop_nanoseconds(trial))
+    iterations = round(seconds * BILLION / loop_nanoseconds(trial.finished.output))
     return [*program, str(max(iterations, 1))]
 
 
-def overhead_rows(setup: Setup, pattern: str, times: dict[Tool, float]) -> Iterator[Row]:
-    slowdown = times[Tool.PARLENS] / times[Tool.PLAIN]
+def overhead_rows(setup: Setup, pattern: str, rounds: list[dict[Tool, float]]) -> Iterator[Row]:
+    """Ratios are taken within each round, as the machine's speed changes from one second to the next."""
+    times = {tool: median(times[tool] for times in rounds) for tool in rounds[0]}
+    slowdown = median(times[Tool.PARLENS] / times[Tool.PLAIN] for times in rounds)
     yield Row(
         f"{pattern}, ns per iteration",
         setup.mpi,
@@ -103,7 +100,10 @@ def overhead_rows(setup: Setup, pattern: str, times: dict[Tool, float]) -> Itera
     if Tool.EZTRACE not in times:
         yield Row(measure, setup.mpi, result="not compared: no eztrace on PATH")
         return
-    added = {tool: times[tool] - times[Tool.PLAIN] for tool in (Tool.PARLENS, Tool.EZTRACE)}
+    added = {
+        tool: median(times[tool] - times[Tool.PLAIN] for times in rounds)
+        for tool in (Tool.PARLENS, Tool.EZTRACE)
+    }
     if added[Tool.EZTRACE] <= 0:
         yield Row(measure, setup.mpi, added, result="not compared: too noisy")
         return
@@ -120,9 +120,12 @@ def overhead_rows(setup: Setup, pattern: str, times: dict[Tool, float]) -> Itera
 
 def measure_chatter(setup: Setup) -> Iterator[Row]:
     for pattern in PATTERNS:
-        samples = run_in_turns(setup, chatter_program(setup, pattern))
-        yield from overhead_rows(setup, pattern, medians(samples, loop_nanoseconds))
-        sizes = bytes_per_call(samples)
+        program = chatter_program(setup, pattern, TURN_SECONDS)
+        rounds = []
+        for _ in range(setup.repeats):
+            rounds += time_rounds(setup, program, max(1, round(setup.loop_seconds / TURN_SECONDS)))
+        yield from overhead_rows(setup, pattern, rounds)
+        sizes = bytes_per_call({tool: [run_once(setup, tool, program)] for tool in jobs.installed_tools()})
         yield Row(
             f"{pattern}, bytes per call on disk",
             setup.mpi,
@@ -145,7 +148,7 @@ def megabytes_per_rank(setup: Setup, tool: Tool, program: list[str]) -> tuple[fl
 
 
 def measure_memory(setup: Setup) -> Iterator[Row]:
-    program = chatter_program(setup, BUSIEST_PATTERN)
+    program = chatter_program(setup, BUSIEST_PATTERN, setup.loop_seconds)
     in_rank: dict[Tool, list[float]] = {tool: [] for tool in jobs.installed_tools()}
     agent_shares = []
     for _ in range(setup.repeats):
@@ -223,7 +226,7 @@ def measure_lammps(setup: Setup) -> Iterator[Row]:
 
 def measure_reanalyse(setup: Setup) -> Iterator[Row]:
     with jobs.scratch_folder(setup) as folder:
-        jobs.run(jobs.job_command(setup, Tool.PARLENS, chatter_program(setup, BUSIEST_PATTERN)), folder)
+        jobs.run(jobs.job_command(setup, Tool.PARLENS, chatter_program(setup, BUSIEST_PATTERN, setup.loop_seconds)), folder)
         calls = jobs.recorded_calls(setup, folder)
         command = [*jobs.report_command(setup), "--reanalyse"]
         seconds = median(jobs.run(command, folder).seconds for _ in range(setup.repeats))

@@ -7,6 +7,8 @@
 /* Small enough to stay in the processor's cache between copying, replaying and compressing. */
 enum {
     FULL_BATCH_SIZE = 256 * 1024,
+    /* Batches that fill faster come from ranks that only communicate, and whose cores the agent shares. */
+    HURRY_WITHIN_MS = 50,
     HEX = 16,
     ONLY_SITE = 0
 };
@@ -92,6 +94,10 @@ static void stop_storing(struct journal *journal, const struct error *err)
 
 void journal_store(struct journal *journal)
 {
+    uint64_t now_ms = clock_milliseconds();
+    if (journal->writer)
+        event_writer_hurry(journal->writer, now_ms - journal->stored_ms < HURRY_WITHIN_MS);
+    journal->stored_ms = now_ms;
     if (arrlen(journal->batches[LANE_TIMES].bytes))
         journal_note(journal, NOTE_CLOCK, VALUES(clock_nanoseconds(), clock_ticks()), NULL);
     /* Times first, so that a file that is cut between the two has a time for each of its events. */

@@ -15,7 +15,8 @@ struct journal {
     struct event_writer *writer; /* NULL once the disk has failed */
     struct journal_listener listener;
     struct batch batches[LANE_COUNT];
-    size_t shown;          /* bytes of the event batch that the listener has seen */
+    size_t shown; /* bytes of the event batch that the listener has seen */
+    uint64_t stored_ms;
     uint64_t own_position; /* of the agent's stream */
 };
 

@@ -35,6 +35,12 @@ enum {
     TIME_LEVEL = -1000
 };
 
+/* zstd's names for them differ between its releases. */
+enum {
+    LITERALS_CODED = 1,
+    LITERALS_RAW = 2
+};
+
 struct event_writer {
     char *path;
     FILE *file;
@@ -69,8 +75,14 @@ static struct event_writer *writer_open(const char *path, const char *mode, stru
     *writer = (struct event_writer){text_copy(path), file, {ZSTD_createCCtx(), ZSTD_createCCtx()}, NULL};
     ZSTD_CCtx_setParameter(writer->packers[LANE_EVENTS], ZSTD_c_compressionLevel, EVENT_LEVEL);
     ZSTD_CCtx_setParameter(writer->packers[LANE_TIMES], ZSTD_c_compressionLevel, TIME_LEVEL);
-    ZSTD_CCtx_setParameter(writer->packers[LANE_TIMES], ZSTD_c_literalCompressionMode, 1);
+    event_writer_hurry(writer, false);
     return writer;
+}
+
+void event_writer_hurry(struct event_writer *writer, bool hurries)
+{
+    ZSTD_CCtx_setParameter(writer->packers[LANE_TIMES], ZSTD_c_literalCompressionMode,
+                           hurries ? LITERALS_RAW : LITERALS_CODED);
 }
 
 static int write_bytes(struct event_writer *writer, const void *bytes, size_t size, struct error *err)

@@ -17,6 +17,8 @@ struct event_writer *event_writer_create(const char *path, struct error *err);
 
 /* Continues a file behind its last whole block. */
 struct event_writer *event_writer_resume(const char *path, struct error *err);
+/* In a hurry, times are stored at up to twice the size and a fraction of the cost. */
+void event_writer_hurry(struct event_writer *writer, bool hurries);
 int event_writer_append(struct event_writer *writer, enum lane lane, const struct batch *batch,
                         struct error *err);
 void event_writer_destroy(struct event_writer *writer);

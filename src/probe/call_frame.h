@@ -14,11 +14,12 @@ enum {
     WORD_SPARE = 6, /* keeps the stack aligned; a handler may use it */
     WORD_RETURN_ADDRESS = 7,
     WORD_FIRST_ON_STACK = 8,
+    FRAME_WORDS = WORD_FIRST_ON_STACK + MAX_ARGUMENTS - REGISTER_ARGUMENTS,
 };
 
 /* The saved argument registers, which lie directly below what the caller put on the stack. */
 struct call_frame {
-    uintptr_t words[WORD_FIRST_ON_STACK + MAX_ARGUMENTS - REGISTER_ARGUMENTS];
+    uintptr_t words[FRAME_WORDS];
 };
 
 /* Returned in both result registers, so that it carries MPI_Wtime's double as well as an error code. */

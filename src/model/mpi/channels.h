@@ -10,13 +10,22 @@ void channel_destroy(struct channel *channel);
 
 void channel_start_run(struct channel *channel, const struct site *site, struct payload payload);
 
+/* The channel's last run, if such a message would belong to it; else NULL. */
+static inline struct send_run *channel_run_extended_by(const struct channel *channel, const struct site *site,
+                                                       struct payload payload)
+{
+    struct send_run *last = arrlen(channel->runs) ? &arrlast(channel->runs) : NULL;
+    bool is_alike = last && last->site == site && last->payload.count == payload.count &&
+                    last->payload.datatype == payload.datatype;
+    return is_alike ? last : NULL;
+}
+
 /* Returns the message's ordinal. */
 static inline uint64_t channel_send(struct channel *channel, const struct site *site, struct payload payload)
 {
     uint64_t ordinal = channel->sent++;
-    struct send_run *last = arrlen(channel->runs) ? &arrlast(channel->runs) : NULL;
-    if (last && last->site == site && last->payload.count == payload.count &&
-        last->payload.datatype == payload.datatype)
+    struct send_run *last = channel_run_extended_by(channel, site, payload);
+    if (last)
         last->end = channel->sent;
     else if (channel->sent > channel->received)
         channel_start_run(channel, site, payload);

@@ -123,7 +123,7 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
 }
 
 static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uint64_t shape_id,
-                         struct cursor *in)
+                         struct lap *lap, struct cursor *in)
 {
     if (shape_id >= arrlenu(thread->shapes) || thread->depth == MAX_CALL_DEPTH)
         return false;
@@ -134,12 +134,14 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
         shape_plan(thread->process, shape);
     }
     thread->stream->entries++;
-    if (whole_call(thread->process, &shape->plan, in)) {
+    if (whole_call(thread->process, &shape->plan, lap, in)) {
         thread->last_call = shape->site;
         thread->communicates = true;
         ARRAY_CLEAR(thread->polls);
+        lap_go_on(lap, thread, in);
         return true;
     }
+    lap->is_broken = true;
     struct open_call *call = &thread->calls[thread->depth++];
     call->operation = shape->plan;
     call->shape = (uint32_t)shape_id;
@@ -227,24 +229,30 @@ static enum replay_step take_note(struct mpi_model *model, struct mpi_thread *th
     return is_sound ? STEP_GO_ON : STEP_MALFORMED;
 }
 
+static inline enum replay_step take_record(struct mpi_model *model, struct mpi_thread *thread,
+                                           struct lap *lap, struct cursor *in)
+{
+    uint64_t lead = 0;
+    if (!cursor_varint(in, &lead))
+        return STEP_MALFORMED;
+    if (lead >= RECORD_FIRST_ENTRY)
+        return enter(model, thread, lead - RECORD_FIRST_ENTRY, lap, in) ? STEP_GO_ON : STEP_MALFORMED;
+    lap->is_broken = true;
+    if (lead == RECORD_RETURN)
+        return leave(model, thread) ? STEP_GO_ON : STEP_MALFORMED;
+    struct note note;
+    return note_decode(in, (unsigned)lead, &note) ? take_note(model, thread, &note) : STEP_MALFORMED;
+}
+
 enum replay_step mpi_replay(struct mpi_model *model, struct stream *stream, struct cursor *in)
 {
     struct mpi_thread *thread = mpi_thread_of(model, stream);
     struct cursor rest = *in;
-    struct note note;
+    struct lap lap;
+    lap_start(&lap, thread, rest.at);
     enum replay_step step = STEP_GO_ON;
-    while (step == STEP_GO_ON && rest.at < rest.end && !thread->process->is_sated) {
-        uint64_t lead = 0;
-        if (!cursor_varint(&rest, &lead))
-            step = STEP_MALFORMED;
-        else if (lead >= RECORD_FIRST_ENTRY)
-            step = enter(model, thread, lead - RECORD_FIRST_ENTRY, &rest) ? STEP_GO_ON : STEP_MALFORMED;
-        else if (lead == RECORD_RETURN)
-            step = leave(model, thread) ? STEP_GO_ON : STEP_MALFORMED;
-        else
-            step =
-                note_decode(&rest, (unsigned)lead, &note) ? take_note(model, thread, &note) : STEP_MALFORMED;
-    }
+    while (step == STEP_GO_ON && rest.at < rest.end && !thread->process->is_sated)
+        step = take_record(model, thread, &lap, &rest);
     if (stream->thread_id == 0) {
         for (; thread->depth > 0; thread->depth--) {
             if (thread->process->track)

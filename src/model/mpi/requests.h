@@ -27,6 +27,15 @@ static inline void transfer_complete(const struct operation *operation)
         communicator_doubt(operation->comm);
 }
 
+/* Starts and completes a transfer that does not use the attached buffer. */
+static inline void transfer_at_once(struct mpi_process *process, const struct operation *plan)
+{
+    process->receives_posted++;
+    if (plan->out)
+        channel_send(plan->out, plan->site, plan->sent);
+    transfer_complete(plan);
+}
+
 /* The transfer had no effect. */
 void transfer_retract(struct mpi_process *process, struct operation *operation);
 

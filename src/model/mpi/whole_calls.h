@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/mpi/collectives.h"
+#include "model/mpi/laps.h"
 #include "model/mpi/requests.h"
 
 static inline bool take_byte(struct cursor *in, uint8_t expected)
@@ -22,10 +23,7 @@ static inline bool whole_blocking_transfer(struct mpi_process *process, const st
 {
     if (!take_byte(in, RECORD_RETURN))
         return false;
-    process->receives_posted++;
-    if (plan->out)
-        channel_send(plan->out, plan->site, plan->sent);
-    transfer_complete(plan);
+    transfer_at_once(process, plan);
     return true;
 }
 
@@ -54,7 +52,7 @@ static inline bool whole_collective(struct operation *plan, struct cursor *in)
     return true;
 }
 
-static inline bool whole_wait(struct mpi_process *process, struct cursor *in)
+static inline bool whole_wait(struct mpi_process *process, struct lap *lap, struct cursor *in)
 {
     enum {
         NO_VALUES = 0
@@ -75,6 +73,7 @@ static inline bool whole_wait(struct mpi_process *process, struct cursor *in)
         return false;
     while (cursor_varint(&list, &number)) {
         struct request *request = request_numbered(process, number);
+        lap_close_request(lap, request);
         if (request)
             request_complete(process, request);
     }
@@ -82,16 +81,26 @@ static inline bool whole_wait(struct mpi_process *process, struct cursor *in)
     return true;
 }
 
-static inline bool whole_call(struct mpi_process *process, struct operation *plan, struct cursor *in)
+static inline bool whole_step(struct mpi_process *process, struct operation *plan, struct cursor *in)
+{
+    if (plan->site->kind != KIND_TRANSFER)
+        return plan->site->kind == KIND_COLLECTIVE && whole_collective(plan, in);
+    if (operation_is(plan, TRAIT_NONBLOCKING))
+        return whole_nonblocking_transfer(process, plan, in);
+    return whole_blocking_transfer(process, plan, in);
+}
+
+static inline bool whole_call(struct mpi_process *process, struct operation *plan, struct lap *lap,
+                              struct cursor *in)
 {
     const struct site *site = plan->site;
     if (process->track || site->traits & (TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_FREES))
         return false;
-    if (site->kind == KIND_TRANSFER && (site->traits & TRAIT_NONBLOCKING))
-        return whole_nonblocking_transfer(process, plan, in);
-    if (site->kind == KIND_TRANSFER)
-        return whole_blocking_transfer(process, plan, in);
     if (site->kind == KIND_COMPLETION)
-        return whole_wait(process, in);
-    return site->kind == KIND_COLLECTIVE && whole_collective(plan, in);
+        return whole_wait(process, lap, in);
+    if (!whole_step(process, plan, in))
+        return false;
+    lap_add_step(lap, plan);
+    lap->open_requests += site->kind == KIND_TRANSFER && (site->traits & TRAIT_NONBLOCKING);
+    return true;
 }

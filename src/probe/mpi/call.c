@@ -16,7 +16,7 @@ static void define_shape(const struct call *call, const struct shape *shape)
         values[count++] = varint_from_signed(field_value(function, field, shape->keys[key]));
     }
     ring_write_note(&call->recorder->ring, NOTE_SHAPE, values, count, NULL);
-    ((struct mpi_thread *)call->recorder->model_state)->memos[shape->id].epoch = 0;
+    memo_forget(&((struct mpi_thread *)call->recorder->model_state)->memos[shape->id]);
 }
 
 static __attribute__((noinline)) struct shape *look_up_shape(struct call *call)

@@ -23,8 +23,8 @@ struct call {
     struct call_result result;
     uint64_t start_tick; /* of a poll whose entry is held back */
 
+    uint16_t entry; /* as the loader numbers it */
     bool has_entry;
-
     bool holds_lock;
 };
 
@@ -123,7 +123,8 @@ static inline void call_take_turn(struct call *call)
     }
 }
 
-static inline void call_note(struct call *call, enum mpi_note type, const uint64_t *values, size_t count)
+static inline __attribute__((always_inline)) void call_note(struct call *call, enum mpi_note type,
+                                                            const uint64_t *values, size_t count)
 {
     call_take_turn(call);
     ring_write_note(&call->recorder->ring, type, values, count, NULL);
@@ -153,6 +154,15 @@ static inline struct mark call_mark(struct call *call)
 
 /* Writes the entry of a call that changes something. */
 void call_enter(struct call *call);
+
+/* The same for a repeat of the thread's latest shape, while MPI is open and no other thread calls it. */
+static inline void call_enter_routine(struct call *call)
+{
+    struct recorder *recorder = call->recorder;
+    recorder->progress++;
+    recorder_write_entry(recorder, recorder->sites.latest, clock_ticks());
+    call->has_entry = true;
+}
 
 /* For a query or a poll: writes the entry, unless this thread has made the same call since it last changed
  * anything and `is_news` is false. Then `has_entry` stays false, and call_leave() only counts the call. */

@@ -5,9 +5,14 @@
 #include "probe/mpi/pending/misuse.h"
 #include "probe/mpi/pending/partitions.h"
 #include "probe/mpi/recorders.h"
+#include "probe/mpi/routine.h"
 
 /* In a list: a null or an inactive request, which the call ignores. */
 static const uint32_t IGNORED = UINT32_MAX;
+
+enum {
+    LONGEST_ROUTINE_LIST = 64
+};
 
 struct request_list {
     const MPI_Request *variables;
@@ -46,12 +51,17 @@ static uint32_t claim(struct call *call, struct request_list *list, const MPI_Re
     return number;
 }
 
+static int list_length(const struct call *call)
+{
+    return call_has(call, ROLE_REQUEST_COUNT) ? call_int(call, ROLE_REQUEST_COUNT) : 1;
+}
+
 static struct request_list claim_list(struct call *call)
 {
     /* Another thread may cancel a request while this one waits for it. */
     struct request_list list = {.needs_statuses = turns_are_threaded(), .is_empty = true};
     bool by_value = call_has(call, ROLE_REQUEST_VALUE);
-    int length = call_has(call, ROLE_REQUEST_COUNT) ? call_int(call, ROLE_REQUEST_COUNT) : 1;
+    int length = list_length(call);
     list.variables = by_value ? (void *)&call->frame->words[call->function->word_of[ROLE_REQUEST_VALUE]]
                               : call_pointer(call, ROLE_REQUESTS);
     list.needs_checks = length < 0 || misuse_may_be_in_arguments(call);
@@ -162,6 +172,13 @@ static __attribute__((noinline)) void release_buffers(struct call *call, const s
     }
 }
 
+static void note_all_completed(struct call *call, const struct request_list *list)
+{
+    call_note(call, NOTE_COMPLETED_ALL, NULL, 0);
+    if (call_has(call, ROLE_REQUEST_COUNT))
+        requests_note_passed_over(call, list->variables, list->length);
+}
+
 static void retire(struct call *call, const struct request_list *list, const struct completed *done,
                    const MPI_Status *statuses)
 {
@@ -184,13 +201,10 @@ static void retire(struct call *call, const struct request_list *list, const str
             request_forget(list->numbers[index], here);
         }
     }
-    if (done->indices) {
+    if (done->indices)
         note_requests(call, NOTE_COMPLETED, list, done);
-        return;
-    }
-    call_note(call, NOTE_COMPLETED_ALL, NULL, 0);
-    if (call_has(call, ROLE_REQUEST_COUNT))
-        requests_note_passed_over(call, list->variables, list->length);
+    else
+        note_all_completed(call, list);
 }
 
 static void note_seen_complete(struct call *call, const struct request_list *list)
@@ -258,7 +272,14 @@ static __attribute__((cold, noinline)) void check_lengths(struct call *call, con
 /* For the rare paths, so that the original's address is not taken and it can stay in registers. */
 #define COPY(value) ((typeof(value)[]){value})
 
-HOT void record_completion(struct call *call)
+/* Whether a repeat with the same arguments would need no checks of them. */
+static bool is_routine_wait(const struct call *call, const struct request_list *list)
+{
+    return !call_is(call, TRAIT_POLL | TRAIT_ANY) && !list->needs_statuses && list->length > 0 &&
+           list->length <= LONGEST_ROUTINE_LIST;
+}
+
+HOT __attribute__((noinline)) void record_completion(struct call *call)
 {
     struct request_list list = claim_list(call);
     const MPI_Status *statuses = supply_statuses(call, &list);
@@ -276,6 +297,8 @@ HOT void record_completion(struct call *call)
         check_thread(call);
     if (list.needs_checks)
         check_list(call, COPY(list));
+    else if (is_routine_wait(call, &list))
+        routine_learn(call, ROUTINE_WAIT);
     open_completions++;
     call_invoke(call);
     open_completions--;
@@ -299,6 +322,65 @@ HOT void record_completion(struct call *call)
         note_seen_complete(call, &list);
     else
         retire(call, &list, &done, statuses);
+    call_leave(call);
+}
+
+/* Claims the list if each of its entries is null or plain. Returns how many are plain, or else 0. */
+static size_t claim_plain_list(const struct request_list *list, uint64_t *claimed)
+{
+    size_t count = 0;
+    requests_begin_list();
+    for (size_t i = 0; i < list->length; i++) {
+        list->handles[i] = list->variables[i];
+        list->numbers[i] = IGNORED;
+        if (list->handles[i] == MPI_REQUEST_NULL)
+            continue;
+        claimed[count++] = list->numbers[i] = request_claim_plain(&list->variables[i]);
+        if (list->numbers[i] == NO_REQUEST)
+            return 0;
+    }
+    return count;
+}
+
+static void retire_plain_list(struct call *call, const struct request_list *list)
+{
+    struct mark here = call_mark(call);
+    for (size_t i = 0; i < list->length; i++) {
+        if (list->numbers[i] == IGNORED)
+            continue;
+        const struct request *request = &request_table[list->numbers[i]];
+        if (request->exists && request->handle == list->handles[i])
+            request_forget(list->numbers[i], here);
+        else
+            requests_note_confusion();
+    }
+    note_all_completed(call, list);
+}
+
+HOT __attribute__((noinline)) void record_routine_wait(struct call *call)
+{
+    MPI_Request handles[LONGEST_ROUTINE_LIST];
+    uint32_t numbers[LONGEST_ROUTINE_LIST];
+    uint64_t claimed[LONGEST_ROUTINE_LIST];
+    struct request_list list = {.variables = call_pointer(call, ROLE_REQUESTS),
+                                .length = (size_t)list_length(call),
+                                .numbers = numbers,
+                                .handles = handles};
+    size_t count = hold_count == 0 ? claim_plain_list(&list, claimed) : 0;
+    if (count == 0) {
+        record_completion(call);
+        return;
+    }
+    call_enter_routine(call);
+    call_note(call, NOTE_REQUESTS, claimed, count);
+    open_completions++;
+    call_invoke(call);
+    open_completions--;
+    call_hold_tables(call);
+    if (call_succeeded(call))
+        retire_plain_list(call, &list);
+    else
+        retire_after_failure(call, COPY(list));
     call_leave(call);
 }
 

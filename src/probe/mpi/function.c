@@ -53,6 +53,7 @@ static void classify_argument(struct mpi_function *function, unsigned role, unsi
 static void add_argument(struct mpi_function *function, unsigned role, unsigned word)
 {
     classify_argument(function, role, word);
+    function->word_count = (uint8_t)(word + 1);
     if (role & ROLE_BY_POINTER) {
         role &= ~(unsigned)ROLE_BY_POINTER;
         function->handle_pointer_word = (int8_t)word;
@@ -94,6 +95,18 @@ static unsigned single_arguments_of(const struct mpi_function *function)
     return positions;
 }
 
+static bool is_routine(const struct mpi_function *function)
+{
+    const unsigned special = TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_PLANS;
+    if ((function->info.traits & special) || function->word_of[FIELD_WINDOW] != NO_WORD ||
+        function->word_of[FIELD_FILE] != NO_WORD)
+        return false;
+    /* The others may be in place, which takes a note. */
+    bool is_plain_collective = !(function->info.traits & (TRAIT_SEND_SPLIT | TRAIT_RECEIVE_SPLIT));
+    return function->info.kind == KIND_TRANSFER ||
+           (function->info.kind == KIND_COLLECTIVE && is_plain_collective);
+}
+
 void mpi_functions_prepare(void)
 {
     for (size_t index = 0; index < FUNCTION_COUNT; index++) {
@@ -110,6 +123,7 @@ void mpi_functions_prepare(void)
         for (unsigned position = 0; row->roles[position] != ROLE_END; position++)
             add_argument(function, row->roles[position], word_of_argument(position));
         function->single_arguments = single_arguments_of(function);
+        function->is_routine = is_routine(function);
     }
 }
 

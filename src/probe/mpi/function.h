@@ -43,6 +43,8 @@ struct mpi_function {
     /* Whether the shape, the buffers and which pointers are null are all that the checks of arguments read.
      */
     bool is_decided_by_shape;
+    bool is_routine;    /* a transfer or a collective whose recorder adds nothing to the common steps */
+    uint8_t word_count; /* of the frame, up to its last argument */
     uint8_t buffer_count;
     uint8_t pointer_count;
     uint8_t buffer_words[MAX_BUFFER_ARGUMENTS];

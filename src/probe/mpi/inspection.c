@@ -79,7 +79,7 @@ static const struct buffer_list *inspect_moved(struct call *call, struct memo *m
 const struct buffer_list *inspect_afresh(struct call *call, struct memo *memo)
 {
     bool only_moved = only_buffers_moved(memo, call);
-    memo->epoch = 0;
+    memo_forget(memo);
     if (!mpi_is_usable())
         return &NO_BUFFERS;
     call_hold_tables(call);

@@ -7,7 +7,7 @@
 #include "probe/mpi/checks/arguments.h"
 #include "probe/mpi/checks/pending.h"
 #include "probe/mpi/lifetimes.h"
-#include "probe/mpi/thread.h"
+#include "probe/mpi/routine.h"
 
 /* Returns the call's buffers. */
 const struct buffer_list *inspect_afresh(struct call *call, struct memo *memo) __attribute__((noinline));
@@ -30,6 +30,12 @@ static inline bool memo_holds(const struct memo *memo, const struct call *call)
     return holds && call_has_its_pointers(call);
 }
 
+/* Whether all that a repeat of the call would need is its entry, its return and its request. */
+static inline bool call_is_routine(const struct call *call)
+{
+    return call->function->is_routine && !call_has_wildcard(call);
+}
+
 /* Follows the call's entry. The list is empty if an argument is invalid, and lasts until the call's end. */
 static inline const struct buffer_list *call_inspect(struct call *call)
 {
@@ -37,7 +43,11 @@ static inline const struct buffer_list *call_inspect(struct call *call)
     struct memo *memo = &thread->memos[call->recorder->sites.latest->id];
     if (turns_are_threaded())
         check_thread_level(call);
-    const struct buffer_list *buffers = memo_holds(memo, call) ? &memo->buffers : inspect_afresh(call, memo);
+    const struct buffer_list *buffers = &memo->buffers;
+    if (!memo_holds(memo, call))
+        buffers = inspect_afresh(call, memo);
+    else if (!turns_are_threaded() && call_is_routine(call))
+        routine_learn(call, call_has(call, ROLE_NEW_REQUEST) ? ROUTINE_NONBLOCKING : ROUTINE_BLOCKING);
     pending_before_call(call, buffers);
     return buffers;
 }

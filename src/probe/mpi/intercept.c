@@ -87,7 +87,31 @@ static void fetch_handle(const struct mpi_function *function, struct call_frame 
         memcpy(&frame->words[WORD_SPARE], variable, function->handle_size);
 }
 
-static struct call_result intercept(unsigned entry, struct call_frame *frame)
+static inline struct call *open_call(struct mpi_thread *thread, unsigned depth, unsigned entry,
+                                     struct call_frame *frame)
+{
+    struct open_call *open = &thread->open[depth];
+    thread->depth = depth + 1;
+    open->return_address = frame->words[WORD_RETURN_ADDRESS];
+    open->call.function = &mpi_functions[entry / 2];
+    open->call.frame = frame;
+    open->call.target = probe_host->targets[entry];
+    open->call.start_tick = 0;
+    open->call.entry = (uint16_t)entry;
+    open->call.has_entry = false;
+    return &open->call;
+}
+
+static inline struct call_result close_call(struct mpi_thread *thread, unsigned depth,
+                                            const struct call *call)
+{
+    struct call_result result = call->result;
+    thread->depth = depth;
+    thread_set_busy(thread, false);
+    return result;
+}
+
+static __attribute__((noinline)) struct call_result intercept_afresh(unsigned entry, struct call_frame *frame)
 {
     const struct mpi_function *function = &mpi_functions[entry / 2];
     bool by_profiling_name = entry % 2;
@@ -119,20 +143,44 @@ static struct call_result intercept(unsigned entry, struct call_frame *frame)
         thread_set_busy(thread, false);
         return call_forward(target, frame);
     }
-    struct open_call *open = &thread->open[thread->depth++];
-    open->return_address = frame->words[WORD_RETURN_ADDRESS];
-    open->call.function = function;
-    open->call.frame = frame;
-    open->call.target = target;
-    open->call.start_tick = 0;
-    open->call.has_entry = false;
+    struct call *call = open_call(thread, depth, entry, frame);
     if (function->handle_pointer_word != NO_WORD)
         fetch_handle(function, frame);
-    recorder_of_function[entry / 2](&open->call);
-    struct call_result result = open->call.result;
-    thread->depth = depth;
-    thread_set_busy(thread, false);
-    return result;
+    recorder_of_function[entry / 2](call);
+    return close_call(thread, depth, call);
+}
+
+static inline void record_routine(struct call *call, const struct memo *memo)
+{
+    call_enter_routine(call);
+    pending_check_held(call, &memo->buffers);
+    call_invoke(call);
+    if (memo->routine.kind == ROUTINE_NONBLOCKING && call_succeeded(call)) {
+        request_note_plain(call, (const MPI_Request *)call->frame->words[memo->routine.request_word],
+                           &memo->buffers);
+        pending_sample(call, &memo->buffers);
+    }
+    call_leave(call);
+}
+
+HOT static struct call_result intercept(unsigned entry, struct call_frame *frame)
+{
+    struct recorder *recorder = thread_recorder;
+    struct mpi_thread *thread = recorder ? recorder->model_state : NULL;
+    if (!thread || thread->busy || thread->depth > 0 || turns_are_threaded())
+        return intercept_afresh(entry, frame);
+    thread_set_busy(thread, true);
+    const struct memo *memo = routine_find(recorder, entry, frame);
+    if (!memo) {
+        thread_set_busy(thread, false);
+        return intercept_afresh(entry, frame);
+    }
+    struct call *call = open_call(thread, 0, entry, frame);
+    if (memo->routine.kind == ROUTINE_WAIT)
+        record_routine_wait(call);
+    else
+        record_routine(call, memo);
+    return close_call(thread, 0, call);
 }
 
 __attribute__((visibility("default"))) probe_attach_function parlens_probe_attach;

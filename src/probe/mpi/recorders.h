@@ -11,6 +11,8 @@ call_recorder record_transfer, record_probe, record_matched_receive;
 
 /* completion.c */
 call_recorder record_start, record_completion, record_cancel, record_request_free;
+/* For a repeat that routine_find() has recognised. */
+call_recorder record_routine_wait;
 
 /* collectives.c */
 call_recorder record_collective, record_create_group;

@@ -35,7 +35,10 @@ static uint32_t *handle_bucket(MPI_Request handle)
 
 static uint32_t *variable_hint(const MPI_Request *variable)
 {
-    return &requests.by_variable[hash_index(hash_step(0, (uintptr_t)variable), BUCKET_BITS)];
+    /* The variables of an array get hints side by side, which spares the cache. */
+    uintptr_t place = (uintptr_t)variable / sizeof(MPI_Request);
+    size_t start = hash_index(hash_step(0, place >> BUCKET_BITS), BUCKET_BITS);
+    return &requests.by_variable[(start + place) % (1 << BUCKET_BITS)];
 }
 
 static uint32_t take_number(void)
@@ -117,18 +120,23 @@ static struct request *request_made_in(const MPI_Request *variable)
     return request->exists && request->variable == variable ? request : NULL;
 }
 
-void request_note_new(struct call *call, const struct buffer_list *buffers)
+static __attribute__((cold, noinline)) void note_overflow(struct call *call)
+{
+    if (!requests.overflow_is_noted)
+        call_note(call, NOTE_REQUESTS_LOST, NULL, 0);
+    requests.overflow_is_noted = true;
+    requests.has_unknown = true;
+}
+
+static inline void note_request(struct call *call, const MPI_Request *variable,
+                                const struct buffer_list *buffers, bool is_wildcard, bool is_persistent)
 {
     call_hold_tables(call);
     uint32_t number = take_number();
     if (number == NO_REQUEST) {
-        if (!requests.overflow_is_noted)
-            call_note(call, NOTE_REQUESTS_LOST, NULL, 0);
-        requests.overflow_is_noted = true;
-        requests.has_unknown = true;
+        note_overflow(call);
         return;
     }
-    const MPI_Request *variable = call_pointer(call, ROLE_NEW_REQUEST);
     struct request *overwritten = request_made_in(variable);
     if (overwritten)
         note_overwritten(call, overwritten);
@@ -140,8 +148,8 @@ void request_note_new(struct call *call, const struct buffer_list *buffers)
     request->made_at = call_mark(call);
     memset(&request->claimed_in, 0, offsetof(struct request, next) - offsetof(struct request, claimed_in));
     request->exists = true;
-    request->is_wildcard = call_has_wildcard(call);
-    if (call_is(call, TRAIT_PERSISTENT | TRAIT_PLANS)) {
+    request->is_wildcard = is_wildcard;
+    if (is_persistent) {
         request->is_persistent = true;
         request->plan = make_plan(call, buffer_list_as_touched(call, buffers));
     } else {
@@ -153,6 +161,17 @@ void request_note_new(struct call *call, const struct buffer_list *buffers)
         link_first(number);
     *variable_hint(variable) = number;
     call_note(call, NOTE_NEW_REQUEST, VALUES(number));
+}
+
+void request_note_new(struct call *call, const struct buffer_list *buffers)
+{
+    note_request(call, call_pointer(call, ROLE_NEW_REQUEST), buffers, call_has_wildcard(call),
+                 call_is(call, TRAIT_PERSISTENT | TRAIT_PLANS));
+}
+
+void request_note_plain(struct call *call, const MPI_Request *variable, const struct buffer_list *buffers)
+{
+    note_request(call, variable, buffers, false, false);
 }
 
 void requests_begin_list(void)
@@ -192,6 +211,19 @@ static __attribute__((noinline)) uint32_t find_by_handle(MPI_Request handle)
     *bucket = request_table[number].next;
     if (*bucket != number && request_table[*bucket].handle == handle)
         requests.shared_handle = handle;
+    return number;
+}
+
+uint32_t request_claim_plain(const MPI_Request *variable)
+{
+    uint32_t number = *variable_hint(variable);
+    if (number == NO_REQUEST)
+        return NO_REQUEST;
+    struct request *request = &request_table[number];
+    if (!request->exists || request->variable != variable || request->handle != *variable ||
+        request->is_persistent || request->is_wildcard || request->is_cancelled)
+        return NO_REQUEST;
+    request->claimed_in = requests.list;
     return number;
 }
 

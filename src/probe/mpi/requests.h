@@ -64,11 +64,17 @@ static inline bool requests_may_be_stale(void)
 /* Numbers and notes the request that a successful call has made. */
 void request_note_new(struct call *call, const struct buffer_list *buffers);
 
+/* The same for one that is known to be neither persistent nor a wildcard. */
+void request_note_plain(struct call *call, const MPI_Request *variable, const struct buffer_list *buffers);
+
 /* Starts a list, in which no request is claimed twice. */
 void requests_begin_list(void);
 
 /* Returns NO_REQUEST for a request that no modelled call made. */
 uint32_t request_claim(const MPI_Request *variable);
+
+/* Returns NO_REQUEST unless the request was made in this variable, and its end needs no status. */
+uint32_t request_claim_plain(const MPI_Request *variable);
 
 /* Notes the active requests that follow the call's list in its array. */
 void requests_note_passed_over(struct call *call, const MPI_Request *variables, size_t length);

@@ -12,8 +12,25 @@ enum {
     MEMO_USES = MAX_BUFFER_ARGUMENTS
 };
 
+enum routine_kind {
+    ROUTINE_BLOCKING, /* a transfer or a collective */
+    ROUTINE_NONBLOCKING,
+    ROUTINE_WAIT, /* for all of its requests */
+};
+
+/* A call that may be repeated by the short way of routine.h. */
+struct routine {
+    uint64_t epoch; /* of the handles; 0 if there is no such call */
+    uint16_t entry;
+    uint8_t kind;
+    uint8_t word_count;
+    int8_t request_word; /* of a nonblocking call */
+    uintptr_t words[FRAME_WORDS];
+};
+
 /* What the inspection of a shape's last call found. */
 struct memo {
+    struct routine routine;
     uint64_t epoch; /* of the handles; 0 if the next call must be inspected */
     uintptr_t buffer_arguments[MAX_BUFFER_ARGUMENTS];
     struct buffer_list buffers;
@@ -27,6 +44,12 @@ struct mpi_thread {
     struct open_call open[MAX_CALL_DEPTH];
     struct memo memos[MAX_SHAPES];
 };
+
+static inline void memo_forget(struct memo *memo)
+{
+    memo->epoch = 0;
+    memo->routine.epoch = 0;
+}
 
 static inline void thread_set_busy(struct mpi_thread *thread, bool busy)
 {

@@ -79,10 +79,9 @@ struct shape *shape_intern(struct site_table *table, struct ring_writer *ring,
                            const struct function_info *function, const struct call_frame *frame,
                            bool *is_new);
 
-static inline bool site_matches(const struct site *site, const struct function_info *function,
-                                const struct call_frame *frame)
+static inline bool site_has_stack(const struct site *site, const struct call_frame *frame)
 {
-    if (site->frame != frame || site->function != function)
+    if (site->frame != frame)
         return false;
     /* Innermost first: each slot that matches vouches that the next one lies in a live frame. */
     for (const struct slot_check *check = site->checks; check < site->checks_end; check++) {
@@ -90,6 +89,12 @@ static inline bool site_matches(const struct site *site, const struct function_i
             return false;
     }
     return true;
+}
+
+static inline bool site_matches(const struct site *site, const struct function_info *function,
+                                const struct call_frame *frame)
+{
+    return site->function == function && site_has_stack(site, frame);
 }
 
 static inline bool shape_matches(const struct shape *shape, const struct function_info *function,
@@ -101,11 +106,17 @@ static inline bool shape_matches(const struct shape *shape, const struct functio
     return difference == 0 && site_matches(&shape->site, function, frame);
 }
 
-/* Programs loop, so a call is usually the one that came next last time. Returns NULL if it is not. */
+/* Programs loop, so a call is usually the one that came next last time. May be NULL. */
+static inline struct shape *shape_expected(const struct site_table *table)
+{
+    return table->latest ? table->latest->successor : NULL;
+}
+
+/* Returns NULL if the call is not the expected one. */
 static inline struct shape *shape_predict(struct site_table *table, const struct function_info *function,
                                           const struct call_frame *frame)
 {
-    struct shape *guess = table->latest ? table->latest->successor : NULL;
+    struct shape *guess = shape_expected(table);
     if (!guess || !shape_matches(guess, function, frame))
         return NULL;
     table->latest = guess;

@@ -13,6 +13,20 @@ extern pending_hook *const PENDING_HOOKS[FUNCTION_COUNT];
 void pending_check(struct call *call, const struct buffer_list *buffers) __attribute__((noinline));
 void pending_follow(struct call *call, const struct buffer_list *buffers) __attribute__((noinline));
 
+static inline void pending_check_held(struct call *call, const struct buffer_list *buffers)
+{
+    if (__builtin_expect(atomic_load_explicit(&hold_count, memory_order_relaxed) > 0, 0) &&
+        buffers->count > 0)
+        pending_check(call, buffers);
+}
+
+/* For a call that has made a request. */
+static inline void pending_sample(struct call *call, const struct buffer_list *buffers)
+{
+    if (sampling_takes(call))
+        pending_follow(call, buffers);
+}
+
 /* These run around the library's part of every inspected call. */
 static inline void pending_before_call(struct call *call, const struct buffer_list *buffers)
 {
@@ -20,17 +34,14 @@ static inline void pending_before_call(struct call *call, const struct buffer_li
     pending_hook *hook = __builtin_expect(is_plain, 1) ? NULL : PENDING_HOOKS[call->function - mpi_functions];
     if (__builtin_expect(hook != NULL, 0))
         hook(call, buffers);
-    if (__builtin_expect(atomic_load_explicit(&hold_count, memory_order_relaxed) > 0, 0) &&
-        buffers->count > 0)
-        pending_check(call, buffers);
+    pending_check_held(call, buffers);
 }
 
 static inline void pending_after_call(struct call *call, const struct buffer_list *buffers)
 {
     if (call_has(call, ROLE_NEW_REQUEST) && call_succeeded(call)) {
         request_note_new(call, buffers);
-        if (sampling_takes(call))
-            pending_follow(call, buffers);
+        pending_sample(call, buffers);
     }
 }
 
