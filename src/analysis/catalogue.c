@@ -193,7 +193,7 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                       "starting the second.\n",
             .limits =
                 "Buffers are compared by type map. Each line's first 256 calls are checked, and then as\n"
-                "many as about 1% of the time allows; --guard checks all. Partitioned transfers and\n"
+                "many as half a percent of the time allows; --guard checks all. Partitioned transfers and\n"
                 "split file collectives are not followed.\n",
         },
     [FINDING_BUFFER_OVERRUN] =

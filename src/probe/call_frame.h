@@ -50,6 +50,18 @@ static inline struct call_result call_forward(void *target, const struct call_fr
     // NOLINTEND(readability-magic-numbers)
 }
 
+/* The same for a function of at most seven arguments, which spares six stores. */
+static inline struct call_result call_forward_few(void *target, const struct call_frame *frame)
+{
+    typedef struct call_result any_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
+                                            uintptr_t);
+    const uintptr_t *words = frame->words;
+    // NOLINTBEGIN(readability-magic-numbers): the arguments in order
+    return ((any_function *)target)(words[0], words[1], words[2], words[3], words[4], words[5],
+                                    words[WORD_FIRST_ON_STACK]);
+    // NOLINTEND(readability-magic-numbers)
+}
+
 /* Whether the instruction before a return address calls a named function, and not a pointer. */
 static inline bool returns_from_named_call(uintptr_t return_address)
 {

@@ -118,7 +118,10 @@ void call_invoke(struct call *call)
     unsigned depth = thread->depth;
     call_release_tables(call);
     thread_set_busy(thread, false);
-    call->result = call_forward(call->target, call->frame);
+    if (call->function->has_few_arguments)
+        call->result = call_forward_few(call->target, call->frame);
+    else
+        call->result = call_forward(call->target, call->frame);
     thread_set_busy(thread, true);
     if (thread->depth > depth)
         thread_close_abandoned_calls(call->recorder, depth);

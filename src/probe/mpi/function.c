@@ -124,6 +124,9 @@ void mpi_functions_prepare(void)
             add_argument(function, row->roles[position], word_of_argument(position));
         function->single_arguments = single_arguments_of(function);
         function->is_routine = is_routine(function);
+        function->has_few_arguments =
+            (row->kind == KIND_COMPLETION || (function->is_routine && !function->changes_handles)) &&
+            function->word_count <= WORD_FIRST_ON_STACK + 1;
     }
 }
 

@@ -39,6 +39,7 @@ struct function_row {
 
 struct mpi_function {
     struct function_info info;
+    bool has_few_arguments; /* as call_forward_few() needs; only rows that list all arguments can tell */
     bool changes_handles;
     /* Whether the shape, the buffers and which pointers are null are all that the checks of arguments read.
      */

@@ -26,15 +26,21 @@ void script_note(struct script *script, int rank, unsigned type, const uint64_t 
     write_note(&script->ranks[rank], type, values, count, NULL);
 }
 
+void script_define(struct script *script, int rank, uint64_t id, const char *function, enum mpi_kind kind,
+                   unsigned traits, const uint64_t *fields, size_t count)
+{
+    struct script_rank *writer = &script->ranks[rank];
+    uint64_t shape[SHAPE_FIRST_PAIR + 2 * FIELD_LIMIT] = {id, id};
+    memcpy(shape + SHAPE_FIRST_PAIR, fields, count * sizeof *fields);
+    write_note(writer, NOTE_SITE, VALUES(id, kind, traits), function);
+    write_note(writer, NOTE_SHAPE, shape, SHAPE_FIRST_PAIR + count, NULL);
+}
+
 static void enter(struct script *script, int rank, const char *function, enum mpi_kind kind, unsigned traits,
                   const uint64_t *fields, size_t count)
 {
-    struct script_rank *writer = &script->ranks[rank];
-    uint64_t shape[SHAPE_FIRST_PAIR + 2 * FIELD_LIMIT] = {ONLY_ID, ONLY_ID};
-    memcpy(shape + SHAPE_FIRST_PAIR, fields, count * sizeof *fields);
-    write_note(writer, NOTE_SITE, VALUES(ONLY_ID, kind, traits), function);
-    write_note(writer, NOTE_SHAPE, shape, SHAPE_FIRST_PAIR + count, NULL);
-    arrput(writer->bytes, RECORD_FIRST_ENTRY + ONLY_ID);
+    script_define(script, rank, ONLY_ID, function, kind, traits, fields, count);
+    arrput(script->ranks[rank].bytes, RECORD_FIRST_ENTRY + ONLY_ID);
 }
 
 void script_return(struct script *script, int rank)

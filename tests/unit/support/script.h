@@ -28,6 +28,10 @@ void script_destroy(struct script *script);
 
 void script_note(struct script *script, int rank, unsigned type, const uint64_t *values, size_t count);
 
+/* Defines a site and a shape of that id. */
+void script_define(struct script *script, int rank, uint64_t id, const char *function, enum mpi_kind kind,
+                   unsigned traits, const uint64_t *fields, size_t count);
+
 /* These write a call's entry. A nonblocking one also returns, with the request's number. */
 void script_enter_send(struct script *script, int rank, int destination, int tag);
 void script_enter_receive(struct script *script, int rank, int source, int tag);

@@ -13,8 +13,8 @@ static const struct {
     uint64_t share; /* one part in so many of the time */
     uint64_t capacity;
 } TERMS[BUDGET_KINDS] = {
-    [BUDGET_CALLS] = {150, TICKS_PER_MILLISECOND},
-    [BUDGET_BYTES] = {200, TICKS_PER_MILLISECOND},
+    [BUDGET_CALLS] = {300, TICKS_PER_MILLISECOND / 2},
+    [BUDGET_BYTES] = {400, TICKS_PER_MILLISECOND / 2},
 };
 
 struct sampling sampling;

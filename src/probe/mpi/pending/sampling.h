@@ -1,4 +1,4 @@
-/* Decides which calls have their buffers followed, so that doing so takes about 1% of the time.
+/* Decides which calls have their buffers followed, so that doing so takes under 1% of the time.
  *
  * A call is followed on its site's first visits, if its site has not been followed lately, and whenever the
  * process has time to spare. A program that makes few calls always has. The caller holds the tables. */
