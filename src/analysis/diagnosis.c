@@ -94,6 +94,12 @@ void diagnosis_destroy(struct diagnosis *diagnosis)
         rule_origin_free(rule);
     arrfree(diagnosis->unused_rules);
     locations_free(diagnosis->standing);
+    FOR_EACH (node, diagnosis->nodes) {
+        free(node->host);
+        free(node->transport);
+        arrfree(node->ranks);
+    }
+    arrfree(diagnosis->nodes);
     texts_free(diagnosis->command);
     texts_free(diagnosis->gaps);
     texts_free(diagnosis->hints);

@@ -70,6 +70,16 @@ struct finding {
     struct rule_origin suppressed_by;
 };
 
+struct node_summary {
+    char *host;
+    char *transport;
+    int *ranks; /* a rank set */
+    bool is_lost;
+    int64_t clock_offset_ns; /* what is added to its clock to get the root's */
+    uint64_t clock_error_ns;
+    bool clock_is_measured;
+};
+
 struct diagnosis {
     char *outcome;
     int ranks;
@@ -78,6 +88,7 @@ struct diagnosis {
     int exit_status; /* of the command, as a shell gives it; NO_EXIT_STATUS if it did not end by itself */
     struct finding *findings;
     struct location *standing; /* where every rank stood, if the run did not finish */
+    struct node_summary *nodes;
     char **gaps;
     char **hints;
 

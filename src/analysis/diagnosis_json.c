@@ -58,6 +58,20 @@ static json_t *findings_to_json(const struct finding *findings)
     return list;
 }
 
+static json_t *nodes_to_json(const struct node_summary *nodes)
+{
+    json_t *list = json_array();
+    FOR_EACH (node, nodes) {
+        json_t *error =
+            node->clock_is_measured ? json_integer((json_int_t)node->clock_error_ns) : json_null();
+        json_array_append_new(list, json_pack("{s:s?, s:o, s:s?, s:b, s:I, s:o}", "host", node->host, "ranks",
+                                              ranks_to_json(node->ranks), "transport", node->transport,
+                                              "lost", node->is_lost, "clock_offset_ns",
+                                              (json_int_t)node->clock_offset_ns, "clock_error_ns", error));
+    }
+    return list;
+}
+
 json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
 {
     json_t *status =
@@ -71,6 +85,7 @@ json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
     json_t *unused = json_array();
     FOR_EACH (rule, diagnosis->unused_rules)
         json_array_append_new(unused, rule_origin_to_json(rule));
+    json_object_set_new(document, "nodes", nodes_to_json(diagnosis->nodes));
     json_object_set_new(document, "fail_on", json_string(THRESHOLD_NAMES[diagnosis->fail_on]));
     json_object_set_new(document, "suppressed", findings_to_json(diagnosis->suppressed));
     json_object_set_new(document, "unused_suppressions", unused);
@@ -120,6 +135,26 @@ static struct location *locations_member(const json_t *object, const char *key)
     return locations;
 }
 
+static struct node_summary *nodes_member(const json_t *document)
+{
+    struct node_summary *nodes = NULL;
+    const json_t *list = json_object_get(document, "nodes");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        const json_t *error = json_object_get(item, "clock_error_ns");
+        struct node_summary node = {.host = json_text_member(item, "host"),
+                                    .transport = json_text_member(item, "transport"),
+                                    .ranks = ranks_member(item),
+                                    .is_lost = json_is_true(json_object_get(item, "lost")),
+                                    .clock_offset_ns =
+                                        json_integer_value(json_object_get(item, "clock_offset_ns")),
+                                    .clock_error_ns = (uint64_t)json_integer_value(error),
+                                    .clock_is_measured = json_is_integer(error)};
+        arrput(nodes, node);
+    }
+    return nodes;
+}
+
 static bool add_finding(struct diagnosis *diagnosis, const json_t *object)
 {
     struct finding finding = {.id = json_text_member(object, "id"),
@@ -148,6 +183,7 @@ struct diagnosis *diagnosis_from_json(json_t *document)
     diagnosis->exit_status = json_is_integer(status) ? (int)json_integer_value(status) : NO_EXIT_STATUS;
     diagnosis->command = json_texts_member(document, "command");
     diagnosis->standing = locations_member(document, "standing");
+    diagnosis->nodes = nodes_member(document);
     diagnosis->gaps = json_texts_member(document, "gaps");
     diagnosis->hints = json_texts_member(document, "hints");
     for (size_t i = 0; i < json_array_size(findings); i++)

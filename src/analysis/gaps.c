@@ -1,6 +1,7 @@
 #include "analysis/gaps.h"
 
 #include "analysis/job_names.h"
+#include "analysis/nodes.h"
 #include "base/containers.h"
 #include "base/library_kind.h"
 #include "base/rank_set.h"
@@ -15,16 +16,18 @@ static void describe_job_gaps(struct case_file *file, const struct job *job)
     for (int rank = 0; rank < job->size; rank++) {
         if (!job->processes[rank])
             rank_set_add(&absent, rank);
-        else if (!mpi_process_is_known(job->processes[rank]))
+        else if (!mpi_process_is_known(job->processes[rank]) &&
+                 !process_is_cut_off(job->processes[rank]->process))
             rank_set_add(&partial, rank);
     }
     if (absent)
-        sentences_add(
-            gaps,
-            "%s of %d %s not recorded, so nothing that depends on %s was checked; a rank must run on "
-            "this node and keep LD_PRELOAD",
-            phrase_ranks(file, absent), job->size, for_ranks(absent, "was", "were"),
-            for_ranks(absent, "it", "them"));
+        sentences_add(gaps,
+                      "%s of %d %s not recorded, so nothing that depends on %s was checked; a rank must keep "
+                      "LD_PRELOAD and the PARLENS_ variables, and on another node it needs Parlens at the "
+                      "same path and "
+                      "either the run directory or a TCP route here (--transport tcp)",
+                      phrase_ranks(file, absent), job->size, for_ranks(absent, "was", "were"),
+                      for_ranks(absent, "it", "them"));
     if (partial)
         sentences_add(gaps, "the record of %s stops early, so later calls were not checked",
                       phrase_ranks(file, partial));
@@ -51,6 +54,7 @@ static bool ran_as_singletons(const struct mpi_model *mpi, int requested_ranks)
 void describe_gaps(struct case_file *file, int requested_ranks)
 {
     char ***gaps = &file->diagnosis->gaps;
+    describe_nodes(file);
     FOR_EACH (trouble, file->run->troubles)
         sentences_add(gaps, "%s", *trouble);
     FOR_EACH (job, file->mpi->jobs)

@@ -1,6 +1,7 @@
 #include "log/batch.h"
 
 #include "base/containers.h"
+#include "log/stream_number.h"
 
 enum {
     CHUNK_STREAM,
@@ -30,7 +31,7 @@ bool batch_next(struct cursor *in, struct chunk *chunk)
         if (!cursor_varint(in, &fields[i]))
             return false;
     }
-    if (fields[CHUNK_STREAM] >= MAX_STREAMS || fields[CHUNK_PROCESS] >= MAX_STREAMS ||
+    if (!is_stream_number(fields[CHUNK_STREAM]) || !is_stream_number(fields[CHUNK_PROCESS]) ||
         fields[CHUNK_LANE] >= LANE_COUNT)
         return false;
     *chunk = (struct chunk){.stream = (uint32_t)fields[CHUNK_STREAM],

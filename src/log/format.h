@@ -9,7 +9,7 @@
 #pragma once
 
 enum {
-    LOG_FORMAT = 1
+    LOG_FORMAT = 2
 };
 
 enum lane {
@@ -18,7 +18,8 @@ enum lane {
     LANE_COUNT
 };
 
-/* The agent's own stream. Probes' streams count from 1, and a process is numbered as its first stream. */
+/* An agent's own stream. Probes' streams count from 1, and a process is numbered as its first stream.
+ * stream_number.h says how the numbers of several nodes are kept apart. */
 enum {
     AGENT_STREAM = 0
 };
@@ -68,6 +69,14 @@ enum note_type {
     NOTE_PROCESS_STOP =
         23, /* process, stop_reason: it stays as it was last seen, and its death is no fault */
 
+    /* From the root, of a node. */
+    NOTE_NODE = 24, /* node, node_transport; its host name */
+    NOTE_NODE_LOST =
+        25, /* node, whether it is lost or else back, milliseconds from the start to its last word */
+    NOTE_NODE_LOOKED = 26, /* node, whether its states answer the last look, milliseconds that they took */
+    NOTE_NODE_CLOCK =
+        27, /* node, signed nanoseconds to add to its times, their error + 1 or 0 if unmeasured */
+
     /* The rest belong to the stream's programming model. */
     NOTE_FIRST_OF_MODEL = 32,
 };
@@ -105,6 +114,14 @@ enum task_state {
     TASK_AWAITS_INPUT = 3, /* it had time, and sleeps in poll or epoll as a library's progress thread does */
 };
 
+/* How a node's events reach the root. */
+enum node_transport {
+    TRANSPORT_NONE = 0,
+    TRANSPORT_TCP = 1,
+    TRANSPORT_DIRECTORY = 2,
+    TRANSPORT_KINDS
+};
+
 enum stop_reason {
     STOP_NONE = 0,
     STOP_HANG = 1,
@@ -122,6 +139,8 @@ enum {
     MAX_STACK_FRAMES = 48,
     MAX_CALL_DEPTH = 8, /* calls inside callbacks inside calls */
     MAX_BUILD_ID_BYTES = 32,
-    MAX_STREAMS = 1 << 22,
+    MAX_STREAMS = 1 << 22, /* of the root's node */
+    STREAMS_PER_FAR_NODE = 1 << 16,
+    MAX_NODES = 65000,
     UNKNOWN_MODULE = 0,
 };

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
+#include "model/node_notes.h"
 
 enum {
     SIGNAL_TIME,
@@ -133,11 +134,11 @@ static void take_signal(struct stream *stream, const struct note *note)
 {
     struct caught_signal signal = {.number = (int)(note_value(note, SIGNAL_NUMBER) % NSIG),
                                    .code = (int)varint_to_signed(note_value(note, SIGNAL_CODE)),
-                                   .time = note_value(note, SIGNAL_TIME),
+                                   .time = node_time(stream->node, note_value(note, SIGNAL_TIME)),
                                    .address = note_value(note, SIGNAL_ADDRESS),
                                    .sender = (enum signal_sender)note_value(note, SIGNAL_SENDER),
                                    .thread_id = (pid_t)note_value(note, SIGNAL_THREAD),
-                                   .stream = (uint32_t)note_value(note, SIGNAL_STREAM),
+                                   .stream = stream_named_by(stream->number, note_value(note, SIGNAL_STREAM)),
                                    .entries = note_value(note, SIGNAL_ENTRIES),
                                    .stack = stream_site(stream, note_value(note, SIGNAL_SITE))};
     bool terminates = signal.number == SIGTERM || signal.number == SIGINT;
@@ -165,7 +166,7 @@ static enum replay_step apply_probe_note(struct run *run, struct stream *stream,
             stream->model = (enum programming_model)note_value(note, 1);
         return STEP_PAUSE;
     case NOTE_AFTER:
-        stream->awaited_stream = (uint32_t)note_value(note, 0);
+        stream->awaited_stream = stream_named_by(stream->number, note_value(note, 0));
         stream->awaited_position = note_value(note, 1);
         return stream_is_held(run, stream) ? STEP_PAUSE : STEP_GO_ON;
     case NOTE_REPEATS:
@@ -179,7 +180,7 @@ static enum replay_step apply_probe_note(struct run *run, struct stream *stream,
         process->fault = (struct caught_signal){0};
         break;
     case NOTE_EXIT:
-        process->exit = (struct process_exit){.time = note_value(note, 0),
+        process->exit = (struct process_exit){.time = node_time(stream->node, note_value(note, 0)),
                                               .stack = stream_site(stream, note_value(note, 1)),
                                               .status = (uint8_t)note_value(note, 2)};
         break;
@@ -194,13 +195,8 @@ static void begin_look(struct run *run, const struct note *note)
     run->has_look = true;
     run->look_ms = note_value(note, 0);
     run->stall_ms = note_value(note, 1);
-    FOR_EACH (process, run->processes) {
-        if ((*process)->stop != STOP_NONE || (*process)->end.happened)
-            continue;
-        ARRAY_CLEAR((*process)->tasks);
-        FOR_EACH (stream, (*process)->streams)
-            (*stream)->seen = (struct stream_state){.unwritten_repeats = (*stream)->seen.unwritten_repeats};
-    }
+    FOR_EACH (process, run->processes)
+        process_forget_look(*process);
 }
 
 static void apply_process_observation(struct process *process, const struct stream *agent,
@@ -209,7 +205,7 @@ static void apply_process_observation(struct process *process, const struct stre
     struct task *task = process_task(process, (pid_t)note_value(note, 1));
     if (note->type == NOTE_ENDED) {
         process->end = (struct process_end){.happened = true,
-                                            .time = note_value(note, 1),
+                                            .time = node_time(agent->node, note_value(note, 1)),
                                             .order = note_value(note, 2),
                                             .has_status = note_value(note, 3) != 0,
                                             .wait_status = (uint16_t)(note_value(note, 3) - 1)};
@@ -249,21 +245,20 @@ static struct stream_state read_stream_state(const struct note *note)
 }
 
 /* It comes before the process's own events. */
-static void name_process(struct run *run, const struct note *note)
+static void name_process(struct run *run, uint32_t number, const struct note *note)
 {
-    uint64_t number = note_value(note, 0);
-    if (number == AGENT_STREAM || number >= MAX_STREAMS || !note->text)
+    if (is_agent_stream(number) || !note->text)
         return;
     char *command_line = text_printable(run_note_text(run, note));
-    run_stream(run, (uint32_t)number, (uint32_t)number)->process->command_line =
-        run_intern(run, command_line);
+    run_stream(run, number, number)->process->command_line = run_intern(run, command_line);
     free(command_line);
 }
 
 static void apply_observation(struct run *run, const struct stream *agent, const struct note *note)
 {
-    struct process *process = run_find_process(run, note_value(note, 0));
-    struct stream *stream = run_find_stream(run, note_value(note, 0));
+    uint32_t subject = stream_named_by(agent->number, note_value(note, 0));
+    struct process *process = run_find_process(run, subject);
+    struct stream *stream = run_find_stream(run, subject);
     switch (note->type) {
     case NOTE_TROUBLE:
         if (note->text)
@@ -277,7 +272,7 @@ static void apply_observation(struct run *run, const struct stream *agent, const
             stream->seen = read_stream_state(note);
         break;
     case NOTE_COMMAND_LINE:
-        name_process(run, note);
+        name_process(run, subject, note);
         break;
     case NOTE_STOP:
         run->stop = (struct run_stop){.time = note_value(note, 0),
@@ -306,6 +301,7 @@ enum replay_step common_note_apply(struct run *run, struct stream *stream, const
         return define_site(run, stream, note) ? STEP_GO_ON : STEP_MALFORMED;
     if (stream->process)
         return apply_probe_note(run, stream, note);
-    apply_observation(run, stream, note);
+    if (!node_note_apply(run, note))
+        apply_observation(run, stream, note);
     return STEP_GO_ON;
 }

@@ -34,6 +34,11 @@ void run_destroy(struct run *run)
         arrfree(run->sites[i].value->frames);
         free(run->sites[i].value);
     }
+    FOR_EACH (node, run->nodes) {
+        arrfree((*node)->processes);
+        free(*node);
+    }
+    arrfree(run->nodes);
     arrfree(run->processes);
     arrfree(run->troubles);
     hmfree(run->streams);
@@ -46,13 +51,23 @@ void run_destroy(struct run *run)
 struct stream *run_find_stream(const struct run *run, uint64_t number)
 {
     typeof(&*run->streams) streams = run->streams;
-    return number < MAX_STREAMS ? hmget(streams, (uint32_t)number) : NULL;
+    return is_stream_number(number) ? hmget(streams, (uint32_t)number) : NULL;
 }
 
 struct process *run_find_process(const struct run *run, uint64_t number)
 {
     typeof(&*run->processes_by_number) processes = run->processes_by_number;
-    return number < MAX_STREAMS ? hmget(processes, (uint32_t)number) : NULL;
+    return is_stream_number(number) ? hmget(processes, (uint32_t)number) : NULL;
+}
+
+struct node *run_node(struct run *run, uint32_t number)
+{
+    while (arrlenu(run->nodes) <= number) {
+        struct node *node = NEW(struct node);
+        node->number = (uint32_t)arrlenu(run->nodes);
+        arrput(run->nodes, node);
+    }
+    return run->nodes[number];
 }
 
 static struct process *find_or_add_process(struct run *run, uint32_t number)
@@ -61,6 +76,8 @@ static struct process *find_or_add_process(struct run *run, uint32_t number)
     if (!process) {
         process = NEW(struct process);
         *process = (struct process){.number = number, .launch_rank = -1, .launch_key = run_intern(run, "")};
+        process->node = run_node(run, node_of_stream(number));
+        arrput(process->node->processes, process);
         arrput(run->processes, process);
         hmput(run->processes_by_number, number, process);
     }
@@ -74,8 +91,9 @@ struct stream *run_stream(struct run *run, uint32_t number, uint32_t process)
         return stream;
     stream = NEW(struct stream);
     stream->number = number;
+    stream->node = run_node(run, node_of_stream(number));
     hmput(run->streams, number, stream);
-    if (number != AGENT_STREAM) {
+    if (!is_agent_stream(number)) {
         stream->process = find_or_add_process(run, process);
         arrput(stream->process->streams, stream);
     }
@@ -89,6 +107,15 @@ struct task *process_task(const struct process *process, pid_t id)
             return task;
     }
     return NULL;
+}
+
+void process_forget_look(struct process *process)
+{
+    if (process->stop != STOP_NONE || process->end.happened)
+        return;
+    ARRAY_CLEAR(process->tasks);
+    FOR_EACH (stream, process->streams)
+        (*stream)->seen = (struct stream_state){.unwritten_repeats = (*stream)->seen.unwritten_repeats};
 }
 
 const char *run_intern(struct run *run, const char *text)

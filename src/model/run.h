@@ -7,6 +7,7 @@
 
 #include "base/code_address.h"
 #include "log/note.h"
+#include "log/stream_number.h"
 
 /* A call stack, with the function called from it. Equal sites are one object, across all processes that have
  * the same command line. */
@@ -37,7 +38,8 @@ struct stream_state {
 
 struct stream {
     uint32_t number;
-    struct process *process; /* NULL for the agent's */
+    struct node *node;
+    struct process *process; /* NULL for an agent's */
     enum programming_model model;
     pid_t thread_id; /* 0 once its thread has ended */
     uint64_t entries;
@@ -79,8 +81,8 @@ struct process_end {
     bool happened;
     bool has_status;
     int wait_status;
-    uint64_t time; /* when the agent noticed */
-    uint64_t order;
+    uint64_t time;  /* when the agent noticed */
+    uint64_t order; /* among the deaths of its node; 0 if it was not witnessed */
 };
 
 struct process_exit {
@@ -89,8 +91,27 @@ struct process_exit {
     uint64_t time;
 };
 
+/* Clocks that the system keeps in step are taken to agree this well. */
+enum {
+    UNMEASURED_CLOCK_ERROR_NS = 100 * 1000 * 1000
+};
+
+/* A host, for as long as one agent served it. Every time in the model is on the root's clock. */
+struct node {
+    uint32_t number;
+    const char *host; /* NULL if unknown */
+    enum node_transport transport;
+    struct process **processes; /* a vector */
+    bool is_lost;
+    uint64_t last_heard_ms; /* from the start, if it is lost */
+    int64_t clock_offset_ns;
+    uint64_t clock_error_ns;
+    bool clock_is_measured;
+};
+
 struct process {
     uint32_t number;
+    struct node *node;
     pid_t pid;
     int launch_rank; /* -1 if the launcher did not say */
     int launch_size; /* likewise */
@@ -115,6 +136,7 @@ struct run_stop {
 
 struct run {
     struct process **processes; /* a vector, in order of appearance */
+    struct node **nodes;        /* a vector, by number */
     const char **troubles;      /* a vector */
     struct run_stop stop;
     struct process_end command_end;
@@ -145,6 +167,24 @@ void run_destroy(struct run *run);
 
 /* Finds a stream, or adds it to the process of that number. */
 struct stream *run_stream(struct run *run, uint32_t number, uint32_t process);
+
+/* Finds or adds. */
+struct node *run_node(struct run *run, uint32_t number);
+
+/* A reading of the node's clock, on the root's. 0 stays 0. */
+static inline uint64_t node_time(const struct node *node, uint64_t reading)
+{
+    return reading ? reading + (uint64_t)node->clock_offset_ns : 0;
+}
+
+/* Its node was lost while it ran, so its silence means nothing. The node may come back. */
+static inline bool process_is_cut_off(const struct process *process)
+{
+    return process->node->is_lost && !process->end.happened && process->stop == STOP_NONE;
+}
+
+/* Unless it has ended or was stopped, and so stays as it was last seen. */
+void process_forget_look(struct process *process);
 
 /* These return NULL if there is none. */
 struct stream *run_find_stream(const struct run *run, uint64_t number);

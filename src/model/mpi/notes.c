@@ -172,7 +172,7 @@ static void take_abort(struct run *run, struct mpi_thread *thread, const struct 
                                     run_note_text(run, note),
                                     thread->stream,
                                     abort->code,
-                                    note_value(note, 0),
+                                    node_time(thread->stream->node, note_value(note, 0)),
                                     violation < VIOLATION_KINDS,
                                     (enum violation_kind)violation};
 }

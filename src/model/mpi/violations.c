@@ -33,8 +33,9 @@ bool violation_take(struct mpi_thread *thread, const struct note *note)
                                   .count = note_value(note, VIOLATION_AT_COUNT),
                                   .text = text_format("%.*s", (int)note->text_length, note->text)};
     for (size_t i = 0; i < MAX_VIOLATION_PLACES; i++)
-        violation.marks[i] = (struct mark){(uint32_t)note_value(note, VIOLATION_AT_MARKS + 2 * i),
-                                           (uint32_t)note_value(note, VIOLATION_AT_MARKS + 2 * i + 1)};
+        violation.marks[i] = (struct mark){
+            stream_named_by(thread->stream->number, note_value(note, VIOLATION_AT_MARKS + 2 * i)),
+            (uint32_t)note_value(note, VIOLATION_AT_MARKS + 2 * i + 1)};
     struct open_call *call = mpi_thread_call(thread);
     if (call && violation.kind != VIOLATION_RESOURCE_LEAK)
         call->is_faulty = true;

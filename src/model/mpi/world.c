@@ -150,7 +150,7 @@ void mpi_notice_ended_sessions(struct mpi_model *model)
 
 bool mpi_process_is_known(const struct mpi_process *process)
 {
-    if (!process || process->process->is_unrecorded)
+    if (!process || process->process->is_unrecorded || process_is_cut_off(process->process))
         return false;
     FOR_EACH (stream, process->process->streams) {
         if (arrlen((*stream)->backlog) > 0)
@@ -167,7 +167,8 @@ bool process_is_helper(const struct run *run, const struct process *process)
         const struct mpi_process *other_mpi = other->model_state;
         bool has_its_place = process->launch_rank < 0 || (other->launch_key == process->launch_key &&
                                                           other->launch_rank == process->launch_rank);
-        bool replaced_it = other->pid == process->pid && other->number > process->number;
+        bool replaced_it =
+            other->node == process->node && other->pid == process->pid && other->number > process->number;
         if (other != process &&
             (replaced_it || (has_its_place && other_mpi && (other_mpi->init || other_mpi->uses_sessions))))
             return !(mpi && mpi->uses_sessions);

@@ -1,0 +1,71 @@
+#include "analysis/nodes.h"
+
+#include "base/clock.h"
+#include "base/containers.h"
+#include "base/rank_set.h"
+#include "base/text.h"
+
+enum {
+    MOST_NODES_NAMED = 8
+};
+
+static const char *const TRANSPORT_NAMES[TRANSPORT_KINDS] = {
+    [TRANSPORT_NONE] = "local", [TRANSPORT_TCP] = "tcp", [TRANSPORT_DIRECTORY] = "directory"};
+
+static const char *host_of(const struct node *node)
+{
+    return node->host ? node->host : "an unnamed node";
+}
+
+const char *phrase_host(struct case_file *file, const struct process *process)
+{
+    return arrlen(file->run->nodes) > 1 ? phrase(file, " on %s", host_of(process->node)) : "";
+}
+
+static int rank_of(const struct process *process)
+{
+    const struct mpi_process *mpi = process->model_state;
+    return mpi ? mpi->rank : process->launch_rank;
+}
+
+static struct node_summary summarize(const struct node *node)
+{
+    struct node_summary summary = {.host = text_copy(host_of(node)),
+                                   .transport = text_copy(TRANSPORT_NAMES[node->transport]),
+                                   .clock_offset_ns = node->clock_offset_ns,
+                                   .clock_error_ns = node->clock_error_ns,
+                                   .clock_is_measured = node->clock_is_measured || node->number == ROOT_NODE};
+    FOR_EACH (process, node->processes) {
+        if (rank_of(*process) >= 0)
+            rank_set_add(&summary.ranks, rank_of(*process));
+        summary.is_lost |= process_is_cut_off(*process);
+    }
+    summary.is_lost |= node->is_lost && !node->processes;
+    return summary;
+}
+
+static void describe_loss(struct case_file *file, const struct node *node, const int *ranks)
+{
+    sentences_add(&file->diagnosis->gaps,
+                  "node %s was lost %.1f s into the run: it or its agent died, or was cut off; what %s did "
+                  "after that is unknown, and nothing is concluded from it",
+                  host_of(node), (double)node->last_heard_ms / MILLISECONDS_PER_SECOND,
+                  ranks ? phrase_ranks(file, ranks) : "its ranks");
+}
+
+void describe_nodes(struct case_file *file)
+{
+    int lost = 0;
+    FOR_EACH (node, file->run->nodes) {
+        /* Older runs do not name their only node. */
+        if (!(*node)->host && arrlen(file->run->nodes) == 1)
+            return;
+        struct node_summary summary = summarize(*node);
+        arrput(file->diagnosis->nodes, summary);
+        if (summary.is_lost && ++lost <= MOST_NODES_NAMED)
+            describe_loss(file, *node, summary.ranks);
+    }
+    if (lost > MOST_NODES_NAMED)
+        sentences_add(&file->diagnosis->gaps, "%d more nodes were lost; the JSON report lists them",
+                      lost - MOST_NODES_NAMED);
+}
