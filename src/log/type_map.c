@@ -123,24 +123,19 @@ struct walk {
     void *context;
 };
 
-/* Addresses from MPI_BOTTOM may wrap on the way to a sum that is in range. */
-static int64_t moved(int64_t offset, int64_t distance)
-{
-    return (int64_t)((uint64_t)offset + (uint64_t)distance);
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_TYPE_DEPTH
 static bool walk_block(const struct walk *walk, const struct type_block *block, int64_t origin)
 {
     const struct type_map *child = block->child;
     bool is_one_run = child->is_dense && (walk->grain == WALK_BYTES || child->only_element);
-    int64_t at = moved(origin, block->offset);
+    int64_t at = offset_moved(origin, 1, block->offset);
     if (is_one_run && block_is_dense(block)) {
-        struct type_run run = {moved(at, child->low), child->size * block->count, child->only_element};
+        struct type_run run = {offset_moved(at, 1, child->low), child->size * block->count,
+                               child->only_element};
         return walk->visit(&run, walk->context);
     }
-    for (int64_t copy = 0; copy < block->count; copy++, at = moved(at, block->stride)) {
-        struct type_run run = {moved(at, child->low), child->size, child->only_element};
+    for (int64_t copy = 0; copy < block->count; copy++, at = offset_moved(at, 1, block->stride)) {
+        struct type_run run = {offset_moved(at, 1, child->low), child->size, child->only_element};
         if (is_one_run && !walk->visit(&run, walk->context))
             return false;
         for (size_t i = 0; !is_one_run && i < child->block_count; i++) {

@@ -78,6 +78,12 @@ const struct type_map *type_map_of_blocks(const struct type_block *blocks, size_
 const struct type_map *type_map_retain(const struct type_map *map);
 void type_map_release(const struct type_map *map);
 
+/* Offsets from MPI_BOTTOM may wrap on the way to a sum that is in range. */
+static inline int64_t offset_moved(int64_t offset, int64_t times, int64_t distance)
+{
+    return (int64_t)((uint64_t)offset + (uint64_t)times * (uint64_t)distance);
+}
+
 /* The least range that holds the data of `count` items. Returns false if there is no data, or on overflow. */
 bool type_map_span(const struct type_map *map, int64_t count, int64_t *low, int64_t *high);
 

@@ -24,12 +24,6 @@ struct range {
     unsigned owner;
 };
 
-/* Offsets from MPI_BOTTOM may wrap on the way to a sum that is in range. */
-static int64_t moved(int64_t offset, int64_t times, int64_t distance)
-{
-    return (int64_t)((uint64_t)offset + (uint64_t)times * (uint64_t)distance);
-}
-
 static uint64_t length_of(struct range range)
 {
     return (uint64_t)range.high - (uint64_t)range.low;
@@ -37,9 +31,10 @@ static uint64_t length_of(struct range range)
 
 static struct range bounds_of(const struct type_block *block)
 {
-    int64_t last = moved(block->offset, block->count - 1, block->stride);
-    return (struct range){.low = moved(block->stride < 0 ? last : block->offset, 1, block->child->low),
-                          .high = moved(block->stride < 0 ? block->offset : last, 1, block->child->high)};
+    int64_t last = offset_moved(block->offset, block->count - 1, block->stride);
+    return (struct range){.low = offset_moved(block->stride < 0 ? last : block->offset, 1, block->child->low),
+                          .high =
+                              offset_moved(block->stride < 0 ? block->offset : last, 1, block->child->high)};
 }
 
 static bool are_apart(struct range first, struct range second)
@@ -55,7 +50,7 @@ static bool is_solid(const struct type_block *block)
 static struct type_block part_of(const struct type_block *block, size_t index)
 {
     struct type_block part = block->child->blocks[index];
-    part.offset = moved(part.offset, 1, block->offset);
+    part.offset = offset_moved(part.offset, 1, block->offset);
     return part;
 }
 
@@ -68,7 +63,7 @@ static bool parts_meet(struct search *search, struct type_block whole, struct ty
         struct type_block rest = whole;
         whole.count /= 2;
         rest.count -= whole.count;
-        rest.offset = moved(whole.offset, whole.count, whole.stride);
+        rest.offset = offset_moved(whole.offset, whole.count, whole.stride);
         return blocks_meet(search, whole, other) || blocks_meet(search, rest, other);
     }
     for (size_t i = 0; i < whole.child->block_count && search->steps_left >= 0; i++) {
@@ -105,7 +100,7 @@ static bool blocks_meet(struct search *search, struct type_block first, struct t
 static bool block_meets_itself(struct search *search, struct type_block block)
 {
     struct type_block one = {block.child, block.offset, 1, 0};
-    struct type_block rest = {block.child, moved(block.offset, 1, block.stride), block.count - 1,
+    struct type_block rest = {block.child, offset_moved(block.offset, 1, block.stride), block.count - 1,
                               block.stride};
     if (--search->steps_left < 0)
         return false;
@@ -148,8 +143,8 @@ static bool add_run(const struct type_run *run, void *context)
         list->runs = runs;
         list->room = room;
     }
-    int64_t low = moved(list->origin, 1, run->offset);
-    list->runs[list->count++] = (struct range){low, moved(low, 1, run->length), list->owner};
+    int64_t low = offset_moved(list->origin, 1, run->offset);
+    list->runs[list->count++] = (struct range){low, offset_moved(low, 1, run->length), list->owner};
     return true;
 }
 

@@ -15,12 +15,6 @@ enum {
     MOST_SENTENCES_PER_GROUP = 3
 };
 
-struct suspect {
-    const struct wait *wait;
-    const struct need *need;
-    struct near_miss miss;
-};
-
 /* Roots that wait at one place for one kind of thing. */
 struct group {
     struct suspect *suspects; /* a vector */

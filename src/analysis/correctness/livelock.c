@@ -17,12 +17,6 @@ enum {
     MOST_DEBTOR_PLACES = 3
 };
 
-struct suspect {
-    const struct wait *wait;
-    const struct need *need;
-    struct near_miss miss;
-};
-
 const char *phrase_polling_or_wait(struct case_file *file, const struct wait *wait, const struct need *need)
 {
     struct wait at_that_call = *wait;

@@ -39,7 +39,7 @@ static enum difference compare(const struct channel *channel, const struct opera
     return found;
 }
 
-struct near_miss near_miss_of_receive(struct matching *matching, const struct operation *receive)
+static struct near_miss near_miss_of_receive(struct matching *matching, const struct operation *receive)
 {
     struct near_miss best = {.receive = receive, .message_is_sought = true};
     FOR_EACH (channel, matching_unwanted(matching)) {

@@ -21,7 +21,13 @@ struct near_miss {
     bool message_is_sought; /* the receive is known, and the message is what was found */
 };
 
-struct near_miss near_miss_of_receive(struct matching *matching, const struct operation *receive);
+/* A thread that may have caused a hang, with the need that explains it best. */
+struct suspect {
+    const struct wait *wait;
+    const struct need *need;
+    struct near_miss miss;
+};
+
 struct near_miss near_miss_of_message(struct matching *matching, const struct channel *channel,
                                       uint64_t ordinal);
 

@@ -19,10 +19,8 @@ struct builder {
 
 static bool calls_concurrently(const struct mpi_process *process)
 {
-    int callers = 0;
-    FOR_EACH (thread, process->threads)
-        callers += (*thread)->communicates;
-    return process->allows_concurrent_calls || process->uses_sessions || callers > 1;
+    return process->allows_concurrent_calls || process->uses_sessions ||
+           mpi_process_has_several_callers(process);
 }
 
 static bool task_is_accounted_for(const struct mpi_process *process, const struct task *task,

@@ -8,6 +8,7 @@
  * A "rank" is a rank of MPI_COMM_WORLD. A "member" is an index into a communicator's `ranks`. */
 #pragma once
 
+#include "base/containers.h"
 #include "log/mpi_events.h"
 #include "log/type_map.h"
 #include "model/run.h"
@@ -379,6 +380,15 @@ bool job_is_over(const struct job *job);
 
 /* A rank of the job that has ended without MPI_Finalize, or NULL. */
 const struct mpi_process *job_lost_process(const struct job *job);
+
+/* Whether more than one of its threads has communicated. */
+static inline bool mpi_process_has_several_callers(const struct mpi_process *process)
+{
+    int callers = 0;
+    FOR_EACH (thread, process->threads)
+        callers += (*thread)->communicates;
+    return callers > 1;
+}
 
 /* The innermost call that the thread is in, or NULL. */
 static inline struct open_call *mpi_thread_call(struct mpi_thread *thread)
