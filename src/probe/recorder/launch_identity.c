@@ -1,11 +1,11 @@
 #include "probe/recorder/launch_identity.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/carried_settings.h"
 #include "base/proc.h"
 
 enum {
@@ -44,29 +44,18 @@ static const char *option_value(const char *words, ssize_t length, const char *o
     return NULL;
 }
 
-/* With MPIEXEC_PORT_RANGE one job after another has the same port. Returns 0 if the launcher is on another
- * node. */
-static uint64_t hydra_launcher_stamp(pid_t proxy)
-{
-    char words[COMMAND_LINE_SIZE];
-    struct proc_stat launcher;
-    pid_t pid = proc_parent(proxy);
-    bool is_launcher = proc_read(pid, "cmdline", words, sizeof words) > 0 &&
-                       (strstr(words, "mpiexec") || strstr(words, "mpirun"));
-    return is_launcher && proc_stat(pid, &launcher) ? launcher.start_time : 0;
-}
-
 /* MPICH's launcher names its job only on the command line of the proxy that starts the ranks. */
 static bool hydra_key(char key[LAUNCH_KEY_SIZE])
 {
+    /* With MPIEXEC_PORT_RANGE one job after another has the same port. */
+    const char *stamp = getenv(LAUNCH_STAMP_VARIABLE);
     for (pid_t pid = getppid(); pid > 1; pid = proc_parent(pid)) {
         char words[COMMAND_LINE_SIZE];
         ssize_t length = proc_read(pid, "cmdline", words, sizeof words);
         const char *address = option_value(words, length, "--control-port");
         const char *group = option_value(words, length, "--pgid");
         if (address && group) {
-            snprintf(key, LAUNCH_KEY_SIZE, "hydra %.128s %.32s %" PRIu64, address, group,
-                     hydra_launcher_stamp(pid));
+            snprintf(key, LAUNCH_KEY_SIZE, "hydra %.128s %.32s %.48s", address, group, stamp ? stamp : "");
             return true;
         }
     }

@@ -13,7 +13,7 @@ enum {
 int launch_rank(void);
 int launch_size(void);
 
-/* A text that the processes of one job share, and that differs for jobs that run at the same time. */
+/* A text that the processes of one job share, on all its hosts, and that differs between jobs. */
 void launch_key(char key[LAUNCH_KEY_SIZE]);
 
 bool is_ancestor(pid_t pid);
