@@ -16,9 +16,7 @@ static const struct {
     {"libmpichcxx.", LIBRARY_MPI_BINDING},
     {"libmpifort", LIBRARY_MPI_BINDING},
     {"libmpicxx.", LIBRARY_MPI_BINDING},
-    {"libmpi.", LIBRARY_MPI},
-    {"libmpi_abi.", LIBRARY_MPI},
-    {"libmpich.", LIBRARY_MPI},
+    {"libmpi_gtl_", LIBRARY_MPI},
     {"libopen-", LIBRARY_MPI},
     {"libmca_", LIBRARY_MPI},
     {"mca_", LIBRARY_MPI},
@@ -48,6 +46,12 @@ static const struct {
     {"libunwind.", LIBRARY_RUNTIME},
 };
 
+/* Those that define MPI's C functions. Cray names its library for the compiler. */
+static const char *const MPI_LIBRARIES[] = {
+    "libmpi.",        "libmpi_abi.",  "libmpich.",   "libmpi_cray.", "libmpi_gnu", "libmpi_intel.",
+    "libmpi_nvidia.", "libmpi_aocc.", "libmpi_amd.", "libmpi_ibm.",  "libmpi_mt.",
+};
+
 static const char *const TOOLKITS[] = {
     "libhdf5",         "libnetcdf",    "libpnetcdf", "libadios2", "libcgns",      "libpetsc",
     "libslepc",        "libscalapack", "libblacs",   "libelpa",   "libmkl_",      "libHYPRE",
@@ -62,14 +66,24 @@ static const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-bool library_is_toolkit(const char *path)
+static bool is_among(const char *path, const char *const *prefixes, size_t count)
 {
     const char *name = file_name(path);
-    for (size_t i = 0; i < COUNT_OF(TOOLKITS); i++) {
-        if (strncmp(name, TOOLKITS[i], strlen(TOOLKITS[i])) == 0)
+    for (size_t i = 0; i < count; i++) {
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return strstr(name, ".so") != NULL;
     }
     return false;
+}
+
+bool library_is_toolkit(const char *path)
+{
+    return is_among(path, TOOLKITS, COUNT_OF(TOOLKITS));
+}
+
+bool library_defines_mpi(const char *path)
+{
+    return is_among(path, MPI_LIBRARIES, COUNT_OF(MPI_LIBRARIES));
 }
 
 enum library_kind library_kind_of(const char *path)
@@ -79,6 +93,8 @@ enum library_kind library_kind_of(const char *path)
         return LIBRARY_PROGRAM;
     if (strstr(path, "/mpi4py/MPI."))
         return LIBRARY_MPI4PY;
+    if (library_defines_mpi(path))
+        return LIBRARY_MPI;
     for (size_t i = 0; i < COUNT_OF(KNOWN_LIBRARIES); i++) {
         if (strncmp(name, KNOWN_LIBRARIES[i].prefix, strlen(KNOWN_LIBRARIES[i].prefix)) == 0)
             return KNOWN_LIBRARIES[i].kind;

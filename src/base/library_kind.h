@@ -14,6 +14,9 @@ enum library_kind {
 
 enum library_kind library_kind_of(const char *path);
 
+/* Whether it is an MPI's main library. */
+bool library_defines_mpi(const char *path);
+
 /* Whether it is one of the well-known parallel libraries, such as HDF5 or PETSc, on which programs are built.
  */
 bool library_is_toolkit(const char *path);

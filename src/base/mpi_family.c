@@ -1,5 +1,6 @@
 #include "base/mpi_family.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -25,7 +26,7 @@ const struct mpi_family *mpi_family_of_library(const char *path)
     for (size_t i = 0; i < MPI_FAMILY_COUNT; i++) {
         for (size_t k = 0; k < COUNT_OF(MPI_FAMILIES[i].sonames); k++) {
             const char *soname = MPI_FAMILIES[i].sonames[k];
-            if (soname && strncmp(name, soname, strlen(soname)) == 0)
+            if (soname && strncmp(name, soname, strlen(soname)) == 0 && !isdigit(name[strlen(soname)]))
                 return &MPI_FAMILIES[i];
         }
     }

@@ -1,4 +1,4 @@
-/* The MPI libraries that have a probe. Libraries of one family share a binary interface. */
+/* The MPI libraries that have a built-in probe. Libraries of one family share a binary interface. */
 #pragma once
 
 #include <stddef.h>

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "launch/installation.h"
 #include "launch/launcher.h"
+#include "launch/probes/probe_shelf.h"
 
 enum {
     BYTES_PER_MEGABYTE = 1024 * 1024,
@@ -26,12 +27,12 @@ static void observe(struct observation **list, enum health health, char *text)
 static bool check_family(struct observation **list, const struct mpi_family *family)
 {
     char *probe = installed_library(family->name);
-    char *launcher = launcher_find(family, NULL);
+    char *launcher = launcher_find(family);
     bool has_probe = access(probe, R_OK) == 0;
     if (!has_probe)
-        observe(
-            list, HEALTH_LIMITED,
-            text_format("%s: this build has no probe; install its headers and build again", family->title));
+        observe(list, HEALTH_LIMITED,
+                text_format("%s: no built-in probe; `parlens probe build --mpicc PATH` makes one",
+                            family->title));
     else if (!launcher)
         observe(list, HEALTH_LIMITED,
                 text_format("%s: probe built, but its mpiexec is not on PATH", family->title));
@@ -47,6 +48,20 @@ static bool check_family(struct observation **list, const struct mpi_family *fam
     return has_probe;
 }
 
+static bool check_site_probe(struct observation **list, const struct probe_record *record)
+{
+    char *text = probe_record_describe(record);
+    bool is_ready = record->state == PROBE_READY;
+    char *launcher = is_ready ? launcher_beside(record->library) : NULL;
+    if (launcher)
+        text_append(&text, ": probe built, launcher %s", launcher);
+    else if (is_ready)
+        text_append(&text, ": probe built; it has no mpiexec of its own, so name a launcher");
+    observe(list, launcher ? HEALTH_GOOD : HEALTH_LIMITED, text);
+    free(launcher);
+    return is_ready;
+}
+
 static void check_libraries(struct observation **list)
 {
     char *loader = installed_library("loader");
@@ -57,6 +72,10 @@ static void check_libraries(struct observation **list)
     bool has_probe = false;
     for (size_t i = 0; i < MPI_FAMILY_COUNT; i++)
         has_probe |= check_family(list, &MPI_FAMILIES[i]);
+    struct probe_record *records = probe_shelf_list();
+    FOR_EACH (record, records)
+        has_probe |= check_site_probe(list, record);
+    probe_records_free(records);
     if (!has_probe)
         observe(list, HEALTH_BROKEN, text_copy("this build has no probe for any MPI"));
 }

@@ -6,10 +6,17 @@
 
 #include "base/text.h"
 
-char *installed_library(const char *name)
+char *installed_path(const char *relative)
 {
     char program[PATH_MAX] = "";
     if (!realpath("/proc/self/exe", program))
         program[0] = '\0';
-    return text_format("%s/lib/parlens/libparlens-%s.so", dirname(dirname(program)), name);
+    return text_format("%s/%s", dirname(dirname(program)), relative);
+}
+
+char *installed_library(const char *name)
+{
+    char *path = installed_path(LIBRARY_FOLDER);
+    text_append(&path, "/libparlens-%s.so", name);
+    return path;
 }

@@ -1,5 +1,9 @@
-/* Where this copy of Parlens keeps its libraries. */
+/* Where this copy of Parlens keeps its files. The caller frees each path, which need not exist. */
 #pragma once
 
-/* The path of libparlens-NAME.so, whether or not it exists. The caller frees it. */
+#define LIBRARY_FOLDER "lib/parlens"
+
+char *installed_path(const char *relative);
+
+/* The path of libparlens-NAME.so. */
 char *installed_library(const char *name);

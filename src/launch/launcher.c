@@ -1,12 +1,15 @@
 #include "launch/launcher.h"
 
-#include <libgen.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/mpi_library.h"
+#include "base/site_probe.h"
 #include "base/text.h"
+#include "launch/installation.h"
 #include "launch/mpi_detection.h"
+#include "launch/probes/probe_shelf.h"
 #include "launch/program.h"
 
 bool is_launcher(const char *name)
@@ -21,29 +24,16 @@ bool is_launcher(const char *name)
     return false;
 }
 
-/* A library in PREFIX/lib has its launcher in PREFIX/bin. A distribution's are told apart by a suffix there.
- */
-static char *launcher_beside(const char *library, const char *name)
+char *launcher_beside(const char *library)
 {
-    char resolved[PATH_MAX];
-    if (!library || !realpath(library, resolved))
-        return NULL;
-    char *prefix = dirname(dirname(resolved));
-    if (strcmp(prefix, "/usr/lib") == 0)
-        prefix = dirname(prefix);
-    char *path = text_format("%s/bin/%s", prefix, name);
-    if (access(path, X_OK) == 0)
-        return path;
-    free(path);
-    return NULL;
+    char path[PATH_MAX];
+    return library && mpi_library_find_tool(library, "mpiexec", path) ? text_copy(path) : NULL;
 }
 
-char *launcher_find(const struct mpi_family *family, const char *library)
+char *launcher_find(const struct mpi_family *family)
 {
     char *suffixed = text_format("mpiexec.%s", family->name);
-    char *found = launcher_beside(library, suffixed);
-    found = found ? found : launcher_beside(library, "mpiexec");
-    found = found ? found : program_find(suffixed);
+    char *found = program_find(suffixed);
     free(suffixed);
     if (found)
         return found;
@@ -71,19 +61,49 @@ const struct mpi_family *launcher_family(const char *path)
     return is_mpich ? mpi_family_named("mpich") : NULL;
 }
 
+/* A job that cannot be checked should not run for hours first. Behind a script the library is only a guess.
+ */
+static int require_probe(const char *program, const char *library, struct error *err)
+{
+    const struct mpi_family *family = mpi_family_of_library(library);
+    char *built_in = family ? installed_library(family->name) : NULL;
+    bool has_probe = (built_in && access(built_in, F_OK) == 0) || probe_shelf_serves(library);
+    free(built_in);
+    if (has_probe || !program_links_mpi(program))
+        return 0;
+    site_probe_advise(library, err->text, sizeof err->text);
+    return -1;
+}
+
+/* Sets `family`, which starts as the user's choice or NULL, if the library or its launcher tells it. */
+static char *choose_launcher(const char *library, const struct mpi_family **family)
+{
+    char *own = launcher_beside(library);
+    const struct mpi_family *detected = library ? mpi_family_of_library(library) : NULL;
+    /* Any MPI may stand behind the standard ABI. */
+    detected = !detected && own ? launcher_family(own) : detected;
+    *family = *family ? *family : detected;
+    if (own && *family == detected)
+        return own;
+    free(own);
+    return *family ? launcher_find(*family) : program_find("mpiexec");
+}
+
 char **launcher_command(char *const *command, int ranks, const struct mpi_family *family, struct error *err)
 {
     char *library = detect_mpi_library(command);
-    const struct mpi_family *detected = library ? mpi_family_of_library(library) : NULL;
-    family = family ? family : detected;
-    char *launcher =
-        family ? launcher_find(family, family == detected ? library : NULL) : program_find("mpiexec");
+    if (library && require_probe(command[0], library, err) < 0) {
+        free(library);
+        return NULL;
+    }
+    char *launcher = choose_launcher(library, &family);
+    bool has_library = library != NULL;
     free(library);
     if (!launcher) {
-        if (family)
+        if (family || has_library)
             fail(err,
                  "no mpiexec of %s was found; put it on PATH, or name it: parlens run -- LAUNCHER -n %d %s",
-                 family->title, ranks, command[0]);
+                 family ? family->title : "the program's MPI", ranks, command[0]);
         else
             fail(err,
                  "no MPI was found in %s, and there is no mpiexec on PATH; install MPI or load its module",

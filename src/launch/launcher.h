@@ -9,8 +9,11 @@
 /* Returns a vector of words that ends with NULL: the command under its launcher. `family` may be NULL. */
 char **launcher_command(char *const *command, int ranks, const struct mpi_family *family, struct error *err);
 
-/* The mpiexec that belongs to a family, or NULL. `library` may be NULL. The caller frees it. */
-char *launcher_find(const struct mpi_family *family, const char *library);
+/* The mpiexec on PATH that belongs to a family, or NULL. The caller frees it. */
+char *launcher_find(const struct mpi_family *family);
+
+/* The mpiexec that was installed with a library, or NULL. `library` may be NULL. The caller frees it. */
+char *launcher_beside(const char *library);
 
 /* NULL for a launcher of any other MPI. */
 const struct mpi_family *launcher_family(const char *path);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
-#include "base/mpi_family.h"
+#include "base/library_kind.h"
 #include "base/text.h"
 #include "launch/program.h"
 
@@ -37,7 +37,7 @@ static char *mpi_among_libraries_of(char *path)
             continue;
         address[-1] = '\0';
         const char *library = arrow + strlen(ARROW) - 1;
-        found = mpi_family_of_library(library) ? text_copy(library) : NULL;
+        found = library_defines_mpi(library) ? text_copy(library) : NULL;
     }
     free(listing);
     return found;
@@ -113,4 +113,14 @@ char *detect_mpi_library(char *const *command)
     }
     texts_free(search.tried);
     return search.found;
+}
+
+bool program_links_mpi(const char *name)
+{
+    char *path = program_find(name);
+    char *library = path && program_kind_of(path) == PROGRAM_DYNAMIC ? mpi_among_libraries_of(path) : NULL;
+    bool links_mpi = library != NULL;
+    free(library);
+    free(path);
+    return links_mpi;
 }

@@ -14,11 +14,16 @@ function(parlens_guest name)
   install(TARGETS ${name} LIBRARY DESTINATION lib/parlens)
 endfunction()
 
-parlens_guest(parlens-loader loader/entry.S loader/loader.c loader/heap.c ${base}/mpi_family.c ${ring_writer})
+file(GLOB loader_sources CONFIGURE_DEPENDS loader/*.c)
+parlens_guest(parlens-loader loader/entry.S ${loader_sources} ${base}/mpi_family.c ${base}/mpi_library.c
+  ${base}/site_probe.c ${ring_writer})
+target_link_libraries(parlens-loader PRIVATE parlens_stamp)
+target_include_directories(parlens-loader SYSTEM PRIVATE ${BLOCKS_INCLUDE_DIRS})
 # The entry points name the handler, which the optimiser does not see.
 set_target_properties(parlens-loader PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 file(GLOB_RECURSE mpi_probe_sources CONFIGURE_DEPENDS recorder/*.c mpi/*.c ../log/type_*.c)
+list(APPEND mpi_probe_sources ${base}/interval_tree.c ${base}/library_kind.c ${base}/proc.c ${ring_writer})
 
 # A probe takes its MPI's headers but does not link it, so it can never bring a second MPI into a process.
 function(parlens_mpi_probe family package)
@@ -27,11 +32,12 @@ function(parlens_mpi_probe family package)
     message(STATUS "No probe for ${family}: pkg-config does not know ${package}")
     return()
   endif()
-  parlens_guest(parlens-${family} ${mpi_probe_sources} ${base}/interval_tree.c ${base}/library_kind.c
-    ${base}/proc.c ${ring_writer})
+  parlens_guest(parlens-${family} ${mpi_probe_sources})
   target_include_directories(parlens-${family} SYSTEM PRIVATE ${MPI_${family}_INCLUDE_DIRS} ${BLOCKS_INCLUDE_DIRS})
   target_link_libraries(parlens-${family} PRIVATE PkgConfig::LIBUNWIND)
 endfunction()
 
 parlens_mpi_probe(openmpi ompi-c)
 parlens_mpi_probe(mpich mpich)
+
+include(${PROJECT_SOURCE_DIR}/cmake/site_probes.cmake)

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/mpi_family.h"
 #include "log/ring_writer.h"
 #include "probe/attach.h"
 #include "probe/loader/heap.h"
+#include "probe/loader/probe_choice.h"
 
 enum {
     EXIT_UNDEFINED_SYMBOL = 127
@@ -96,24 +96,9 @@ static void find_targets(void *library)
 
 static call_handler *load_probe(void *library, const char *library_path)
 {
-    const struct mpi_family *family = mpi_family_of_library(library_path);
-    if (!family || !dlsym(library, family->marker_symbol)) {
-        ring_report_trouble(ring_folder, "no probe fits the binary interface of %s", library_path);
+    probe_attach_function *attach = probe_choose(library, library_path, ring_folder);
+    if (!attach)
         return NULL;
-    }
-    char path[2 * PATH_MAX];
-    if (!realpath(module_of(&host).dli_fname, path))
-        return NULL;
-    snprintf(strrchr(path, '/'), PATH_MAX, "/libparlens-%s.so", family->name);
-    /* Privately, so that the unwinder that the probe brings does not replace the one that C++ exceptions use.
-     */
-    void *probe = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    probe_attach_function *attach = probe ? (probe_attach_function *)dlsym(probe, PROBE_ATTACH_NAME) : NULL;
-    if (!attach) {
-        ring_report_trouble(ring_folder, "this build cannot load its probe for %s: %s", family->title,
-                            dlerror());
-        return NULL;
-    }
     host.ring_folder = ring_folder;
     host.forward = forward;
     host.heap = heap_follow();
@@ -147,8 +132,10 @@ static void attach_if_loaded(bool search_everywhere)
     /* Read at once, as a program may clear its environment; and here, as a library's constructor may call
      * MPI. */
     const char *folder = getenv(RING_FOLDER_VARIABLE);
-    if (folder && !ring_folder[0])
+    if (folder && !ring_folder[0]) {
         snprintf(ring_folder, sizeof ring_folder, "%s", folder);
+        probe_choice_read_environment();
+    }
     if (current_handler == attach_and_call) {
         void *symbol = dlsym(RTLD_NEXT, ANY_MPI_SYMBOL);
         if (!symbol && search_everywhere)

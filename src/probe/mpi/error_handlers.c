@@ -96,7 +96,7 @@ static void on_fatal_error(MPI_Comm *comm, int *code, ...)
 
 static void on_error_by_default(MPI_Comm *comm, int *code, ...)
 {
-    if (IS_MPICH && *comm != MPI_COMM_WORLD)
+    if (library_is_mpich && *comm != MPI_COMM_WORLD)
         REAL(Comm_call_errhandler)(MPI_COMM_WORLD, *code);
     else
         on_fatal_error(comm, code);
@@ -113,14 +113,14 @@ void error_handlers_install(void)
     REAL(Errhandler_free)(&initial);
     if (is_installed)
         REAL(Comm_set_errhandler)(MPI_COMM_WORLD, default_stand_in);
-    if (is_installed && !IS_MPICH)
+    if (is_installed && !library_is_mpich)
         REAL(Comm_set_errhandler)(MPI_COMM_SELF, default_stand_in);
 }
 
 /* MPICH passes the errors of a window whose handler was never chosen to MPI_COMM_WORLD. */
 void error_handlers_adopt_window(MPI_Win window)
 {
-    if (is_installed && !IS_MPICH)
+    if (is_installed && !library_is_mpich)
         REAL(Win_set_errhandler)(window, window_stand_in);
 }
 

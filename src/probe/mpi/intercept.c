@@ -187,7 +187,7 @@ __attribute__((visibility("default"))) probe_attach_function parlens_probe_attac
 
 call_handler *parlens_probe_attach(const struct probe_host *host)
 {
-    probe_host = host;
+    library_adopt(host);
     mpi_functions_prepare();
     choose_recorders();
     return recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)) ? guard_wrap(intercept)

@@ -50,7 +50,7 @@ static int note_finishing(MPI_Comm comm, int key, void *value, void *state)
     if (thread && !thread->busy && thread->depth > 0 && open_sessions == 0) {
         struct call *call = &thread->open[thread->depth - 1].call;
         /* Elsewhere, callbacks that close an epoch may be still to come. */
-        if (IS_MPICH)
+        if (library_is_mpich)
             windows_at_finalize(call);
         pending_at_finalize(call);
         call_release_tables(call);
@@ -64,7 +64,7 @@ static void watch_for_finishing(void)
 {
     int key = MPI_KEYVAL_INVALID;
     REAL(Comm_create_keyval)(MPI_COMM_NULL_COPY_FN, note_finishing, &key, NULL);
-    REAL(Comm_set_attr)(IS_MPICH ? MPI_COMM_WORLD : MPI_COMM_SELF, key, NULL);
+    REAL(Comm_set_attr)(library_is_mpich ? MPI_COMM_WORLD : MPI_COMM_SELF, key, NULL);
     REAL(Comm_free_keyval)(&key);
 }
 

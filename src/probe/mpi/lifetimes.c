@@ -214,19 +214,22 @@ static void follow_found_datatypes(struct call *call, unsigned role, size_t coun
     }
 }
 
+typedef int large_envelope_query(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *, int *);
+
 static size_t count_contents(const struct call *call)
 {
     MPI_Datatype datatype = CALL_HANDLE(MPI_Datatype, call, ROLE_OLD_DATATYPE);
     int combiner = 0;
-#if MPI_VERSION >= 4
-    MPI_Count unused = 0;
-    MPI_Count count = 0;
-    REAL(Type_get_envelope_c)(datatype, &unused, &unused, &unused, &count, &combiner);
-#else
+    large_envelope_query *get_large_envelope = REAL_AS(large_envelope_query, Type_get_envelope_c);
+    if (get_large_envelope) {
+        MPI_Count unused = 0;
+        MPI_Count count = 0;
+        get_large_envelope(datatype, &unused, &unused, &unused, &count, &combiner);
+        return (size_t)count;
+    }
     int unused = 0;
     int count = 0;
     REAL(Type_get_envelope)(datatype, &unused, &unused, &count, &combiner);
-#endif
     return (size_t)count;
 }
 

@@ -106,7 +106,7 @@ static __attribute__((noinline)) void note_overwritten(struct call *call, struct
     /* A binding that converts handles puts every request in one variable of its own, just above our frame. */
     const uintptr_t binding_frame = 512;
     if (request->fate != FATE_UNKNOWN ||
-        ((uintptr_t)request->variable - (uintptr_t)call->frame < binding_frame && !IS_MPICH &&
+        ((uintptr_t)request->variable - (uintptr_t)call->frame < binding_frame && !HANDLES_ARE_NUMBERS &&
          library_kind_at(call->frame->words[WORD_RETURN_ADDRESS]) != LIBRARY_PROGRAM))
         return;
     request->fate = FATE_OVERWRITTEN;

@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#if MPI_VERSION >= 4
+/* A library may have sessions though the probe's header does not. Its handles are all of one size. */
+typedef MPI_Comm session_handle;
+typedef int group_query(session_handle session, const char *process_set, MPI_Group *group);
 
 enum {
     NEW_SESSION_POSITION = 2,
@@ -12,19 +14,19 @@ enum {
 
 static struct {
     pthread_mutex_t lock;
-    MPI_Session *handles;
+    session_handle *handles;
     size_t count;
 } sessions = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static const MPI_Session *session_argument(const struct call *call, unsigned position)
+static const session_handle *session_argument(const struct call *call, unsigned position)
 {
-    return (const MPI_Session *)call->frame->words[word_of_argument(position)];
+    return (const session_handle *)call->frame->words[word_of_argument(position)];
 }
 
 void session_add(struct call *call)
 {
     pthread_mutex_lock(&sessions.lock);
-    MPI_Session *grown = realloc(sessions.handles, (sessions.count + 1) * sizeof *grown);
+    session_handle *grown = realloc(sessions.handles, (sessions.count + 1) * sizeof *grown);
     if (grown) {
         sessions.handles = grown;
         grown[sessions.count++] = *session_argument(call, NEW_SESSION_POSITION);
@@ -35,7 +37,7 @@ void session_add(struct call *call)
 
 void session_remove(struct call *call)
 {
-    const MPI_Session *ending = session_argument(call, ENDING_SESSION_POSITION);
+    const session_handle *ending = session_argument(call, ENDING_SESSION_POSITION);
     pthread_mutex_lock(&sessions.lock);
     for (size_t i = 0; ending && i < sessions.count; i++) {
         if (sessions.handles[i] == *ending)
@@ -49,28 +51,9 @@ static void find_world_by_session(MPI_Group *world)
 {
     pthread_mutex_lock(&sessions.lock);
     if (sessions.count > 0)
-        REAL(Group_from_session_pset)(sessions.handles[0], "mpi://WORLD", world);
+        REAL_AS(group_query, Group_from_session_pset)(sessions.handles[0], "mpi://WORLD", world);
     pthread_mutex_unlock(&sessions.lock);
 }
-
-#else
-
-void session_add(struct call *call)
-{
-    (void)call;
-}
-
-void session_remove(struct call *call)
-{
-    (void)call;
-}
-
-static void find_world_by_session(MPI_Group *world)
-{
-    *world = MPI_GROUP_NULL;
-}
-
-#endif
 
 MPI_Group world_group(void)
 {

@@ -171,6 +171,13 @@ bool module_is_from_system(uintptr_t code)
     return false;
 }
 
+static struct module_extent mpi_code;
+
+void modules_set_mpi_library(uintptr_t function)
+{
+    module_segment_at(function, &mpi_code);
+}
+
 enum library_kind library_kind_at(uintptr_t address)
 {
     static _Atomic uint64_t cache[(1 << KIND_CACHE_BITS) + KIND_CACHE_WAYS];
@@ -185,6 +192,7 @@ enum library_kind library_kind_at(uintptr_t address)
     }
     struct loaded_module module;
     enum library_kind kind = find_module(address, &module) ? library_kind_of(module.name) : LIBRARY_PROGRAM;
+    kind = extent_holds(&mpi_code, address) ? LIBRARY_MPI : kind;
     ways[way % KIND_CACHE_WAYS] = address << KIND_BITS | kind;
     return kind;
 }

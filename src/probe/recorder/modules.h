@@ -39,3 +39,6 @@ bool module_is_from_system(uintptr_t code);
 
 /* Which kind of library holds this code. Answers are cached. */
 enum library_kind library_kind_at(uintptr_t address);
+
+/* From now on, the code around this function counts as the MPI library, whatever its file is called. */
+void modules_set_mpi_library(uintptr_t function);

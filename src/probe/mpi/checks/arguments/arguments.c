@@ -61,10 +61,10 @@ static bool check_pointer(struct call *call, unsigned position)
            reject_null(call, parameter_name_at(call, position).text, "pass the address of a variable.");
 }
 
-/* Only Open MPI spells MPI_STATUS_IGNORE as null. MPICH's file layer lets null pass too. */
+/* Open MPI and the standard ABI spell MPI_STATUS_IGNORE as null. MPICH's file layer lets null pass too. */
 static bool check_status(struct call *call)
 {
-    if (!IS_MPICH || call_pointer(call, ROLE_STATUS) || call_has(call, FIELD_FILE))
+    if (!MPI_STATUS_IGNORE || call_pointer(call, ROLE_STATUS) || call_has(call, FIELD_FILE))
         return true;
     return reject_null(call, "status", "pass MPI_STATUS_IGNORE, or the address of an MPI_Status.");
 }

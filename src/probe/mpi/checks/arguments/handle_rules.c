@@ -43,9 +43,9 @@ static __attribute__((cold)) bool reject_null_handle(struct call *call, enum han
 static __attribute__((cold)) bool reject_zero(struct call *call, enum handle_kind kind, const char *name)
 {
     const struct handle_terms *terms = &HANDLE_TERMS[kind];
-    return reject(call,
-                  words_of("set the variable to %s %s before this call.", terms->article, terms->noun).text,
-                  "%s for %s, which is no %s", IS_MPICH ? "0" : "a null pointer", name, terms->noun);
+    return reject(
+        call, words_of("set the variable to %s %s before this call.", terms->article, terms->noun).text,
+        "%s for %s, which is no %s", HANDLES_ARE_NUMBERS ? "0" : "a null pointer", name, terms->noun);
 }
 
 static __attribute__((cold)) bool reject_freed(struct call *call, const struct handle *handle,
