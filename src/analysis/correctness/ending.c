@@ -18,6 +18,11 @@ bool same_launch(const struct process *first, const struct process *second)
     return first_mpi && second_mpi && first_mpi->job && first_mpi->job == second_mpi->job;
 }
 
+bool was_dismissed(const struct process *process)
+{
+    return process->termination.number && process->termination.sender == SENDER_LAUNCHER;
+}
+
 static bool stack_passes_through(const struct site *stack, const struct code_address *address)
 {
     FOR_EACH (frame, stack->frames) {
@@ -108,12 +113,12 @@ static enum ending_kind kind_of_exit(const struct run *run, struct ending *endin
 static enum ending_kind kind_of_end(const struct run *run, struct ending *ending)
 {
     const struct process *process = ending->process;
-    if (!process->end.happened)
+    if (!process->end.happened && !(process_is_cut_off(process) && was_dismissed(process)))
         return ENDING_NONE;
     if (process->termination.number) {
         ending->signal = ending->signal ? ending->signal : process->termination.number;
         ending->time = process->termination.time;
-        return process->termination.sender == SENDER_LAUNCHER ? ENDING_DISMISSED : ENDING_KILLED;
+        return was_dismissed(process) ? ENDING_DISMISSED : ENDING_KILLED;
     }
     if (!ending->signal && (process->end.has_status || process->exit.stack))
         return kind_of_exit(run, ending);

@@ -32,3 +32,6 @@ struct ending ending_of(const struct run *run, const struct process *process);
 
 /* Whether one launcher started both, and so kills the one when the other fails. */
 bool same_launch(const struct process *first, const struct process *second);
+
+/* Whether its launcher has asked it to terminate. */
+bool was_dismissed(const struct process *process);

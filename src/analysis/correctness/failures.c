@@ -4,29 +4,37 @@
 
 #include "analysis/checks.h"
 #include "analysis/correctness/ending_report.h"
+#include "analysis/correctness/first_ending.h"
+#include "analysis/nodes.h"
 #include "analysis/places.h"
 #include "base/containers.h"
 #include "base/rank_set.h"
 
-static bool is_own_doing(const struct ending *ending)
+/* A rank that was told to end has not vanished, though its agent may then have been killed with it. */
+static bool has_vanished(const struct process *process)
 {
-    return ending->kind >= ENDING_FAULT || ending->kind == ENDING_UNTIMELY;
+    return process_is_cut_off(process) && !was_dismissed(process);
 }
 
-/* The agent may notice a kill long after the launcher has acted on it, so there the order of deaths decides.
- */
-static bool precedes(const struct ending *first, const struct ending *second)
+static bool launch_has_lost_node(const struct run *run, const struct process *member)
 {
-    bool involves_kill = first->kind == ENDING_KILLED || second->kind == ENDING_KILLED;
-    if (involves_kill && !is_own_doing(first) && !is_own_doing(second))
-        return first->process->end.order < second->process->end.order;
-    return first->time < second->time;
+    FOR_EACH (node, run->nodes) {
+        if ((*node)->is_lost && !(*node)->processes)
+            return true;
+        FOR_EACH (process, (*node)->is_lost ? (*node)->processes : NULL) {
+            if (has_vanished(*process) && same_launch(*process, member))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool all_ranks_are_known(const struct job *job)
 {
     for (int rank = 0; job && rank < job->size; rank++) {
-        if (!mpi_process_is_known(job->processes[rank]))
+        const struct mpi_process *process = job->processes[rank];
+        if (!mpi_process_is_known(process) &&
+            !(process && process_is_cut_off(process->process) && was_dismissed(process->process)))
             return false;
     }
     return true;
@@ -99,18 +107,36 @@ static struct finding *report_with_fellows(struct case_file *file, struct ending
         ending->kind = ENDING_NONE;
     }
     struct finding *finding = report_ending(file, alike);
+    if (arrlen(file->run->nodes) > 1 && cause.rank >= 0)
+        sentences_add(&finding->notes, "Rank %d ran%s.", cause.rank, phrase_host(file, cause.process));
     arrfree(alike);
     return finding;
 }
 
-static int *ranks_killed_afterwards(const struct ending *endings)
+static void describe_aftermath(struct case_file *file, struct finding *finding, const struct ending *cause,
+                               const struct ending *endings)
 {
-    int *ranks = NULL;
+    int *killed = NULL;
+    int *failed = NULL;
     FOR_EACH (ending, endings) {
-        if ((ending->kind == ENDING_KILLED || ending->kind == ENDING_DISMISSED) && ending->rank >= 0)
-            rank_set_add(&ranks, ending->rank);
+        if (ending->rank < 0 || !may_follow_from_network(ending))
+            continue;
+        if (ending->kind == ENDING_KILLED || ending->kind == ENDING_DISMISSED)
+            rank_set_add(&killed, ending->rank);
+        else if (ending->process->node != cause->process->node)
+            rank_set_add(&failed, ending->rank);
     }
-    return ranks;
+    const struct ending *rival = rival_of_kill(endings, cause);
+    if (failed)
+        sentences_add(&finding->notes, "On other nodes, %s then failed inside MPI.",
+                      phrase_ranks(file, failed));
+    if (killed)
+        sentences_add(&finding->notes, "The launcher then killed %s.", phrase_ranks(file, killed));
+    if (rival)
+        sentences_add(&finding->notes, "Rank %d%s died so soon after that it may have been the first.",
+                      rival->rank, phrase_host(file, rival->process));
+    arrfree(killed);
+    arrfree(failed);
 }
 
 static const char *outcome_after(const struct case_file *file, const struct ending *cause,
@@ -128,25 +154,13 @@ static const char *outcome_after(const struct case_file *file, const struct endi
 
 static void judge_launch(struct case_file *file, struct ending *endings)
 {
-    struct ending cause = endings[0];
-    FOR_EACH (ending, endings) {
-        if (precedes(ending, &cause))
-            cause = *ending;
-    }
-    /* A failing status makes the launcher kill ranks, but makes none of them abort or exit. */
-    FOR_EACH (ending, cause.kind == ENDING_BAD_STATUS ? endings : NULL) {
-        if (is_own_doing(ending) && (cause.kind == ENDING_BAD_STATUS || precedes(ending, &cause)))
-            cause = *ending;
-    }
-    if (!file->outcome)
+    struct ending cause = first_ending(endings);
+    /* The true cause may lie on the lost node. */
+    bool is_in_doubt = may_follow_from_network(&cause) && launch_has_lost_node(file->run, cause.process);
+    if (!file->outcome && !is_in_doubt)
         file->outcome = outcome_after(file, &cause, endings);
-    if (deserves_finding(file, &cause)) {
-        struct finding *finding = report_with_fellows(file, endings, cause);
-        int *killed = ranks_killed_afterwards(endings);
-        if (killed)
-            sentences_add(&finding->notes, "The launcher then killed %s.", phrase_ranks(file, killed));
-        arrfree(killed);
-    }
+    if (!is_in_doubt && deserves_finding(file, &cause))
+        describe_aftermath(file, report_with_fellows(file, endings, cause), &cause, endings);
     /* No other rank's death makes a rank fault in its own code. */
     FOR_EACH (ending, endings) {
         if (ending->kind == ENDING_FAULT && !ending->is_inside_mpi && ending->process->fault.code > 0 &&
@@ -157,6 +171,16 @@ static void judge_launch(struct case_file *file, struct ending *endings)
     }
     if (cause.kind != ENDING_BAD_STATUS && cause.mpi)
         case_explain(file, cause.mpi->job);
+}
+
+static bool failed_with_lost_node(const struct run *run)
+{
+    FOR_EACH (process,
+              run->stop.reason == STOP_NONE && run->command_end.wait_status ? run->processes : NULL) {
+        if (process_is_cut_off(*process))
+            return true;
+    }
+    return false;
 }
 
 void check_failures(struct case_file *file)
@@ -183,4 +207,6 @@ void check_failures(struct case_file *file)
         unjudged = others;
     }
     arrfree(unjudged);
+    if (!file->outcome && failed_with_lost_node(file->run))
+        file->outcome = OUTCOME_KILLED;
 }

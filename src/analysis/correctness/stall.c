@@ -2,6 +2,7 @@
 #include "analysis/checks.h"
 #include "analysis/correctness/livelock.h"
 #include "analysis/correctness/near_miss.h"
+#include "analysis/correctness/network_stall.h"
 #include "analysis/job_names.h"
 #include "analysis/mpi_phrases.h"
 #include "analysis/places.h"
@@ -124,7 +125,10 @@ static void check_job(struct case_file *file, const struct job *job, enum stop_r
         if (wait->is_root && wait->activity < activity && wait->thread->stream->seen.quiet_ms >= least_ms)
             activity = wait->activity;
     }
-    if (activity != ACTIVITY_FINISHING && !check_livelock(file, job))
+    /* A transfer may also stand still because its other end computes. */
+    bool is_beyond_program = report_stall_on_lost_node(file, waits, idle_ms) ||
+                             (activity != ACTIVITY_OWN_CODE && report_stall_on_network(file, waits));
+    if (!is_beyond_program && activity != ACTIVITY_FINISHING && !check_livelock(file, job))
         report_stall(file, waits, activity);
     waits_destroy(waits);
 }
