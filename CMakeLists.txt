@@ -25,6 +25,7 @@ include_directories(src)
 find_package(PkgConfig REQUIRED)
 enable_testing()
 add_subdirectory(src)
+add_subdirectory(bench/logs)
 add_subdirectory(tests)
 
 include(cmake/install_data.cmake)

@@ -97,9 +97,9 @@ static void barrier(struct world *world)
 {
     struct vector_clock *all = NULL;
     for (int rank = 0; rank <= RANKS; rank++)
-        clock_advance(&all, RANKS + 1, rank, actor_tick(&world->actors[rank]));
+        clock_advance(&all, NO_HOLDER, RANKS + 1, rank, actor_tick(&world->actors[rank]));
     for (int rank = 0; rank <= RANKS; rank++)
-        clock_join(&world->actors[rank].clock, all);
+        actor_learn(&world->actors[rank], all);
     clock_release(all);
 }
 

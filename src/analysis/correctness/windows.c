@@ -5,7 +5,6 @@
 #include "analysis/places.h"
 #include "base/containers.h"
 #include "base/text.h"
-#include "model/mpi/shapes.h"
 #include "model/mpi/windows/state.h"
 
 struct wording {
@@ -244,18 +243,13 @@ static void report(struct case_file *file, struct reported **reported, const str
     }
 }
 
-static bool is_on_window(const struct mpi_thread *thread, const struct open_call *call)
-{
-    return shape_has(&thread->shapes[call->shape], FIELD_WINDOW);
-}
-
 /* A library finds out about a fault in its own time, on the origin or on the target. */
 static bool stopped_in_window_call(const struct job *job)
 {
     for (int rank = 0; rank < job->size; rank++) {
         FOR_EACH (thread, job->processes[rank] ? job->processes[rank]->threads : NULL) {
             const struct open_call *call = mpi_thread_call(*thread);
-            if (call && is_on_window(*thread, call))
+            if (call && call->is_on_window)
                 return true;
         }
     }

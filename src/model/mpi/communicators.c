@@ -1,49 +1,61 @@
 #include "model/mpi/communicators.h"
 
+#include <xxhash.h>
+
 #include "model/mpi/windows/standing.h"
 
 enum {
     LOCAL_GROUP,
     REMOTE_GROUP,
+    GROUPS,
     NO_PARENT = 0
 };
 
-static struct communicator *find_or_add(struct job *job, struct identity identity, const struct site *made_at,
-                                        const int *ranks, size_t size, size_t first_group_size)
+/* It takes over `ranks`, a vector. */
+static struct communicator *add(struct job *job, struct identity identity, const struct site *made_at,
+                                int *ranks, int first_group_size)
 {
-    struct communicator *comm = hmget(job->comms, identity);
-    if (comm)
-        return comm;
-    comm = NEW(struct communicator);
+    struct communicator *comm = NEW(struct communicator);
     *comm = (struct communicator){.id = ++job->last_comm_id,
                                   .job = job,
                                   .kind = (enum object_kind)identity.kind,
                                   .made_at = made_at,
-                                  .first_group_size = (int)first_group_size,
-                                  .members = allocate(size, sizeof *comm->members)};
-    memcpy(arraddnptr(comm->ranks, size), ranks, size * sizeof *ranks);
+                                  .ranks = ranks,
+                                  .first_group_size = first_group_size,
+                                  .members = allocate(arrlenu(ranks), sizeof *comm->members)};
     hmput(job->comms, identity, comm);
     return comm;
 }
 
+static void append_run(int **ranks, struct rank_run run)
+{
+    for (int rank = run.first; rank < run.first + run.length; rank++)
+        arrput(*ranks, rank);
+}
+
+static struct communicator *add_predefined(struct job *job, enum object_kind kind, struct rank_run run)
+{
+    int *ranks = NULL;
+    append_run(&ranks, run);
+    return add(job, (struct identity){.ordinal = (uint64_t)run.first, .kind = kind}, NULL, ranks, run.length);
+}
+
 struct communicator *communicator_make_world(struct job *job)
 {
-    size_t size = (size_t)job->size;
-    int *ranks = allocate(size, sizeof *ranks);
-    for (int rank = 0; rank < job->size; rank++)
-        ranks[rank] = rank;
-    struct communicator *world =
-        find_or_add(job, (struct identity){.kind = OBJECT_WORLD}, NULL, ranks, size, size);
-    free(ranks);
-    return world;
+    return add_predefined(job, OBJECT_WORLD, (struct rank_run){0, job->size});
 }
 
 struct communicator *communicator_derive(const struct communicator *parent, enum object_kind kind,
                                          uint64_t ordinal, const struct site *made_at)
 {
-    struct communicator *comm =
-        find_or_add(parent->job, (struct identity){.parent = parent->id, .ordinal = ordinal, .kind = kind},
-                    made_at, parent->ranks, arrlenu(parent->ranks), (size_t)parent->first_group_size);
+    struct identity identity = {.parent = parent->id, .ordinal = ordinal, .kind = kind};
+    struct communicator *comm = hmget(parent->job->comms, identity);
+    if (!comm) {
+        int *ranks = NULL;
+        FOR_EACH (rank, parent->ranks)
+            arrput(ranks, *rank);
+        comm = add(parent->job, identity, made_at, ranks, parent->first_group_size);
+    }
     /* Members that disagree on the parent's ordinals would not find the same child. */
     if (parent->is_uncertain || parent->mismatch)
         communicator_doubt(comm);
@@ -100,10 +112,10 @@ static void bind(struct mpi_process *process, enum mpi_field field, uint64_t han
 
 void bind_predefined_comms(struct mpi_process *process, uint64_t world_handle, uint64_t self_handle)
 {
-    struct identity self = {.ordinal = (uint64_t)process->rank, .kind = OBJECT_SELF};
+    struct communicator *self =
+        add_predefined(process->job, OBJECT_SELF, (struct rank_run){process->rank, 1});
     bind(process, FIELD_COMM, world_handle, (struct binding){process->job->world, process->rank});
-    bind(process, FIELD_COMM, self_handle,
-         (struct binding){find_or_add(process->job, self, NULL, &process->rank, 1, 1), 0});
+    bind(process, FIELD_COMM, self_handle, (struct binding){self, 0});
 }
 
 void release_handle(struct mpi_process *process, enum mpi_field field, uint64_t handle)
@@ -115,52 +127,78 @@ void release_handle(struct mpi_process *process, enum mpi_field field, uint64_t 
     process->epoch++;
 }
 
-/* Both sides of an intercommunicator must list its groups in one order. */
-static int *join_listed_groups(const struct mpi_thread *thread, size_t *first_group_size)
+/* Runs that meet become one, so that equal groups have equal lists. */
+void listed_group_extend(struct listed_group *group, struct rank_run run)
 {
-    const int *local = thread->listed_ranks[LOCAL_GROUP];
-    const int *remote = thread->listed_ranks[REMOTE_GROUP];
-    bool remote_first = arrlen(local) && arrlen(remote) && remote[0] < local[0];
-    const int *groups[] = {remote_first ? remote : local, remote_first ? local : remote};
-    int *ranks = NULL;
-    for (size_t group = 0; group < COUNT_OF(groups); group++) {
-        FOR_EACH (rank, groups[group])
-            arrput(ranks, *rank);
-    }
-    *first_group_size = arrlenu(groups[0]);
-    return ranks;
+    struct rank_run *last = arrlen(group->runs) ? &arrlast(group->runs) : NULL;
+    if (last && last->first + last->length == run.first)
+        last->length += run.length;
+    else if (run.length > 0)
+        arrput(group->runs, run);
+    group->size += run.length;
 }
 
-/* Returns -1 unless the process is among the ranks, and all of them are of its job. */
-static int own_member(const struct mpi_process *process, const int *ranks)
+void forget_listed_groups(struct mpi_thread *thread)
+{
+    for (size_t group = 0; group < COUNT_OF(thread->listed); group++) {
+        arrfree(thread->listed[group].runs);
+        thread->listed[group].size = 0;
+    }
+}
+
+/* Returns -1 unless the process is in one of the two groups, and all their ranks are of its job. */
+static int own_member(const struct mpi_process *process, const struct listed_group *groups)
 {
     int member = -1;
-    FOR_EACH (rank, ranks) {
-        if (*rank >= process->job->size)
-            return -1;
-        if (*rank == process->rank)
-            member = (int)(rank - ranks);
+    int passed = 0;
+    for (size_t group = 0; group < GROUPS; group++) {
+        FOR_EACH (run, groups[group].runs) {
+            if (run->first + run->length > process->job->size)
+                return -1;
+            if (process->rank >= run->first && process->rank < run->first + run->length)
+                member = passed + process->rank - run->first;
+            passed += run->length;
+        }
     }
     return member;
+}
+
+/* Only the first member to come spells out the ranks. */
+static struct communicator *find_or_add_listed(struct job *job, struct identity identity,
+                                               const struct site *made_at, const struct listed_group *groups)
+{
+    struct communicator *comm = hmget(job->comms, identity);
+    if (comm)
+        return comm;
+    int *ranks = NULL;
+    for (size_t group = 0; group < GROUPS; group++) {
+        FOR_EACH (run, groups[group].runs)
+            append_run(&ranks, *run);
+    }
+    return add(job, identity, made_at, ranks, groups[0].size);
 }
 
 static struct binding bind_listed(struct mpi_thread *thread, const struct operation *maker,
                                   struct identity identity)
 {
     struct mpi_process *process = thread->process;
-    size_t first_group_size = 0;
-    int *ranks = join_listed_groups(thread, &first_group_size);
-    struct binding binding = {NULL, own_member(process, ranks)};
-    if (binding.member >= 0 && first_group_size > 0) {
-        identity.members_hash = stbds_hash_bytes(ranks, arrlenu(ranks) * sizeof *ranks, first_group_size);
-        if (identity.parent == NO_PARENT) {
-            identity.ordinal = hmget(process->intercomms_made, identity.members_hash);
-            hmput(process->intercomms_made, identity.members_hash, identity.ordinal + 1);
-        }
-        binding.comm =
-            find_or_add(process->job, identity, maker->site, ranks, arrlenu(ranks), first_group_size);
+    struct listed_group local = thread->listed[LOCAL_GROUP];
+    struct listed_group remote = thread->listed[REMOTE_GROUP];
+    /* Both sides of an intercommunicator must list its groups in one order. */
+    bool remote_first = local.runs && remote.runs && remote.runs[0].first < local.runs[0].first;
+    const struct listed_group groups[GROUPS] = {remote_first ? remote : local, remote_first ? local : remote};
+    struct binding binding = {NULL, own_member(process, groups)};
+    if (binding.member < 0 || local.size == 0)
+        return binding;
+    for (size_t group = 0; group < GROUPS; group++) {
+        size_t bytes = arrlenu(groups[group].runs) * sizeof(struct rank_run);
+        identity.members_hash = XXH3_64bits_withSeed(groups[group].runs, bytes, identity.members_hash);
     }
-    arrfree(ranks);
+    if (identity.parent == NO_PARENT) {
+        identity.ordinal = hmget(process->intercomms_made, identity.members_hash);
+        hmput(process->intercomms_made, identity.members_hash, identity.ordinal + 1);
+    }
+    binding.comm = find_or_add_listed(process->job, identity, maker->site, groups);
     return binding;
 }
 
@@ -188,7 +226,7 @@ void bind_new_handle(struct mpi_thread *thread, const struct operation *maker, e
         struct identity identity = {.kind = kind_of_field(field)};
         identity.parent = is_intercomm ? NO_PARENT : parent->id;
         identity.ordinal = maker->ordinal;
-        if (arrlen(thread->listed_ranks[LOCAL_GROUP]) > 0)
+        if (thread->listed[LOCAL_GROUP].size > 0)
             binding = bind_listed(thread, maker, identity);
         else if (!is_intercomm)
             binding = (struct binding){

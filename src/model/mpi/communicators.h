@@ -17,6 +17,9 @@ void communicator_destroy(struct communicator *comm);
 
 void bind_predefined_comms(struct mpi_process *process, uint64_t world_handle, uint64_t self_handle);
 
+void listed_group_extend(struct listed_group *group, struct rank_run run);
+void forget_listed_groups(struct mpi_thread *thread);
+
 /* Binds the handle that a call has made, whose members are the thread's listed ranks, or else the parent's.
  */
 void bind_new_handle(struct mpi_thread *thread, const struct operation *maker, enum mpi_field field,

@@ -16,12 +16,6 @@ enum {
     MAX_POLLS = 4096
 };
 
-static void forget_listed_ranks(struct mpi_thread *thread)
-{
-    for (size_t group = 0; group < COUNT_OF(thread->listed_ranks); group++)
-        ARRAY_CLEAR(thread->listed_ranks[group]);
-}
-
 static void notice_intercomm_race(struct mpi_thread *thread)
 {
     FOR_EACH (other, thread->process->threads) {
@@ -49,7 +43,7 @@ static void release_subject(struct mpi_thread *thread, struct open_call *call, c
 {
     struct mpi_process *process = thread->process;
     call->handle_field = shape_subject(shape);
-    call->handle = (uint64_t)shape->fields[call->handle_field];
+    call->handle = (uint64_t)shape_field(shape, call->handle_field);
     call->released = binding_of(process, call->handle_field, call->handle).comm;
     if (call->handle_field == FIELD_DATATYPE) {
         (void)hmdel(process->datatypes, call->handle);
@@ -97,16 +91,16 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
         process->finalize = process->finalize ? process->finalize : shape->site;
         break;
     case KIND_ABORT:
-        process->abort.code = (int)shape->fields[FIELD_ERROR_CODE];
+        process->abort.code = (int)shape_field(shape, FIELD_ERROR_CODE);
         break;
     case KIND_MATCHED_RECEIVE:
-        take_held_message(process, operation, (uint64_t)shape->fields[FIELD_MESSAGE]);
+        take_held_message(process, operation, (uint64_t)shape_field(shape, FIELD_MESSAGE));
         break;
     case KIND_CREATE_GROUP: {
         struct binding group = operation->comm ? binding_of_group(thread, operation) : (struct binding){0};
         operation->comm = group.comm;
         operation->member = group.member;
-        forget_listed_ranks(thread);
+        forget_listed_groups(thread);
         enter_collective(thread, call, shape);
         break;
     }
@@ -122,28 +116,49 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
     }
 }
 
+static void renew_plan(struct mpi_thread *thread, struct plan *plan, uint64_t shape_id)
+{
+    struct mpi_process *process = thread->process;
+    if (process->job)
+        job_sweep_if_due(process->job);
+    shape_plan(process, thread->shapes[shape_id], &plan->operation);
+    plan->shape = (uint32_t)shape_id;
+    plan->is_on_window = shape_has(thread->shapes[shape_id], FIELD_WINDOW);
+    plan->epoch = process->epoch;
+}
+
+static inline struct open_call *open_call(struct mpi_thread *thread)
+{
+    if (thread->depth == thread->deepest) {
+        thread->calls = reallocate(thread->calls, ++thread->deepest * sizeof *thread->calls);
+        thread->calls[thread->depth] = (struct open_call){0};
+    }
+    return &thread->calls[thread->depth++];
+}
+
 static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uint64_t shape_id,
                          struct lap *lap, struct cursor *in)
 {
     if (shape_id >= arrlenu(thread->shapes) || thread->depth == MAX_CALL_DEPTH)
         return false;
-    struct mpi_shape *shape = &thread->shapes[shape_id];
-    if (shape->epoch != thread->process->epoch) {
-        if (thread->process->job)
-            job_sweep_if_due(thread->process->job);
-        shape_plan(thread->process, shape);
+    struct plan *plan = &thread->plans[shape_id & thread->process->plan_mask];
+    if (plan->epoch != thread->process->epoch || plan->shape != shape_id) {
+        lap->is_broken |= plan->shape != shape_id;
+        renew_plan(thread, plan, shape_id);
     }
+    const struct site *site = plan->operation.site;
     thread->stream->entries++;
-    if (whole_call(thread->process, &shape->plan, lap, in)) {
-        thread->last_call = shape->site;
+    if (whole_call(thread->process, &plan->operation, lap, in)) {
+        thread->last_call = site;
         thread->communicates = true;
         ARRAY_CLEAR(thread->polls);
         lap_go_on(lap, thread, in);
         return true;
     }
     lap->is_broken = true;
-    struct open_call *call = &thread->calls[thread->depth++];
-    call->operation = shape->plan;
+    struct open_call *call = open_call(thread);
+    call->operation = plan->operation;
+    call->is_on_window = plan->is_on_window;
     call->shape = (uint32_t)shape_id;
     call->released = NULL;
 
@@ -151,17 +166,17 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     call->has_succeeded = false;
     ARRAY_CLEAR(call->requests);
 
-    enum mpi_kind kind = shape->site->kind;
+    enum mpi_kind kind = site->kind;
     if (kind == KIND_QUERY)
         return true;
-    thread->last_call = shape->site;
+    thread->last_call = site;
     thread->communicates |= kind != KIND_OTHER;
-    if (kind == KIND_TRANSFER && !(shape->site->traits & TRAIT_PERSISTENT))
+    if (kind == KIND_TRANSFER && !(site->traits & TRAIT_PERSISTENT))
         enter_transfer(thread, call);
     else if (kind == KIND_COLLECTIVE)
-        enter_collective(thread, call, shape);
+        enter_collective(thread, call, thread->shapes[shape_id]);
     else if (kind != KIND_COMPLETION)
-        enter_rare(thread, call, shape);
+        enter_rare(thread, call, thread->shapes[shape_id]);
     model->has_sessions |= kind == KIND_SESSION_INIT;
 
     return true;
@@ -203,7 +218,7 @@ static inline bool leave(struct mpi_model *model, struct mpi_thread *thread)
         thread->process->unfinished_untimely.site = NULL;
     if (site->kind == KIND_QUERY)
         return true;
-    if (shape_has(&thread->shapes[call->shape], FIELD_WINDOW))
+    if (call->is_on_window)
         window_call_leave(model, thread, call);
     if ((site->traits & TRAIT_POLL) && !call->has_succeeded) {
         remember_poll(thread, call);
@@ -225,7 +240,7 @@ static enum replay_step take_note(struct mpi_model *model, struct mpi_thread *th
         return common_note_apply(model->run, thread->stream, note);
     bool is_sound = mpi_note_apply(model, thread, note);
     if (note->type == NOTE_NEW_HANDLE)
-        forget_listed_ranks(thread);
+        forget_listed_groups(thread);
     return is_sound ? STEP_GO_ON : STEP_MALFORMED;
 }
 

@@ -29,14 +29,13 @@ static bool open_world(struct mpi_model *model, struct mpi_process *process, con
 
 static bool list_members(struct mpi_thread *thread, const struct note *note)
 {
-    int **ranks = &thread->listed_ranks[note_value(note, 0) != 0];
+    struct listed_group *group = &thread->listed[note_value(note, 0) != 0];
     for (size_t i = 1; i + 1 < note->count; i += 2) {
         uint64_t first = note->values[i] < MAX_RANKS ? note->values[i] : MAX_RANKS;
         uint64_t length = note->values[i + 1];
-        if (length > MAX_RANKS - arrlenu(*ranks))
+        if (length > (uint64_t)(MAX_RANKS - group->size))
             return false;
-        for (uint64_t k = 0; k < length; k++)
-            arrput(*ranks, (int)(first + k));
+        listed_group_extend(group, (struct rank_run){(int)first, (int)length});
     }
     return true;
 }

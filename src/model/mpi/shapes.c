@@ -18,7 +18,7 @@ static void notice_special_values(struct mpi_process *process, const struct mpi_
     if (kind != KIND_TRANSFER && kind != KIND_PROBE && kind != KIND_ONE_SIDED)
         return;
     for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
-        int64_t value = shape->fields[FIELDS[i]];
+        int64_t value = shape_field(shape, FIELDS[i]);
         bool is_new =
             FIELDS[i] == FIELD_RECEIVE_TAG ? value == TAG_ANY : value == PEER_ANY || value == PEER_NOBODY;
         FOR_EACH (use, is_new ? process->special_uses : NULL)
@@ -28,23 +28,41 @@ static void notice_special_values(struct mpi_process *process, const struct mpi_
     }
 }
 
+static void forget_plan(struct mpi_thread *thread, uint64_t id)
+{
+    uint64_t slot = id & thread->process->plan_mask;
+    if (slot == arrlenu(thread->plans))
+        arrput(thread->plans, (struct plan){0});
+    else if (thread->plans[slot].shape == id)
+        thread->plans[slot].epoch = 0;
+}
+
 bool shape_define(struct mpi_thread *thread, const struct note *note)
 {
     uint64_t id = note_value(note, SHAPE_ID);
-    struct mpi_shape shape = {.site = stream_site(thread->stream, note_value(note, SHAPE_SITE))};
-    if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !shape.site || !shape.site->function)
+    const struct site *site = stream_site(thread->stream, note_value(note, SHAPE_SITE));
+    if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !site || !site->function)
         return false;
+    int64_t fields[FIELD_LIMIT];
+    uint32_t present = 0;
+    size_t count = 0;
     for (size_t i = SHAPE_FIRST_PAIR; i + 1 < note->count; i += 2) {
         if (note->values[i] < FIELD_LIMIT) {
-            shape.present |= 1U << note->values[i];
-            shape.fields[note->values[i]] = varint_to_signed(note->values[i + 1]);
+            count += !(present & 1U << note->values[i]);
+            present |= 1U << note->values[i];
+            fields[note->values[i]] = varint_to_signed(note->values[i + 1]);
         }
     }
-    notice_special_values(thread->process, &shape);
     if (id == arrlenu(thread->shapes))
-        arrput(thread->shapes, shape);
-    else
-        thread->shapes[id] = shape;
+        arrput(thread->shapes, NULL);
+    struct mpi_shape *shape = reallocate(thread->shapes[id], sizeof *shape + count * sizeof *shape->values);
+    thread->shapes[id] = shape;
+    shape->site = site;
+    shape->present = present;
+    for (int64_t *value = shape->values; present; present &= present - 1)
+        *value++ = fields[__builtin_ctz(present)];
+    notice_special_values(thread->process, shape);
+    forget_plan(thread, id);
     return true;
 }
 
@@ -61,11 +79,12 @@ enum mpi_field shape_subject(const struct mpi_shape *shape)
 static struct payload payload_of(struct mpi_process *process, const struct mpi_shape *shape,
                                  enum mpi_field count, enum mpi_field datatype)
 {
-    struct payload payload = {shape->fields[count], datatype_of(process, (uint64_t)shape->fields[datatype])};
+    struct payload payload = {shape_field(shape, count),
+                              datatype_of(process, (uint64_t)shape_field(shape, datatype))};
     bool is_partitioned = shape_has(shape, FIELD_PARTITIONS);
     if (!shape_has(shape, count) ||
         (is_partitioned &&
-         __builtin_mul_overflow(payload.count, shape->fields[FIELD_PARTITIONS], &payload.count)))
+         __builtin_mul_overflow(payload.count, shape_field(shape, FIELD_PARTITIONS), &payload.count)))
         payload.count = UNKNOWN_COUNT;
     return payload;
 }
@@ -80,35 +99,34 @@ static int member_for(struct binding binding, int64_t rank)
 }
 
 /* These return false for arguments that MPI must reject. */
-static bool plan_send(struct mpi_shape *shape, struct binding binding)
+static bool plan_send(struct operation *plan, const struct mpi_shape *shape, struct binding binding)
 {
-    int destination = member_for(binding, shape->fields[FIELD_DESTINATION]);
-    int64_t tag = shape->fields[FIELD_SEND_TAG];
+    int destination = member_for(binding, shape_field(shape, FIELD_DESTINATION));
+    int64_t tag = shape_field(shape, FIELD_SEND_TAG);
     if (destination >= 0 && tag >= 0)
-        shape->plan.out = channel_for(binding.comm, binding.member, destination, (int)tag);
-    return shape->plan.out || destination == PEER_NOBODY;
+        plan->out = channel_for(binding.comm, binding.member, destination, (int)tag);
+    return plan->out || destination == PEER_NOBODY;
 }
 
-static bool plan_receive(struct mpi_shape *shape, struct binding binding)
+static bool plan_receive(struct operation *plan, const struct mpi_shape *shape, struct binding binding)
 {
-    struct operation *plan = &shape->plan;
-    plan->source = member_for(binding, shape->fields[FIELD_SOURCE]);
-    plan->tag = (int)shape->fields[FIELD_RECEIVE_TAG];
+    plan->source = member_for(binding, shape_field(shape, FIELD_SOURCE));
+    plan->tag = (int)shape_field(shape, FIELD_RECEIVE_TAG);
     if (plan->source >= 0 && plan->tag >= 0)
         plan->in = channel_for(binding.comm, plan->source, binding.member, plan->tag);
     return plan->source >= PEER_NOBODY && plan->tag >= TAG_ANY;
 }
 
-static void plan_collective(struct mpi_process *process, struct mpi_shape *shape, struct binding binding)
+static void plan_collective(struct operation *plan, struct mpi_process *process,
+                            const struct mpi_shape *shape, struct binding binding)
 {
-    struct operation *plan = &shape->plan;
-    plan->tag = (int)shape->fields[FIELD_SEND_TAG];
+    plan->tag = (int)shape_field(shape, FIELD_SEND_TAG);
     if (shape_has(shape, FIELD_OPERATION)) {
-        const char *name = hmget(process->reductions, (uint64_t)shape->fields[FIELD_OPERATION]);
+        const char *name = hmget(process->reductions, (uint64_t)shape_field(shape, FIELD_OPERATION));
         plan->reduction = name ? name : USER_REDUCTION;
     }
     if (shape_has(shape, FIELD_ROOT)) {
-        int root = member_for(binding, shape->fields[FIELD_ROOT]);
+        int root = member_for(binding, shape_field(shape, FIELD_ROOT));
         bool is_inter = communicator_is_inter(binding.comm);
         plan->root = is_inter && root == PEER_SELF_AS_ROOT ? binding.member : root;
         if (is_inter && root == PEER_NOBODY) {
@@ -119,8 +137,9 @@ static void plan_collective(struct mpi_process *process, struct mpi_shape *shape
         }
     }
     if (shape->site->kind == KIND_INTERCOMM_CREATE && plan->root == binding.member) {
-        struct binding bridge = binding_of(process, FIELD_COMM, (uint64_t)shape->fields[FIELD_PEER_COMM]);
-        int leader = bridge.comm ? member_for(bridge, shape->fields[FIELD_DESTINATION]) : PEER_NOBODY;
+        struct binding bridge =
+            binding_of(process, FIELD_COMM, (uint64_t)shape_field(shape, FIELD_PEER_COMM));
+        int leader = bridge.comm ? member_for(bridge, shape_field(shape, FIELD_DESTINATION)) : PEER_NOBODY;
         plan->remote_leader = leader >= 0 ? bridge.comm->ranks[leader] : PEER_NOBODY;
     }
 }
@@ -131,22 +150,20 @@ static bool needs_communicator(enum mpi_kind kind)
            kind == KIND_CREATE_GROUP || kind == KIND_INTERCOMM_CREATE;
 }
 
-void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
+void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan)
 {
     const struct operation unfollowed = {
         .site = shape->site, .source = PEER_NOBODY, .root = PEER_NOBODY, .remote_leader = PEER_NOBODY};
-    struct operation *plan = &shape->plan;
     enum mpi_kind kind = shape->site->kind;
     *plan = unfollowed;
-    shape->epoch = process->epoch;
     if (kind == KIND_MATCHED_RECEIVE)
         plan->received = payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE);
-    if (process->job && (shape_has(shape, FIELD_WINDOW) || shape->fields[FIELD_SOURCE] == PEER_ANY))
+    if (process->job && (shape_has(shape, FIELD_WINDOW) || shape_field(shape, FIELD_SOURCE) == PEER_ANY))
         process->job->needs_clocks = true;
     if (!needs_communicator(kind) || !process->job)
         return;
     enum mpi_field subject = shape_subject(shape);
-    struct binding binding = binding_of(process, subject, (uint64_t)shape->fields[subject]);
+    struct binding binding = binding_of(process, subject, (uint64_t)shape_field(shape, subject));
     /* A group from a session has no parent but the world. */
     if (kind == KIND_CREATE_GROUP && !shape_has(shape, FIELD_COMM))
         binding = (struct binding){process->job->world, process->rank};
@@ -166,8 +183,8 @@ void shape_plan(struct mpi_process *process, struct mpi_shape *shape)
     else if (!shape_has(shape, FIELD_RECEIVE_DATATYPE))
         plan->received = plan->sent;
     if (kind != KIND_TRANSFER && kind != KIND_PROBE)
-        plan_collective(process, shape, binding);
-    else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(shape, binding)) ||
-             (shape_has(shape, FIELD_SOURCE) && !plan_receive(shape, binding)))
+        plan_collective(plan, process, shape, binding);
+    else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(plan, shape, binding)) ||
+             (shape_has(shape, FIELD_SOURCE) && !plan_receive(plan, shape, binding)))
         *plan = unfollowed;
 }

@@ -9,12 +9,19 @@ extern const char USER_REDUCTION[];
 /* Returns false if the note is malformed. */
 bool shape_define(struct mpi_thread *thread, const struct note *note);
 
-/* Works out `plan` from what the process's handles stand for now. */
-void shape_plan(struct mpi_process *process, struct mpi_shape *shape);
+/* Works it out from what the process's handles stand for now. */
+void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan);
 
 static inline bool shape_has(const struct mpi_shape *shape, enum mpi_field field)
 {
     return shape->present & (1U << field);
+}
+
+/* 0 for a field that it lacks. */
+static inline int64_t shape_field(const struct mpi_shape *shape, enum mpi_field field)
+{
+    return shape_has(shape, field) ? shape->values[__builtin_popcount(shape->present & ((1U << field) - 1))]
+                                   : 0;
 }
 
 /* The field that names what the call acts on. */

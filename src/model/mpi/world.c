@@ -9,6 +9,12 @@
 #include "model/mpi/violations.h"
 #include "model/mpi/windows/windows.h"
 
+/* The ranks of a large job keep the plans of fewer shapes, and work out the others again. */
+enum {
+    LEAST_PLANS_PER_THREAD = 32,
+    MOST_PLANS_PER_JOB = 1 << 16
+};
+
 struct mpi_model *mpi_model_create(struct run *run)
 {
     struct mpi_model *model = NEW(struct mpi_model);
@@ -18,15 +24,18 @@ struct mpi_model *mpi_model_create(struct run *run)
 
 static void thread_destroy(struct mpi_thread *thread)
 {
-    for (size_t depth = 0; depth < MAX_CALL_DEPTH; depth++) {
+    for (size_t depth = 0; depth < thread->deepest; depth++) {
         arrfree(thread->calls[depth].requests);
         violations_free(thread->calls[depth].violations);
     }
     for (size_t kind = 0; kind < ARRAY_KINDS; kind++)
         arrfree(thread->arrays[kind]);
-    for (size_t group = 0; group < COUNT_OF(thread->listed_ranks); group++)
-        arrfree(thread->listed_ranks[group]);
+    forget_listed_groups(thread);
+    FOR_EACH (shape, thread->shapes)
+        free(*shape);
+    free(thread->calls);
     arrfree(thread->shapes);
+    arrfree(thread->plans);
     arrfree(thread->polls);
     free(thread);
 }
@@ -88,8 +97,10 @@ struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)
     struct mpi_process *process = stream->process->model_state;
     if (!process) {
         process = NEW(struct mpi_process);
-        *process = (struct mpi_process){
-            .process = stream->process, .rank = stream->process->launch_rank, .epoch = 1};
+        *process = (struct mpi_process){.process = stream->process,
+                                        .rank = stream->process->launch_rank,
+                                        .epoch = 1,
+                                        .plan_mask = MAX_SHAPES - 1};
         stream->process->model_state = process;
         arrput(model->processes, process);
     }
@@ -133,6 +144,8 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
     job->processes[rank] = process;
     process->job = job;
     process->rank = (int)rank;
+    while (process->plan_mask >= LEAST_PLANS_PER_THREAD && process->plan_mask * size > MOST_PLANS_PER_JOB)
+        process->plan_mask /= 2;
     if (model->history)
         history_admit(model->history, process);
     return true;

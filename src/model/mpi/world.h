@@ -180,6 +180,7 @@ struct open_call {
     uint32_t shape;               /* its id */
     struct violation *violations; /* a vector: the excusable ones */
     bool is_faulty;               /* it has a violation of any sort */
+    bool is_on_window;
     bool has_failed;
     bool has_succeeded; /* for a poll */
 };
@@ -192,21 +193,40 @@ struct poll {
 
 struct mpi_shape {
     const struct site *site;
-    uint64_t epoch; /* its process's, when `plan` was worked out */
-    struct operation plan;
     uint32_t present; /* a bit for each field */
-    int64_t fields[FIELD_LIMIT];
+    int64_t values[]; /* of those, in their order */
+};
+
+/* The operation that each call of a shape starts. */
+struct plan {
+    uint64_t epoch; /* its process's, when it was worked out; 0 if it never was */
+    uint32_t shape; /* its id */
+    bool is_on_window;
+    struct operation operation;
+};
+
+/* The members of the communicator that a thread is making, as runs of consecutive ranks. */
+struct rank_run {
+    int first;
+    int length;
+};
+
+struct listed_group {
+    struct rank_run *runs; /* a vector */
+    int size;
 };
 
 struct mpi_thread {
     struct stream *stream;
     struct mpi_process *process;
-    struct mpi_shape *shapes; /* a vector, by id */
+    struct mpi_shape **shapes; /* a vector, by id */
+    struct plan *plans;        /* a vector, by a shape's id under its process's `plan_mask` */
     unsigned depth;
-    struct open_call calls[MAX_CALL_DEPTH];
-    const struct site *last_call; /* other than a query */
-    struct poll *polls;           /* a vector: those since it last changed anything */
-    int *listed_ranks[2];         /* vectors: the local and the remote group of the communicator being made */
+    unsigned deepest;
+    struct open_call *calls;       /* as many as it ever had open at once */
+    const struct site *last_call;  /* other than a query */
+    struct poll *polls;            /* a vector: those since it last changed anything */
+    struct listed_group listed[2]; /* the local and the remote one */
     uint64_t *arrays[ARRAY_KINDS]; /* vectors; the live replay keeps only a type map */
     bool has_arrays;               /* of a collective */
     bool is_in_place;
@@ -271,6 +291,7 @@ struct mpi_process {
     struct violation *violations;     /* a vector */
 
     uint64_t epoch; /* grows whenever a shape's plan may be out of date */
+    uint64_t plan_mask;
     uint64_t receives_posted;
     uint64_t *withdrawn; /* a vector: the `posted` of each transfer that was cancelled or rejected */
     bool lost_withdrawn; /* there were too many */

@@ -5,21 +5,39 @@
 #include "model/mpi/history/rules.h"
 #include "model/mpi/windows/windows.h"
 
+/* Where every rank comes to know every other in its own way, clocks take the square of the job's size. A
+ * large job gives them up beyond these shares, which count parts of clocks. */
+enum {
+    MOST_RANKS_WITHOUT_BOUNDS = 4096,
+    CLOCK_PARTS_PER_RANK = 64,
+    CLOCK_WORK_PER_ACT = 32,
+    SPARE_CLOCK_WORK_PER_RANK = 1024
+};
+
 static void post(struct track *track, struct half *half)
 {
+    track->actor.is_followed |= half->wanted_source == PEER_ANY;
     half->tick = actor_tick(&track->actor);
-    half->clock = actor_share_clock(&track->actor);
+    half->clock = clock_retain(track->actor.clock);
     half_post(track, half, ORDER_CAUSAL);
+}
+
+static void hear_from(struct track *track, int rank, struct vector_clock *clock, uint64_t tick)
+{
+    actor_learn(&track->actor, clock);
+    if (track->job->tracks[rank].actor.is_followed)
+        actor_learn_tick(&track->actor, rank, tick);
 }
 
 static int await_receiver(struct track *track, const struct half *send, bool must_pass)
 {
     if (!(send->site->traits & TRAIT_SYNCHRONOUS))
         return NOBODY_AWAITED;
+    int receiver = send->envelope.comm->ranks[send->envelope.destination];
     if (send->is_taken[ORDER_CAUSAL])
-        clock_join(&track->actor.clock, send->taker_clock);
+        hear_from(track, receiver, send->taker_clock, send->taker_tick);
     else if (!must_pass && !send->envelope.comm->is_uncertain)
-        return send->envelope.comm->ranks[send->envelope.destination];
+        return receiver;
     else
         track->job->misses_order = true;
     return NOBODY_AWAITED;
@@ -31,8 +49,9 @@ static int await_sender(struct track *track, struct half *receive, bool must_pas
     if (awaited != NOBODY_AWAITED && !must_pass)
         return awaited;
     if (awaited == NOBODY_AWAITED && receive->send) {
+        const struct half *send = receive->send;
         races_follow_receive(track, receive);
-        clock_join(&track->actor.clock, receive->send->clock);
+        hear_from(track, send->envelope.comm->ranks[send->envelope.source], send->clock, send->tick);
     } else if (!receive->is_withdrawn) {
         track->job->misses_order = true;
     }
@@ -40,14 +59,20 @@ static int await_sender(struct track *track, struct half *receive, bool must_pas
     return NOBODY_AWAITED;
 }
 
+static void tell(struct vector_clock **gathered, const struct track *track)
+{
+    const struct actor *actor = &track->actor;
+    clock_join(gathered, NO_HOLDER, actor->clock);
+    if (actor->is_followed && !actor->has_lost_clock)
+        clock_advance(gathered, NO_HOLDER, track->job->job->size, track->rank, actor->tick);
+}
+
 static void arrive(struct track *track, const struct act *act)
 {
     struct meeting *meeting = act->meeting;
-    struct vector_clock *clock = actor_share_clock(&track->actor);
-    clock_join(&meeting->clock, clock);
+    tell(&meeting->clock, track);
     if (act->member == meeting->root)
-        clock_join(&meeting->root_clock, clock);
-    clock_release(clock);
+        tell(&meeting->root_clock, track);
     meeting_arrive(track->job, meeting, act->member, ORDER_CAUSAL);
 }
 
@@ -72,11 +97,11 @@ static int depart(struct track *track, const struct act *act, bool must_pass)
                       : meeting->comm->ranks[meeting->root];
     if (awaited != NOBODY_AWAITED && !must_pass)
         return awaited;
-    clock_join(&track->actor.clock, needs_only_root ? meeting->root_clock : meeting->clock);
+    actor_learn(&track->actor, needs_only_root ? meeting->root_clock : meeting->clock);
     return NOBODY_AWAITED;
 }
 
-static int take(struct track *track, const struct act *act, bool must_pass)
+static int take_act(struct track *track, const struct act *act, bool must_pass)
 {
     switch (act->kind) {
     case ACT_POST:
@@ -93,8 +118,38 @@ static int take(struct track *track, const struct act *act, bool must_pass)
     default:
         /* Through a window, a rank can tell others of its matches unseen. */
         choices_forget(track);
+        track->actor.is_followed = true;
         return window_step_take(track->job->model, &track->actor, act->window_step, must_pass);
     }
+}
+
+/* The acts keep their order, so whatever needs no clock is still checked. */
+static void give_up_clocks(struct job_history *job)
+{
+    for (struct track *track = job->tracks; track < job->tracks + job->job->size; track++) {
+        clock_release(track->actor.clock);
+        track->actor.clock = NULL;
+        track->actor.has_lost_clock = true;
+    }
+    job->misses_order = true;
+    job->results.shortfall = "message races, and races of one-sided accesses under locks, were not checked: "
+                             "following the order of events among so many ranks would take too long";
+}
+
+static int take(struct track *track, const struct act *act, bool must_pass)
+{
+    struct job_history *job = track->job;
+    int64_t size = job->job->size;
+    if (size <= MOST_RANKS_WITHOUT_BOUNDS || track->actor.has_lost_clock)
+        return take_act(track, act, must_pass);
+    struct clock_costs before = clock_costs();
+    int awaited = take_act(track, act, must_pass);
+    struct clock_costs after = clock_costs();
+    job->clock_debt += (int64_t)(after.work - before.work) - CLOCK_WORK_PER_ACT;
+    if (job->clock_debt > SPARE_CLOCK_WORK_PER_RANK * size ||
+        (int64_t)after.alive > CLOCK_PARTS_PER_RANK * size)
+        give_up_clocks(job);
+    return awaited;
 }
 
 /* The run got through, so one of these waits was not real. Which one is a guess. */

@@ -68,8 +68,12 @@ static void tell_send(struct job_history *job, const struct half *receive, enum 
     if (receive->kind != HALF_RECEIVE)
         return;
     send->is_taken[order] = true;
-    if (order == ORDER_CAUSAL)
+    if (order == ORDER_CAUSAL && !(send->site->traits & TRAIT_SYNCHRONOUS))
+        return;
+    if (order == ORDER_CAUSAL) {
+        send->taker_tick = receive->tick;
         send->taker_clock = clock_retain(receive->clock);
+    }
     track_wake(member_track(job, send->envelope.comm, send->envelope.source), order);
 }
 

@@ -9,11 +9,6 @@
 #include "model/mpi/history/schedule.h"
 #include "model/mpi/windows/windows.h"
 
-/* A job's vector clocks take the square of its size. */
-enum {
-    MAX_RANKS_WITH_CLOCKS = 4096
-};
-
 struct history {
     struct mpi_model *model;
     const struct mpi_model *live;
@@ -75,9 +70,7 @@ static struct job_history *job_history_create(struct history *history, struct jo
     *made = (struct job_history){.model = history->model,
                                  .job = job,
                                  .tracks = allocate((size_t)job->size, sizeof *made->tracks),
-                                 .has_clocks = live->needs_clocks && job->size <= MAX_RANKS_WITH_CLOCKS};
-    if (live->needs_clocks && !made->has_clocks)
-        made->results.shortfall = "races and one-sided accesses are checked only in jobs of up to 4096 ranks";
+                                 .has_clocks = live->needs_clocks};
     for (int rank = 0; rank < job->size; rank++) {
         struct track *track = &made->tracks[rank];
         track->job = made;
@@ -124,8 +117,9 @@ void history_add_window_step(struct history *history, struct mpi_process *proces
 }
 
 /* Returns whether there is news. */
-static bool feed_track(struct history *history, struct track *track)
+static bool feed_track(void *context, struct track *track)
 {
+    struct history *history = context;
     struct mpi_process *process = track->actor.process;
     if (!track->wants_log || track->has_no_more_log)
         return false;
@@ -139,25 +133,11 @@ static bool feed_track(struct history *history, struct track *track)
     return history->has_whole_log;
 }
 
-static void advance_job(struct history *history, struct job_history *job)
-{
-    for (bool has_news = true; has_news;) {
-        schedule_run(job, ORDER_UNBUFFERED);
-        if (job->has_clocks)
-            schedule_run(job, ORDER_CAUSAL);
-        has_news = false;
-        for (int rank = 0; rank < job->job->size; rank++) {
-            schedule_trim(&job->tracks[rank]);
-            has_news |= feed_track(history, &job->tracks[rank]);
-        }
-    }
-}
-
 void history_advance(struct history *history)
 {
     for (ptrdiff_t i = 0; i < arrlen(history->jobs); i++) {
         if (history->jobs[i])
-            advance_job(history, history->jobs[i]);
+            schedule_advance(history->jobs[i], history->has_whole_log, feed_track, history);
     }
 }
 
@@ -231,8 +211,7 @@ static void job_history_destroy(struct job_history *job)
         choices_forget(track);
         clock_release(track->actor.clock);
     }
-    for (enum order order = 0; order < ORDER_COUNT; order++)
-        arrfree(job->ready[order]);
+    schedule_destroy(job);
     hmfree(job->contested);
     results_free(&job->results);
     free(job->tracks);

@@ -88,8 +88,10 @@ static void keep(struct history_results *results, const struct choice *choice, c
 static bool test(struct track *track, const struct choice *choice, const struct half *receive)
 {
     const struct half *send = receive->send;
-    bool is_race = choice->tick > clock_knows(send->clock, track->rank) && choice->serial < receive->serial &&
-                   choice->winner.rank != sender_of(send).rank;
+    int sender = sender_of(send).rank;
+    uint64_t known_tick = sender == track->rank ? send->tick : clock_knows(send->clock, track->rank);
+    bool is_race =
+        choice->tick > known_tick && choice->serial < receive->serial && choice->winner.rank != sender;
     if (is_race)
         keep(&track->job->results, choice, send);
     return is_race;

@@ -43,9 +43,10 @@ struct half {
     size_t open_index[ORDER_COUNT]; /* of a posted wildcard, in its track's `open_wildcards` */
 
     uint64_t tick;
-    uint64_t matched_tick;            /* by which an open wildcard is known to have matched, or 0 */
-    struct vector_clock *clock;       /* when it was posted */
-    struct vector_clock *taker_clock; /* when its receive was */
+    uint64_t matched_tick;      /* by which an open wildcard is known to have matched, or 0 */
+    struct vector_clock *clock; /* when it was posted; it lacks `tick` */
+    uint64_t taker_tick;        /* the same for the receive of a synchronous send */
+    struct vector_clock *taker_clock;
 };
 
 /* The arguments of one member's collective. */
@@ -105,7 +106,10 @@ struct cursor_in_order {
     size_t next;
     int awaited; /* a rank, NOBODY_AWAITED or LOG_AWAITED */
     bool is_ready;
+    bool has_stopped; /* since the last search for cycles */
     uint64_t visit;
+    struct track **watchers; /* a vector: they are woken when it moves */
+    const struct track *watched;
     struct half **open_wildcards; /* a vector: those posted and not completed, and receives to be withdrawn */
 };
 
@@ -138,6 +142,11 @@ struct job_history {
     bool has_clocks;
     bool misses_order;
     int *ready[ORDER_COUNT]; /* vectors of ranks */
+    int *stopped[ORDER_COUNT];
+    struct track **hungry; /* a vector: those that want more of their log */
+    size_t acts_since_search;
+    int gathered_batches;
+    int64_t clock_debt; /* the work on clocks, less what the acts so far allow */
     uint64_t visits;
     struct half *spare_halves;
     struct {
@@ -170,9 +179,11 @@ static inline void track_wake(struct track *track, enum order order)
 static inline void track_append(struct track *track, struct act act)
 {
     enum {
-        ACTS_PER_SLICE = 1024
+        LEAST_ACTS_PER_SLICE = 16,
+        ACTS_IN_ALL_SLICES = 1024
     };
     arrput(track->acts, act);
-    if (++track->acts_since_feed == ACTS_PER_SLICE)
+    size_t acts = ++track->acts_since_feed;
+    if (acts >= LEAST_ACTS_PER_SLICE && acts * (size_t)track->job->job->size >= ACTS_IN_ALL_SLICES)
         track->actor.process->is_sated = true;
 }

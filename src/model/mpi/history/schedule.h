@@ -1,10 +1,14 @@
-/* Takes a job's acts in one order, as far as they go. */
+/* Takes a job's acts in both orders, as far as they go. The time follows the acts, and not the ranks that
+ * stand still meanwhile. */
 #pragma once
 
 #include "model/mpi/history/records.h"
 
-/* On return every rank waits for more of the log, or for a rank that does. */
-void schedule_run(struct job_history *job, enum order order);
+/* Replays more of a track's log if it wants that. Returns whether there is news. */
+typedef bool track_feeder(void *context, struct track *track);
 
-/* Frees the acts that both orders have passed. */
-void schedule_trim(struct track *track);
+/* For each batch of the log. A large job lets a few batches gather, unless the log has ended. */
+void schedule_advance(struct job_history *job, bool log_has_ended, track_feeder *feed, void *context);
+
+/* Frees what the schedule has added to the job and its tracks. */
+void schedule_destroy(struct job_history *job);

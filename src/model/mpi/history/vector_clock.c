@@ -1,9 +1,33 @@
 #include "model/mpi/history/vector_clock.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
+
+enum {
+    BITS_PER_LEVEL = 4,
+    WIDTH = 1 << BITS_PER_LEVEL
+};
+
+struct vector_clock {
+    unsigned references;
+    int height;        /* 0 if it has ticks */
+    int holder;        /* for whom it was made */
+    uint64_t serial;   /* a later one with every change */
+    uint64_t known_by; /* the serial of a part that was last found to know all that this one does, or 0 */
+    union {
+        uint64_t ticks[WIDTH];
+        struct vector_clock *parts[WIDTH];
+    };
+};
+
+static struct clock_costs costs;
+
+struct clock_costs clock_costs(void)
+{
+    return costs;
+}
 
 struct vector_clock *clock_retain(struct vector_clock *clock)
 {
@@ -12,34 +36,127 @@ struct vector_clock *clock_retain(struct vector_clock *clock)
     return clock;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): bounded by the height
 void clock_release(struct vector_clock *clock)
 {
-    if (clock && --clock->references == 0)
-        free(clock);
+    if (!clock || --clock->references > 0)
+        return;
+    for (int slot = 0; clock->height > 0 && slot < WIDTH; slot++)
+        clock_release(clock->parts[slot]);
+    costs.alive--;
+    free(clock);
 }
 
-static struct vector_clock *own(struct vector_clock **held, int size)
+static int slot_of(int rank, int height)
 {
-    if (*held && (*held)->references == 1)
-        return *held;
-    struct vector_clock *copy = allocate(1, sizeof *copy + (size_t)size * sizeof *copy->ticks);
-    copy->references = 1;
-    copy->size = size;
-    if (*held)
-        memcpy(copy->ticks, (*held)->ticks, (size_t)size * sizeof *copy->ticks);
-    clock_release(*held);
-    *held = copy;
+    return (rank >> (height * BITS_PER_LEVEL)) % WIDTH;
+}
+
+uint64_t clock_knows(const struct vector_clock *clock, int rank)
+{
+    costs.work++;
+    while (clock && clock->height > 0)
+        clock = clock->parts[slot_of(rank, clock->height)];
+    return clock ? clock->ticks[slot_of(rank, 0)] : 0;
+}
+
+static void mark_changed(struct vector_clock *part, int holder)
+{
+    static uint64_t last_serial;
+    part->holder = holder;
+    part->serial = ++last_serial;
+    part->known_by = 0;
+}
+
+/* Nothing refers to the copy yet. */
+static struct vector_clock *copy_of(const struct vector_clock *part)
+{
+    struct vector_clock *copy = reallocate(NULL, sizeof *copy);
+    *copy = *part;
+    copy->references = 0;
+    for (int slot = 0; copy->height > 0 && slot < WIDTH; slot++)
+        clock_retain(copy->parts[slot]);
+    costs.alive++;
     return copy;
 }
 
-void clock_advance(struct vector_clock **held, int size, int rank, uint64_t tick)
+static void replace(struct vector_clock **held, struct vector_clock *successor)
 {
-    if (clock_knows(*held, rank) < tick)
-        own(held, size)->ticks[rank] = tick;
+    clock_retain(successor);
+    clock_release(*held);
+    *held = successor;
 }
 
-void clock_join(struct vector_clock **held, const struct vector_clock *other)
+static int height_for(int size)
 {
-    for (int rank = 0; other && rank < other->size; rank++)
-        clock_advance(held, other->size, rank, other->ticks[rank]);
+    int height = 0;
+    while ((size - 1) >> (height * BITS_PER_LEVEL) >= WIDTH)
+        height++;
+    return height;
+}
+
+void clock_advance(struct vector_clock **held, int holder, int size, int rank, uint64_t tick)
+{
+    if (clock_knows(*held, rank) >= tick)
+        return;
+    for (int height = height_for(size);; height--) {
+        if (!*held)
+            replace(held, copy_of(&(struct vector_clock){.height = height}));
+        else if ((*held)->references > 1)
+            replace(held, copy_of(*held));
+        mark_changed(*held, holder);
+        if (height == 0)
+            break;
+        held = &(*held)->parts[slot_of(rank, height)];
+    }
+    (*held)->ticks[slot_of(rank, 0)] = tick;
+}
+
+static bool surely_knows(const struct vector_clock *part, const struct vector_clock *other)
+{
+    return other->known_by == part->serial ||
+           (part->holder != NO_HOLDER && part->holder == other->holder && part->serial > other->serial);
+}
+
+/* Returns one of the two if it knows it all, and else a part that nothing refers to yet. */
+// NOLINTNEXTLINE(misc-no-recursion): bounded by the height
+static struct vector_clock *joined(struct vector_clock *own, struct vector_clock *other, int holder)
+{
+    if (!own || !other || own == other)
+        return own ? own : other;
+    if (surely_knows(other, own))
+        return other;
+    if (surely_knows(own, other))
+        return own;
+    costs.work++;
+    struct vector_clock both;
+    both.height = own->height;
+    bool is_own = true;
+    bool is_other = true;
+    for (int slot = 0; slot < WIDTH; slot++) {
+        if (both.height == 0)
+            both.ticks[slot] = own->ticks[slot] > other->ticks[slot] ? own->ticks[slot] : other->ticks[slot];
+        else if (own->parts[slot] == other->parts[slot])
+            both.parts[slot] = own->parts[slot];
+        else
+            both.parts[slot] = joined(own->parts[slot], other->parts[slot], holder);
+        is_own &= both.ticks[slot] == own->ticks[slot];
+        is_other &= both.ticks[slot] == other->ticks[slot];
+    }
+    /* Of two equal parts all take the older, and so come to share it. */
+    struct vector_clock *result = is_other && (!is_own || other->serial < own->serial) ? other : own;
+    if (!is_own && !is_other) {
+        mark_changed(&both, holder);
+        result = copy_of(&both);
+    }
+    if (own != result)
+        own->known_by = result->serial;
+    if (other != result)
+        other->known_by = result->serial;
+    return result;
+}
+
+void clock_join(struct vector_clock **held, int holder, struct vector_clock *other)
+{
+    replace(held, joined(*held, other, holder));
 }

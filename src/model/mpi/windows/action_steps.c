@@ -87,7 +87,7 @@ static int take_start(struct windows *windows, struct actor *actor, struct windo
             window_doubt(window);
             break;
         }
-        clock_join(&actor->clock, pairing->posted);
+        actor_learn(actor, pairing->posted);
         check_agreement(windows, window, &start, &window->members[target].post, ASSERTS_NO_CHECK);
     }
     take_group(&window->members[step->member].start_group, step);
@@ -115,7 +115,7 @@ static int take_wait(struct actor *actor, struct window_step *step, bool must_pa
             return window->ranks[group[step->group_taken]];
         if (pairing->completes != pairing->posts)
             window_doubt(window);
-        clock_join(&actor->clock, pairing->completed);
+        actor_learn(actor, pairing->completed);
     }
     return NOBODY_AWAITED;
 }

@@ -102,12 +102,12 @@ void hidden_order_signal(struct hidden_order *order, struct actor *actor, int li
     if (listener == rank)
         return;
     clock_advance(listener == EVERY_RANK ? &order->broadcasts : &order->listeners[listener].signals,
-                  order->size, rank, tick);
+                  NO_HOLDER, order->size, rank, tick);
     FOR_EACH (suspect, order->suspects) {
         for (struct party *party = suspect->parties; party < suspect->parties + 2; party++) {
             bool is_addressed = listener == EVERY_RANK || listener == party->access.rank;
             if (is_addressed && actor_knows(actor, party->access.rank) < party->access.start.tick)
-                clock_advance(&party->signals, order->size, rank, tick);
+                clock_advance(&party->signals, NO_HOLDER, order->size, rank, tick);
         }
     }
 }
@@ -115,11 +115,11 @@ void hidden_order_signal(struct hidden_order *order, struct actor *actor, int li
 static void count_other_write(struct hidden_order *order, const struct actor *actor, uint64_t tick)
 {
     int rank = actor->process->rank;
-    clock_advance(&order->other_writes, order->size, rank, tick);
+    clock_advance(&order->other_writes, NO_HOLDER, order->size, rank, tick);
     FOR_EACH (suspect, order->suspects) {
         for (struct party *party = suspect->parties; party < suspect->parties + 2; party++) {
             if (party->access.read_at && actor_knows(actor, party->access.rank) < party->access.start.tick)
-                clock_advance(&party->other_writes, order->size, rank, tick);
+                clock_advance(&party->other_writes, NO_HOLDER, order->size, rank, tick);
         }
     }
 }

@@ -14,12 +14,12 @@
 
 static const struct mpi_shape *shape_of(const struct mpi_thread *thread, const struct open_call *call)
 {
-    return &thread->shapes[call->shape];
+    return thread->shapes[call->shape];
 }
 
 static struct use_key use_key_of(const struct mpi_thread *thread, const struct open_call *call)
 {
-    return (struct use_key){thread->process, (uint64_t)shape_of(thread, call)->fields[FIELD_WINDOW]};
+    return (struct use_key){thread->process, (uint64_t)shape_field(shape_of(thread, call), FIELD_WINDOW)};
 }
 
 /* Valid until another thread's is asked for. */
@@ -58,7 +58,7 @@ static struct window_step begin_step(struct windows *windows, const struct mpi_t
     struct window_use use = use_of(windows, thread, call);
     struct window_step step = {
         .kind = kind, .window = use.window, .site = shape->site, .member = use.member, .target = ALL_MEMBERS};
-    int64_t target = shape->fields[FIELD_DESTINATION];
+    int64_t target = shape_field(shape, FIELD_DESTINATION);
     if (!use.window || !shape_has(shape, FIELD_DESTINATION))
         return step;
     if (target >= 0 && target < arrlen(use.window->ranks))
@@ -182,8 +182,9 @@ static void take_access(struct windows *windows, struct mpi_thread *thread, cons
 static bool take_live_action(struct mpi_thread *thread, struct open_call *call, const struct note *note)
 {
     const struct mpi_shape *shape = shape_of(thread, call);
-    int64_t target = shape_has(shape, FIELD_DESTINATION) ? shape->fields[FIELD_DESTINATION] : ALL_MEMBERS;
-    return window_standing_apply(thread->process, (uint64_t)shape->fields[FIELD_WINDOW], target,
+    int64_t target =
+        shape_has(shape, FIELD_DESTINATION) ? shape_field(shape, FIELD_DESTINATION) : ALL_MEMBERS;
+    return window_standing_apply(thread->process, (uint64_t)shape_field(shape, FIELD_WINDOW), target,
                                  &call->operation, note);
 }
 
@@ -220,9 +221,9 @@ static void describe_access(struct window_step *step, struct mpi_process *proces
 {
     bool is_single = !shape_has(shape, FIELD_TARGET_DATATYPE);
     enum mpi_field type_field = is_single ? FIELD_DATATYPE : FIELD_TARGET_DATATYPE;
-    const struct datatype *datatype = datatype_of(process, (uint64_t)shape->fields[type_field]);
+    const struct datatype *datatype = datatype_of(process, (uint64_t)shape_field(shape, type_field));
     step->map = datatype ? datatype->map : NULL;
-    step->count = is_single ? 1 : shape->fields[FIELD_TARGET_COUNT];
+    step->count = is_single ? 1 : shape_field(shape, FIELD_TARGET_COUNT);
     step->fetches = is_single || shape_has(shape, FIELD_RECEIVE_DATATYPE);
     if (!is_single && !shape_has(shape, FIELD_OPERATION)) {
         step->class = step->fetches ? ACCESS_GET : ACCESS_PUT;
@@ -230,7 +231,7 @@ static void describe_access(struct window_step *step, struct mpi_process *proces
         return;
     }
     const char *operation = shape_has(shape, FIELD_OPERATION)
-                                ? hmget(process->reductions, (uint64_t)shape->fields[FIELD_OPERATION])
+                                ? hmget(process->reductions, (uint64_t)shape_field(shape, FIELD_OPERATION))
                                 : NULL;
     step->class = ACCESS_ATOMIC;
     step->writes = !text_equal(operation, "MPI_NO_OP");
@@ -266,6 +267,8 @@ void window_call_leave(struct mpi_model *model, struct mpi_thread *thread, struc
 
 int window_step_take(struct mpi_model *model, struct actor *actor, struct window_step *step, bool must_pass)
 {
+    if (actor->has_lost_clock)
+        hidden_order_give_up(step->window->search->order);
     if (step->kind == STEP_OF_ACCESS)
         return access_step_take(model->windows, actor, step, must_pass);
     if (step->kind == STEP_OF_ACTION)
