@@ -244,6 +244,7 @@ bool mpi_note_apply(struct mpi_model *model, struct mpi_thread *thread, const st
         return true;
     case NOTE_IN_PLACE:
         thread->is_in_place = true;
+        thread->in_place_entry = thread->stream->entries + 1;
         return true;
     case NOTE_ARRAY:
         return extend_array(model, thread, note);

@@ -230,6 +230,7 @@ struct mpi_thread {
     uint64_t *arrays[ARRAY_KINDS]; /* vectors; the live replay keeps only a type map */
     bool has_arrays;               /* of a collective */
     bool is_in_place;
+    uint64_t in_place_entry; /* which of its stream's entries was last said to be in place, from 1 */
     bool communicates;
 };
 

@@ -27,21 +27,18 @@ struct history *history_create(struct mpi_model *model, const struct mpi_model *
     return history;
 }
 
-static bool is_wholly_known(const struct job *job)
+bool history_can_follow(const struct job *live)
 {
-    for (int rank = 0; rank < job->size; rank++) {
-        if (!mpi_process_is_known(job->processes[rank]) || job->processes[rank]->lost_withdrawn)
+    for (int rank = 0; rank < live->size; rank++) {
+        if (!mpi_process_is_known(live->processes[rank]) || live->processes[rank]->lost_withdrawn)
             return false;
     }
     return true;
 }
 
-static bool has_concurrent_callers(const struct mpi_process *process)
+bool history_takes_for_threaded(const struct mpi_process *live)
 {
-    int callers = 0;
-    FOR_EACH (thread, process->threads)
-        callers += (*thread)->communicates;
-    return callers > 1 && (process->allows_concurrent_calls || process->uses_sessions);
+    return mpi_process_has_several_callers(live) && (live->allows_concurrent_calls || live->uses_sessions);
 }
 
 static int by_value(const void *left, const void *right)
@@ -75,7 +72,7 @@ static struct job_history *job_history_create(struct history *history, struct jo
         struct track *track = &made->tracks[rank];
         track->job = made;
         track->rank = rank;
-        track->actor.is_threaded = has_concurrent_callers(live->processes[rank]);
+        track->actor.is_threaded = history_takes_for_threaded(live->processes[rank]);
         track->withdrawn = sorted_copy(history, live->processes[rank]->withdrawn);
         for (enum order order = 0; order < ORDER_COUNT; order++)
             track->cursors[order].awaited = NOBODY_AWAITED;
@@ -97,7 +94,7 @@ void history_admit(struct history *history, struct mpi_process *process)
     ptrdiff_t index = arrlen(history->jobs);
     if (index < arrlen(history->model->jobs)) {
         const struct job *live = index < arrlen(history->live->jobs) ? history->live->jobs[index] : NULL;
-        bool is_followed = live && live->size == process->job->size && is_wholly_known(live);
+        bool is_followed = live && live->size == process->job->size && history_can_follow(live);
         arrput(history->jobs, is_followed ? job_history_create(history, process->job, live) : NULL);
     }
     struct job_history *job = job_history_of(history, process->job);

@@ -1,9 +1,9 @@
 /* The second replay of a run, which takes the time that the live one cannot spare. It pairs each send with
  * its receive, lines up each collective's arguments, and goes through each rank's acts in two orders:
  *
- *   unbuffered  every send waits for its receive and every collective for all members, as MPI allows. A cycle
- * of waits there is a potential deadlock. causal      only what really orders ranks waits. Vector clocks go
- * along, and show races.
+ * In the unbuffered one every send waits for its receive and every collective for all members, as MPI allows;
+ * a cycle of waits there is a potential deadlock. In the causal one only what really orders ranks waits;
+ * vector clocks go along, and show races.
  *
  * A rank's log is taken in slices, as the unbuffered order gets there, so memory follows what is open. */
 #pragma once
@@ -18,10 +18,15 @@ struct history *history_create(struct mpi_model *model, const struct mpi_model *
                                void *context);
 void history_destroy(struct history *history);
 
+/* What the history takes from the live replay. */
+bool history_can_follow(const struct job *live);
+bool history_takes_for_threaded(const struct mpi_process *live);
+
 /* A process has joined its job. */
 void history_admit(struct history *history, struct mpi_process *process);
 
-/* Goes as far as the log so far allows. */
+/* Follows each batch, and goes as far as the log so far allows. A large job does so only every few batches.
+ */
 void history_advance(struct history *history);
 
 /* The log has ended. */

@@ -15,6 +15,9 @@ struct order_rules {
 extern const struct order_rules UNBUFFERED_RULES;
 extern const struct order_rules CAUSAL_RULES;
 
+/* If MPI is free not to make the rank wait where it does, takes it that it did not. Returns whether so. */
+bool unbuffered_excuse_wait(struct track *track);
+
 /* At the end of the log. A message that is never received is a fault of another kind. */
 void cycles_drop_unreceived(struct job_history *job);
 

@@ -5,9 +5,12 @@
 #include "model/mpi/history/rules.h"
 #include "model/mpi/windows/windows.h"
 
-/* An advance visits every rank, so it waits for one batch for each so many of them. */
 enum {
-    RANKS_PER_BATCH = 256
+    /* An advance visits every rank, so it waits for one batch for each so many of them. */
+    RANKS_PER_BATCH = 256,
+    /* Bytes of log that may pile up behind a wait that MPI need not have made: of a rank, and of the job. */
+    BACKLOG_PER_RANK = 256 * 1024,
+    SHARED_BACKLOG = 8 * 1024 * 1024
 };
 
 static const struct order_rules *const RULES[ORDER_COUNT] = {
@@ -234,6 +237,27 @@ static bool run_to_standstill(struct job_history *job, track_feeder *feed, void 
     }
 }
 
+static size_t backlog_of(const struct track *track)
+{
+    size_t bytes = 0;
+    FOR_EACH (stream, track->actor.process->process->streams)
+        bytes += arrlenu((*stream)->backlog) - (*stream)->backlog_taken;
+    return bytes;
+}
+
+/* The rank that is waited for may be idle for hours, while the others go on. */
+static bool pass_long_waits(struct job_history *job)
+{
+    bool has_moved = false;
+    size_t longest = BACKLOG_PER_RANK + SHARED_BACKLOG / (size_t)job->job->size;
+    for (struct track *track = job->tracks; track < job->tracks + job->job->size; track++) {
+        if (track->cursors[ORDER_UNBUFFERED].awaited >= 0 && backlog_of(track) > longest &&
+            unbuffered_excuse_wait(track))
+            has_moved |= run_track(track, ORDER_UNBUFFERED, true);
+    }
+    return has_moved;
+}
+
 void schedule_advance(struct job_history *job, bool log_has_ended, track_feeder *feed, void *context)
 {
     if (++job->gathered_batches * RANKS_PER_BATCH < job->job->size && !log_has_ended)
@@ -246,6 +270,7 @@ void schedule_advance(struct job_history *job, bool log_has_ended, track_feeder 
             trim(track);
         }
         has_moved |= run_to_standstill(job, feed, context);
+        has_moved = has_moved || pass_long_waits(job);
     }
 }
 

@@ -232,4 +232,12 @@ static struct track *break_cycle(struct track *const *cycle)
     return passing ? passing : cycle[0];
 }
 
+bool unbuffered_excuse_wait(struct track *track)
+{
+    struct cycle_link link = link_of(track);
+    if (link.is_optional && link.reason == HELD_BY_RECEIVER)
+        presume_buffered(track, track_act(track, ORDER_UNBUFFERED)->half);
+    return link.is_optional;
+}
+
 const struct order_rules UNBUFFERED_RULES = {take, break_cycle};

@@ -271,3 +271,24 @@ void hidden_order_judge(const struct hidden_order *order, struct fault_entry **f
             faults_add(faults, &suspect->fault);
     }
 }
+
+static bool is_known_to_all(const struct hidden_order *order, struct actor *const *actors,
+                            const struct access *access)
+{
+    for (int rank = 0; rank < order->size; rank++) {
+        if (actors[rank] && actor_knows(actors[rank], access->rank) < access->start.tick)
+            return false;
+    }
+    return true;
+}
+
+void hidden_order_judge_settled(const struct hidden_order *order, struct actor *const *actors,
+                                struct fault_entry **faults)
+{
+    FOR_EACH (suspect, order->suspects) {
+        if (is_known_to_all(order, actors, &suspect->parties[0].access) &&
+            is_known_to_all(order, actors, &suspect->parties[1].access) &&
+            !is_cleared(order, suspect->parties))
+            faults_add(faults, &suspect->fault);
+    }
+}

@@ -48,3 +48,8 @@ void hidden_order_suspect(struct hidden_order *order, const struct access *first
 
 /* Adds the suspects that nothing can have ordered. */
 void hidden_order_judge(const struct hidden_order *order, struct fault_entry **faults);
+
+/* The same before the end, for those that no signal can clear any more, as every rank knows of both accesses.
+ * `actors` is by rank, with NULL for one that has no window. */
+void hidden_order_judge_settled(const struct hidden_order *order, struct actor *const *actors,
+                                struct fault_entry **faults);

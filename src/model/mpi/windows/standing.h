@@ -3,7 +3,39 @@
  * Calls are counted as they are entered, so the order of the ranks' streams does not matter. */
 #pragma once
 
+#include "log/mpi_window_events.h"
 #include "model/mpi/world.h"
+
+struct member_standing {
+    int *listed; /* vectors of members: the group of the call being read, and those of its epochs */
+    int *post_group;
+    int *start_group;
+    uint64_t moving_units;
+    bool locks_all;
+};
+
+/* What an origin and a target have done towards each other. */
+struct account {
+    uint64_t posts;
+    uint64_t starts;
+    uint64_t completes;
+    enum access_epoch lock; /* that the origin has asked for and not yet begun to release */
+};
+
+struct account_key {
+    int origin;
+    int target;
+};
+
+struct window_standing {
+    int size;
+    bool is_in_doubt;
+    struct member_standing *members;
+    struct {
+        struct account_key key;
+        struct account value;
+    } * accounts;
+};
 
 enum window_debt {
     OWES_POST,
