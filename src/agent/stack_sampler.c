@@ -10,19 +10,22 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
 
 enum {
-    FIRST_PAUSE_US = 20,
-    LONGEST_PAUSE_US = 2000,
-    STOP_LIMIT_US =
-        500 * 1000,         /* a thread has to get a processor before it can stop, also on a crowded node */
+    PAUSE_US = 50,
+    /* A thread has to get a processor before it can stop, also on a crowded node. */
+    STOP_LIMIT_MS = 500,
     STAT_PREFIX_SIZE = 128, /* enough for a thread's id, name and state */
+    /* The kernel's own ERESTARTNOHAND: make the call again, unless a signal handler runs first. */
+    RESTART_UNLESS_HANDLED = 514,
 };
 
 struct module_identity {
@@ -40,17 +43,14 @@ struct stack_sampler {
     pid_t pid;
     Dwfl *dwfl;
     struct known_module *modules;
+    struct module_files *files; /* may be NULL */
 };
 
-/* One request, handed to the tracing thread. */
-struct sample {
-    struct stack_sampler *sampler;
-    pid_t thread;
-    struct code_address *frames;
-    size_t capacity;
+/* What the tracing thread is handed. */
+struct batch {
+    struct stack_request *requests;
     size_t count;
-    struct error *err;
-    int result;
+    struct stack_request **asked; /* to pause, which they have not done yet */
     pid_t tracer;
 };
 
@@ -63,28 +63,60 @@ static int find_no_debug_file(Dwfl_Module *module, void **user_data, const char 
     return -1;
 }
 
+static struct module_file shared_file(const struct stack_sampler *sampler, const char *name)
+{
+    return sampler->files ? module_files_find(sampler->files, sampler->pid, name) : (struct module_file){0};
+}
+
+static int find_elf(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base, char **found,
+                    Elf **elf)
+{
+    struct module_file file = shared_file(*user_data, name);
+    if (!file.elf)
+        return dwfl_linux_proc_find_elf(module, user_data, name, base, found, elf);
+    /* This only counts one more user. */
+    *elf = elf_begin(-1, ELF_C_READ_MMAP_PRIVATE, file.elf);
+    return -1;
+}
+
 static const Dwfl_Callbacks CALLBACKS = {
-    .find_elf = dwfl_linux_proc_find_elf,
+    .find_elf = find_elf,
     .find_debuginfo = find_no_debug_file,
 };
 
-/* Returns 0, an errno value, or -1 for an error of libdw's own. */
-static int read_process(Dwfl *dwfl, pid_t pid)
+static int adopt_module(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base,
+                        void *sampler)
 {
-    int status = dwfl_linux_proc_report(dwfl, pid);
+    (void)module, (void)name, (void)base;
+    *user_data = sampler;
+    return DWARF_CB_OK;
+}
+
+/* Returns 0, an errno value, or -1 for an error of libdw's own. */
+static int read_process(struct stack_sampler *sampler)
+{
+    int status = dwfl_linux_proc_report(sampler->dwfl, sampler->pid);
     if (status == 0)
-        status = dwfl_report_end(dwfl, NULL, NULL);
+        status = dwfl_report_end(sampler->dwfl, NULL, NULL);
     if (status == 0)
-        status = dwfl_linux_proc_attach(dwfl, pid, true);
+        status = (int)dwfl_getmodules(sampler->dwfl, adopt_module, sampler, 0);
+    if (status == 0)
+        status = dwfl_linux_proc_attach(sampler->dwfl, sampler->pid, true);
     return status;
 }
 
 struct stack_sampler *stack_sampler_create(pid_t pid, struct error *err)
 {
+    return stack_sampler_create_sharing(pid, NULL, err);
+}
+
+struct stack_sampler *stack_sampler_create_sharing(pid_t pid, struct module_files *files, struct error *err)
+{
     struct stack_sampler *sampler = NEW(struct stack_sampler);
     sampler->pid = pid;
+    sampler->files = files;
     sampler->dwfl = dwfl_begin(&CALLBACKS);
-    int status = sampler->dwfl ? read_process(sampler->dwfl, pid) : -1;
+    int status = sampler->dwfl ? read_process(sampler) : -1;
     if (status == 0)
         return sampler;
     fail(err, "cannot inspect process %d: %s", pid, status > 0 ? strerror(status) : dwfl_errmsg(-1));
@@ -105,12 +137,15 @@ void stack_sampler_destroy(struct stack_sampler *sampler)
     free(sampler);
 }
 
-static char *module_path(Dwfl_Module *module)
+static char *module_path(const struct stack_sampler *sampler, Dwfl_Module *module)
 {
     static const char DELETED[] = " (deleted)";
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     if (name[0] != '/')
         return text_copy("[vdso]"); /* libdw adds the process id, which would set equal stacks apart */
+    struct module_file file = shared_file(sampler, name);
+    if (file.elf)
+        return text_copy(file.path);
     size_t length = strlen(name);
     if (length > strlen(DELETED) && strcmp(name + length - strlen(DELETED), DELETED) == 0)
         length -= strlen(DELETED);
@@ -145,7 +180,7 @@ static struct code_address locate(struct stack_sampler *sampler, Dwarf_Addr addr
     if (hmgeti(sampler->modules, module) >= 0) {
         identity = hmget(sampler->modules, module);
     } else {
-        identity.path = module_path(module);
+        identity.path = module_path(sampler, module);
         identity.build_id = module_build_id(module);
         hmput(sampler->modules, module, identity);
     }
@@ -154,95 +189,6 @@ static struct code_address locate(struct stack_sampler *sampler, Dwarf_Addr addr
         .build_id = identity.build_id,
         .offset = address - identity.bias,
     };
-}
-
-static int add_frame(Dwfl_Frame *frame, void *argument)
-{
-    struct sample *sample = argument;
-    Dwarf_Addr address = 0;
-    bool is_exact = false;
-    if (!dwfl_frame_pc(frame, &address, &is_exact))
-        return DWARF_CB_ABORT;
-    sample->frames[sample->count++] = locate(sample->sampler, is_exact ? address : address - 1);
-    return sample->count < sample->capacity ? DWARF_CB_OK : DWARF_CB_ABORT;
-}
-
-static int unwind(struct sample *sample)
-{
-    /* Many good stacks end in an error, so only an empty one is a failure. */
-    dwfl_getthread_frames(sample->sampler->dwfl, sample->thread, add_frame, sample);
-    if (sample->count == 0)
-        return fail(sample->err, "cannot unwind thread %d: %s", sample->thread, dwfl_errmsg(-1));
-    return (int)sample->count;
-}
-
-/* Sets `held_signal` if the thread stopped on its way to handle one. It only peeks at the thread's status,
- * because an exit status belongs to whoever waits for the process. */
-static int wait_for_stop(pid_t thread, int *held_signal, struct error *err)
-{
-    useconds_t pause_us = FIRST_PAUSE_US;
-    for (useconds_t waited_us = 0; waited_us < STOP_LIMIT_US; waited_us += pause_us) {
-        siginfo_t status = {0};
-        int outcome = waitid(P_PID, (id_t)thread, &status, WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL);
-        if (outcome < 0 || (status.si_pid != 0 && status.si_code != CLD_TRAPPED))
-            return fail(err, "thread %d has ended", thread);
-        if (status.si_pid != 0) {
-            bool is_our_stop = status.si_status >> CHAR_BIT == PTRACE_EVENT_STOP;
-            *held_signal = is_our_stop ? 0 : status.si_status;
-            return 0;
-        }
-        if (pause_us < LONGEST_PAUSE_US)
-            pause_us *= 2;
-        usleep(pause_us);
-    }
-    return fail(err, "thread %d is busy in the kernel and did not pause for its stack to be read", thread);
-}
-
-static int stop_and_unwind(struct sample *sample)
-{
-    pid_t thread = sample->thread;
-    if (ptrace(PTRACE_SEIZE, thread, NULL, NULL) < 0 || ptrace(PTRACE_INTERRUPT, thread, NULL, NULL) < 0) {
-        const char *hint =
-            errno == EPERM ? " (a debugger holds it, or kernel.yama.ptrace_scope forbids it)" : "";
-        return fail(sample->err, "cannot attach to thread %d: %s%s", thread, strerror(errno), hint);
-    }
-    int held_signal = 0;
-    if (wait_for_stop(thread, &held_signal, sample->err) < 0)
-        return -1;
-    int result = unwind(sample);
-    ptrace(PTRACE_DETACH, thread, NULL, (long)held_signal);
-    return result;
-}
-
-static void *run_tracer(void *argument)
-{
-    struct sample *sample = argument;
-    sample->tracer = (pid_t)syscall(SYS_gettid);
-    sample->result = stop_and_unwind(sample);
-    return NULL;
-}
-
-/* PTRACE_DETACH works only on a thread that has stopped. One that stops too late would stay stopped for good,
- * but the kernel lets go of it when its tracer ends. So every sample has a tracing thread of its own. */
-static int trace_in_own_thread(struct sample *sample)
-{
-    /* A SIGCHLD handler must not run meanwhile: it could take the stop for news of a child. */
-    sigset_t all_signals;
-    sigset_t previous_signals;
-    sigfillset(&all_signals);
-    pthread_sigmask(SIG_SETMASK, &all_signals, &previous_signals);
-    pthread_t tracer;
-    int status = pthread_create(&tracer, NULL, run_tracer, sample);
-    if (status == 0) {
-        pthread_join(tracer, NULL);
-        /* The join returns a moment before the kernel lets go. */
-        while (sample->result < 0 && syscall(SYS_tgkill, getpid(), sample->tracer, 0) == 0)
-            sched_yield();
-    } else {
-        sample->result = fail(sample->err, "cannot start a thread to read a stack: %s", strerror(status));
-    }
-    pthread_sigmask(SIG_SETMASK, &previous_signals, NULL);
-    return sample->result;
 }
 
 /* The state's letter as ps shows it, or 0 if the process has no such thread. */
@@ -264,23 +210,148 @@ static char thread_state(pid_t pid, pid_t thread)
     return state;
 }
 
+static int add_frame(Dwfl_Frame *frame, void *argument)
+{
+    struct stack_request *request = argument;
+    Dwarf_Addr address = 0;
+    bool is_exact = false;
+    if (!dwfl_frame_pc(frame, &address, &is_exact))
+        return DWARF_CB_ABORT;
+    arrput(request->frames, locate(request->sampler, is_exact ? address : address - 1));
+    return arrlenu(request->frames) < request->capacity ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+/* Linux lets these few calls fail with EINTR after any stop, though no handler ran; see signal(7). */
+static void resume_broken_wait(pid_t thread)
+{
+    static const uint64_t CALLS[] = {
+        SYS_epoll_wait,   SYS_epoll_pwait, SYS_rt_sigtimedwait, SYS_semop,   SYS_semtimedop,
+        SYS_io_getevents, SYS_read,        SYS_recvfrom,        SYS_recvmsg, SYS_write,
+        SYS_sendto,       SYS_sendmsg,     SYS_accept,          SYS_accept4};
+    struct user_regs_struct registers;
+    if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) < 0 || (int64_t)registers.rax != -EINTR)
+        return;
+    for (size_t i = 0; i < COUNT_OF(CALLS); i++) {
+        if (registers.orig_rax == CALLS[i])
+            ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rax), (long)-RESTART_UNLESS_HANDLED);
+    }
+}
+
+static bool ask_to_pause(struct stack_request *request)
+{
+    request->state = thread_state(request->sampler->pid, request->thread);
+    if (request->state == 0 || request->state == 'Z' || request->state == 'X')
+        request->outcome = STACK_THREAD_ENDED;
+    else if (request->state == 'D')
+        request->outcome = STACK_UNINTERRUPTIBLE;
+    else if (request->capacity == 0)
+        request->outcome = STACK_TAKEN;
+    else if (ptrace(PTRACE_SEIZE, request->thread, NULL, NULL) < 0 ||
+             ptrace(PTRACE_INTERRUPT, request->thread, NULL, NULL) < 0)
+        request->outcome = errno == ESRCH ? STACK_THREAD_ENDED : STACK_DENIED;
+    else
+        request->outcome = STACK_NO_PAUSE;
+    return request->outcome == STACK_NO_PAUSE;
+}
+
+/* Returns false if the thread has yet to pause. It only peeks at the thread's status, because an exit status
+ * belongs to whoever waits for the process. */
+static bool serve_if_paused(struct stack_request *request)
+{
+    pid_t thread = request->thread;
+    siginfo_t status = {0};
+    int result = waitid(P_PID, (id_t)thread, &status, WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL);
+    if (result == 0 && status.si_pid == 0)
+        return false;
+    if (result < 0 || status.si_code != CLD_TRAPPED) {
+        request->outcome = STACK_THREAD_ENDED;
+        return true;
+    }
+    resume_broken_wait(thread);
+    /* Many good stacks end in an error, so only an empty one is a failure. */
+    dwfl_getthread_frames(request->sampler->dwfl, thread, add_frame, request);
+    request->outcome = request->frames ? STACK_TAKEN : STACK_UNREADABLE;
+    /* It may have stopped on its way to handle a signal. */
+    bool is_our_stop = status.si_status >> CHAR_BIT == PTRACE_EVENT_STOP;
+    ptrace(PTRACE_DETACH, thread, NULL, is_our_stop ? 0L : (long)status.si_status);
+    return true;
+}
+
+static bool serve_paused(struct batch *batch)
+{
+    ptrdiff_t before = arrlen(batch->asked);
+    for (ptrdiff_t i = before - 1; i >= 0; i--) {
+        if (serve_if_paused(batch->asked[i]))
+            arrdelswap(batch->asked, i);
+    }
+    return arrlen(batch->asked) < before;
+}
+
+static void *run_tracer(void *argument)
+{
+    struct batch *batch = argument;
+    batch->tracer = (pid_t)syscall(SYS_gettid);
+    uint64_t last_progress_ms = clock_milliseconds();
+    for (size_t next = 0; next < batch->count || arrlen(batch->asked) > 0;) {
+        bool is_late = clock_milliseconds() - last_progress_ms >= STOP_LIMIT_MS;
+        if (serve_paused(batch)) {
+            last_progress_ms = clock_milliseconds();
+            continue;
+        }
+        if (next < batch->count) {
+            struct stack_request *request = &batch->requests[next++];
+            if (ask_to_pause(request))
+                arrput(batch->asked, request);
+            last_progress_ms = clock_milliseconds();
+        } else if (is_late) {
+            break;
+        }
+        usleep(PAUSE_US);
+    }
+    return NULL;
+}
+
+/* PTRACE_DETACH works only on a thread that has stopped. One that stops too late would stay stopped for good,
+ * but the kernel lets go of it when its tracer ends. So every batch has a tracing thread of its own. */
+void stack_sampler_take_all(struct stack_request *requests, size_t count)
+{
+    struct batch batch = {.requests = requests, .count = count};
+    for (size_t i = 0; i < count; i++)
+        requests[i].outcome = STACK_UNREADABLE;
+    /* A SIGCHLD handler must not run meanwhile: it could take the stop for news of a child. Nor may Ctrl-Z
+     * stop the tracer while it holds a thread. */
+    sigset_t all_signals;
+    sigset_t previous_signals;
+    sigfillset(&all_signals);
+    pthread_sigmask(SIG_SETMASK, &all_signals, &previous_signals);
+    pthread_t tracer;
+    if (pthread_create(&tracer, NULL, run_tracer, &batch) == 0) {
+        pthread_join(tracer, NULL);
+        /* The join returns a moment before the kernel lets go. */
+        while (syscall(SYS_tgkill, getpid(), batch.tracer, 0) == 0)
+            sched_yield();
+    }
+    pthread_sigmask(SIG_SETMASK, &previous_signals, NULL);
+    arrfree(batch.asked);
+}
+
 int stack_sampler_take(struct stack_sampler *sampler, pid_t thread, struct code_address *frames,
                        size_t capacity, struct error *err)
 {
-    char state = thread_state(sampler->pid, thread);
-    if (state == 0 || state == 'Z' || state == 'X')
-        return fail(err, "thread %d of process %d has ended", thread, sampler->pid);
-    if (state == 'D')
-        return fail(err, "thread %d is in an uninterruptible wait, often for a disk or a file server",
-                    thread);
-    if (capacity == 0)
-        return 0;
-    struct sample sample = {
-        .sampler = sampler,
-        .thread = thread,
-        .frames = frames,
-        .capacity = capacity,
-        .err = err,
+    static const char *const PROBLEMS[] = {
+        [STACK_THREAD_ENDED] = "has ended",
+        [STACK_UNINTERRUPTIBLE] = "is in an uninterruptible wait, often for a disk or a file server",
+        [STACK_DENIED] = "cannot be traced (a debugger holds it, or kernel.yama.ptrace_scope forbids it)",
+        [STACK_NO_PAUSE] = "is busy in the kernel and did not pause for its stack to be read",
+        [STACK_UNREADABLE] = "has a stack that cannot be read",
     };
-    return trace_in_own_thread(&sample);
+    struct stack_request request = {.sampler = sampler, .thread = thread, .capacity = capacity};
+    stack_sampler_take_all(&request, 1);
+    if (request.outcome != STACK_TAKEN)
+        return fail(err, "thread %d of process %d %s", thread, sampler->pid, PROBLEMS[request.outcome]);
+    int count = (int)arrlen(request.frames);
+    for (int i = 0; i < count; i++)
+        frames[i] = request.frames[i];
+    arrfree(request.frames);
+    return count;
 }
