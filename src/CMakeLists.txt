@@ -3,6 +3,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(BLOCKS REQUIRED IMPORTED_TARGET libzstd libxxhash)
 pkg_check_modules(LIBXML REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(ZEROMQ REQUIRED IMPORTED_TARGET libzmq>=4.2.1)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 
 # One static library for each folder; its arguments are the layers and libraries that it may use.
@@ -28,7 +29,8 @@ parlens_layer(source parlens_base PkgConfig::LIBDW stdc++)
 
 parlens_layer(model parlens_log)
 parlens_layer(analysis parlens_model parlens_source)
-parlens_layer(agent parlens_log PkgConfig::LIBDW Threads::Threads)
+parlens_layer(tree parlens_log PkgConfig::ZEROMQ Threads::Threads)
+parlens_layer(agent parlens_tree PkgConfig::LIBDW)
 parlens_layer(report parlens_analysis PkgConfig::LIBXML)
 target_compile_definitions(parlens_report PUBLIC PARLENS_VERSION="${PROJECT_VERSION}")
 parlens_layer(launch parlens_agent parlens_analysis)

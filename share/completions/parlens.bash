@@ -35,6 +35,7 @@ _parlens_run() {
     -n | --ranks | --timeout | --stall-after) compopt +o default ;;
     -o | --output) _parlens_offer -d ;;
     --on-deadlock) _parlens_offer -W 'kill hold' ;;
+    --transport) _parlens_offer -W 'auto tcp directory' ;;
     --mpi) _parlens_offer -W 'openmpi mpich' ;;
     --fail-on) _parlens_offer -W 'error warning advice never' ;;
     --suppressions) ;;
@@ -42,7 +43,8 @@ _parlens_run() {
     *)
         if [[ $current == -* ]]; then
             _parlens_offer -W '-n --ranks -o --output --timeout --stall-after --on-deadlock --mpi
-                --fail-on --suppressions --guard --thorough --color -h --help'
+                --fail-on --suppressions --guard --thorough --transport --fan-out
+                --color -h --help'
         elif [[ $current != */* ]]; then
             _parlens_offer -c
         fi
@@ -67,7 +69,7 @@ _parlens_report() {
 }
 
 _parlens() {
-    local commands='run report explain doctor help'
+    local commands='run report explain probe doctor help'
     local findings='deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
         unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
         lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall'
@@ -92,6 +94,11 @@ _parlens() {
             _parlens_offer -W 'text markdown'
         else
             _parlens_offer -W "$findings --format -h --help"
+        fi
+        ;;
+    probe)
+        if [[ $previous != --mpicc && $previous != --cc ]]; then
+            _parlens_offer -W 'build list --mpicc --cc -h --help'
         fi
         ;;
     doctor) _parlens_offer -W '-h --help' ;;

@@ -14,6 +14,7 @@ set -l wants_command '__fish_use_subcommand; or __parlens_in help'
 complete -c parlens -n $wants_command -a run -d 'Run an MPI program and report its errors, hang or crash'
 complete -c parlens -n $wants_command -a report -d 'Print the report of a recorded run'
 complete -c parlens -n $wants_command -a explain -d 'Describe a kind of finding'
+complete -c parlens -n $wants_command -a probe -d 'Build a probe for another MPI, or list the probes'
 complete -c parlens -n $wants_command -a doctor -d 'Say what this build has and this machine lacks'
 complete -c parlens -n $wants_command -a help -d 'Describe a command'
 
@@ -26,6 +27,8 @@ complete -c parlens -n '__parlens_in run' -l mpi -xa 'openmpi mpich' -d 'Use the
 complete -c parlens -n '__parlens_in run' -l fail-on -xa 'error warning advice never' -d 'Exit with 66 for a finding this grave or worse'
 complete -c parlens -n '__parlens_in run' -l guard -d 'Catch the line that touches a pending buffer (slow)'
 complete -c parlens -n '__parlens_in run' -l thorough -d 'Compare ranks over the whole run'
+complete -c parlens -n '__parlens_in run' -l transport -xa 'auto tcp directory' -d 'How other nodes report'
+complete -c parlens -n '__parlens_in run' -l fan-out -x -d 'How many nodes report straight to each node'
 complete -c parlens -n '__parlens_in run report' -l suppressions -rF -d 'Set aside the findings that match this file'
 complete -c parlens -n '__parlens_in run report' -l color -xa 'auto always never' -d 'Colour the report'
 
@@ -34,6 +37,10 @@ complete -c parlens -n '__parlens_in report' -l format -xa 'text json sarif juni
 complete -c parlens -n '__parlens_in report' -s o -l output -rF -d 'Write to this file'
 complete -c parlens -n '__parlens_in report' -l reanalyse -d 'Recompute the findings from the events'
 complete -c parlens -n '__parlens_in report' -l source-root -xa '(__fish_complete_directories)' -d 'Make SARIF and JUnit paths relative to this folder'
+
+complete -c parlens -n '__parlens_in probe' -a 'build list'
+complete -c parlens -n '__parlens_in probe' -l mpicc -rF -d 'The C compiler wrapper of the MPI'
+complete -c parlens -n '__parlens_in probe' -l cc -rF -d 'Compile with this GCC or Clang'
 
 complete -c parlens -n '__parlens_in explain' -l format -xa 'text markdown' -d 'The form of the text'
 set -l findings deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation \

@@ -6,6 +6,7 @@ local -a subcommands=(
     'run:run an MPI program and report its errors, hang or crash'
     'report:print the report of a recorded run'
     'explain:describe a kind of finding'
+    'probe:build a probe for another MPI, or list the probes'
     'doctor:say what this build has and this machine lacks'
     'help:describe a command'
 )
@@ -41,6 +42,8 @@ run)
         '--fail-on=[exit with 66 for a finding this grave or worse]:severity:(error warning advice never)' \
         '--guard[catch the line that touches a pending buffer (slow)]' \
         '--thorough[compare ranks over the whole run, however long that takes]' \
+        '--transport=[how other nodes report]:transport:(auto tcp directory)' \
+        '--fan-out=[how many nodes report straight to each node]:number:' \
         $suppressions \
         $color \
         '(- : *)'{-h,--help}$help \
@@ -63,6 +66,13 @@ explain)
         '--format=[the form of the text]:format:(text markdown)' \
         '(- : *)'{-h,--help}$help \
         "1:finding:($findings)"
+    ;;
+probe)
+    _arguments \
+        '--mpicc=[the C compiler wrapper of the MPI]:wrapper:_files' \
+        '--cc=[compile with this GCC or Clang]:compiler:_files' \
+        '(- : *)'{-h,--help}$help \
+        '1:action:(build list)'
     ;;
 doctor) _arguments '(- : *)'{-h,--help}$help ;;
 help) _describe command subcommands ;;

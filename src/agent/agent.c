@@ -1,6 +1,7 @@
 #include "agent/agent.h"
 
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -13,13 +14,20 @@ enum {
     DEATHS_PER_CALL = 256
 };
 
+void agent_allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 struct agent *agent_create(struct ring_folder *rings, struct journal *journal)
 {
     struct agent *agent = NEW(struct agent);
     agent->rings = rings;
     agent->journal = journal;
     agent->start_ms = clock_milliseconds();
-    agent->stored_ms = agent->start_ms;
+    agent->tidied_ms = agent->start_ms;
     agent->death_watch = epoll_create1(EPOLL_CLOEXEC);
     return agent;
 }
@@ -87,6 +95,15 @@ static struct watched_process *watch_process(struct agent *agent, const struct r
     return process;
 }
 
+static void delete_ring(const struct agent *agent, uint32_t number)
+{
+    char *path = text_format("%s/%u", agent->rings->path, number);
+    unlink(path);
+    text_append(&path, RING_LIFE_SUFFIX);
+    unlink(path);
+    free(path);
+}
+
 static bool open_stream(struct agent *agent, uint32_t number)
 {
     struct watched_stream stream = {.last_event_ms = clock_milliseconds()};
@@ -102,13 +119,17 @@ static bool open_stream(struct agent *agent, uint32_t number)
         arrput(owner->streams, stream);
     else
         ring_reader_close(&stream.reader);
+    /* Nobody would recover it on a far node, so it must not outlast an agent that is killed. */
+    if (owner && agent->rings->hub->far_agent)
+        delete_ring(agent, number);
     return owner != NULL;
 }
 
 static void open_new_streams(struct agent *agent)
 {
     uint32_t last = agent->rings->hub->last_stream;
-    while (agent->last_stream < last && agent->last_stream < MAX_STREAMS - 1)
+    uint32_t limit = agent->rings->hub->far_agent ? STREAMS_PER_FAR_NODE : MAX_STREAMS;
+    while (agent->last_stream < last && agent->last_stream < limit - 1)
         arrput(agent->unopened, ++agent->last_stream);
     ptrdiff_t left = 0;
     FOR_EACH (number, agent->unopened) {
@@ -130,19 +151,13 @@ static void notice_hang_ups(struct agent *agent)
 
 static void delete_rings(const struct agent *agent, const struct watched_process *process)
 {
-    FOR_EACH (stream, process->streams) {
-        char *path = text_format("%s/%u", agent->rings->path, stream->reader.stream);
-        unlink(path);
-        text_append(&path, RING_LIFE_SUFFIX);
-        unlink(path);
-        free(path);
-    }
+    FOR_EACH (stream, process->streams)
+        delete_ring(agent, stream->reader.stream);
 }
 
-static void store(struct agent *agent)
+void agent_store(struct agent *agent)
 {
     journal_store(agent->journal);
-    agent->stored_ms = clock_milliseconds();
     FOR_EACH (process, agent->processes) {
         FOR_EACH (stream, (*process)->streams)
             ring_reader_release(&stream->reader);
@@ -192,7 +207,7 @@ static void drain_stream(struct agent *agent, struct watched_process *process, s
         journal_note(agent->journal, NOTE_UNRECORDED, VALUES(process->number), NULL);
     }
     if (journal_is_full(agent->journal) || ring_reader_is_crowded(reader))
-        store(agent);
+        agent_store(agent);
 }
 
 static void collect_process(struct agent *agent, struct watched_process *process)
@@ -224,9 +239,11 @@ void agent_collect(struct agent *agent)
             collect_process(agent, agent->processes[i]);
     }
     journal_show(agent->journal);
-    if (clock_milliseconds() - agent->stored_ms >= STORE_EVERY_MS) {
-        store(agent);
+    uint64_t now_ms = clock_milliseconds();
+    if (now_ms - agent->tidied_ms >= STORE_EVERY_MS) {
+        agent_store(agent);
         drop_ended_processes(agent);
+        agent->tidied_ms = now_ms;
     }
 }
 
@@ -248,13 +265,19 @@ void agent_stop_process(struct agent *agent, uint32_t process, enum stop_reason 
     journal_show(agent->journal);
 }
 
-void agent_finish(struct agent *agent)
+void agent_note_troubles(struct agent *agent)
 {
     char **troubles = ring_folder_troubles(agent->rings);
-    FOR_EACH (trouble, troubles)
+    FOR_EACH (trouble, arrlenu(troubles) > agent->troubles_noted ? troubles : NULL)
         journal_note(agent->journal, NOTE_TROUBLE, NULL, 0, *trouble);
+    agent->troubles_noted = arrlenu(troubles);
     texts_free(troubles);
-    store(agent);
+}
+
+void agent_finish(struct agent *agent)
+{
+    agent_note_troubles(agent);
+    agent_store(agent);
     agent->rings->hub->closed = true;
 }
 

@@ -9,13 +9,20 @@
 #include "agent/tasks.h"
 #include "log/ring_reader.h"
 
+enum {
+    /* The fastest loop of calls fills a ring in a little over twice this. */
+    DRAIN_EVERY_MS = 10,
+    /* A thread that has only polled for so long is worth measuring. */
+    POLLER_AFTER_MS = 200
+};
+
 struct watched_stream {
     struct ring_reader reader;
     uint64_t last_event_ms;
     uint64_t failed_polls;
     uint64_t last_poll_ms; /* 0 if it has not polled in vain since its last event */
     uint64_t longest_poll_gap_ms;
-    pid_t thread_id; /* only the log tells it, so its reader sets it; polls are measured from then on */
+    pid_t thread_id; /* 0 unless its polls are to be measured */
     struct poll_meter meter;
 };
 
@@ -37,11 +44,15 @@ struct agent {
     uint32_t *unopened;                 /* a vector of streams that are numbered and not yet ready */
     uint32_t last_stream;
     uint64_t deaths;
+    size_t troubles_noted;
     uint64_t start_ms;
-    uint64_t stored_ms;
+    uint64_t tidied_ms;
     bool is_heir;    /* it took over from a dead agent, and so witnesses no death */
     int death_watch; /* readable when agent_collect() has a death to record */
 };
+
+/* An agent holds two descriptors for each rank. Children that are started afterwards inherit the limit. */
+void agent_allow_many_descriptors(void);
 
 /* It borrows both. */
 struct agent *agent_create(struct ring_folder *rings, struct journal *journal);
@@ -50,14 +61,27 @@ void agent_destroy(struct agent *agent);
 /* Moves all that is new to the journal, shows it, and stores it if that is due. */
 void agent_collect(struct agent *agent);
 
+/* Stores the journal now, and frees the rings' space. */
+void agent_store(struct agent *agent);
+
+/* Logs what the probes said they could not record, if there is more of it. */
+void agent_note_troubles(struct agent *agent);
+
 /* Adds what would otherwise never be written, and stores everything. Nothing may be collected after it. */
 void agent_finish(struct agent *agent);
 
 /* Logs a look: how long each stream has been silent, and what each thread did since the look before. */
 void agent_look(struct agent *agent, uint64_t stall_ms);
 
-/* Whether it polled in vain no longer ago than is usual for it. */
-bool stream_surely_polls(const struct watched_stream *stream);
+/* A far node's part of a look that the root has logged. */
+void agent_look_for_root(struct agent *agent);
+
+/* Has later looks measure the threads that have polled in vain for a while. Returns the shortest such while,
+ * or 0. */
+uint64_t agent_single_out_pollers(struct agent *agent);
+
+/* Whether some thread has polled in vain, and is now late with its next poll. */
+bool agent_has_lapsed_poller(const struct agent *agent);
 
 /* Logs how long the process's streams have been silent, and how they poll. */
 void agent_note_streams(struct agent *agent, const struct watched_process *process);

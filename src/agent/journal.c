@@ -100,6 +100,10 @@ void journal_store(struct journal *journal)
     journal->stored_ms = now_ms;
     if (arrlen(journal->batches[LANE_TIMES].bytes))
         journal_note(journal, NOTE_CLOCK, VALUES(clock_nanoseconds(), clock_ticks()), NULL);
+    /* A checkpoint of the listener may follow the events. */
+    journal_show(journal);
+    if (journal->courier.carry)
+        journal->courier.carry(journal->courier.context, journal->batches);
     /* Times first, so that a file that is cut between the two has a time for each of its events. */
     const enum lane order[] = {LANE_TIMES, LANE_EVENTS};
     for (size_t i = 0; i < COUNT_OF(order); i++) {

@@ -11,9 +11,16 @@ struct journal_listener {
     void *context;
 };
 
+/* Takes the batches where there is no writer: on a far node. */
+struct journal_courier {
+    void (*carry)(void *context, const struct batch batches[LANE_COUNT]); /* NULL for none */
+    void *context;
+};
+
 struct journal {
     struct event_writer *writer; /* NULL once the disk has failed */
     struct journal_listener listener;
+    struct journal_courier courier;
     struct batch batches[LANE_COUNT];
     size_t shown; /* bytes of the event batch that the listener has seen */
     uint64_t stored_ms;

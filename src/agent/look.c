@@ -16,9 +16,37 @@ static bool polls_within(const struct watched_stream *stream, uint64_t now_ms, u
     return stream->last_poll_ms && now_ms - stream->last_poll_ms < 2 * stream->longest_poll_gap_ms + delay_ms;
 }
 
-bool stream_surely_polls(const struct watched_stream *stream)
+/* Whether it polled in vain no longer ago than is usual for it. */
+static bool stream_surely_polls(const struct watched_stream *stream)
 {
     return polls_within(stream, clock_milliseconds(), SURELY_POLLING_WITHIN_MS);
+}
+
+uint64_t agent_single_out_pollers(struct agent *agent)
+{
+    uint64_t now_ms = clock_milliseconds();
+    uint64_t shortest_ms = 0;
+    FOR_EACH (process, agent->processes) {
+        FOR_EACH (stream, (*process)->has_ended ? NULL : (*process)->streams) {
+            uint64_t quiet_ms = now_ms - stream->last_event_ms;
+            bool polls = quiet_ms >= POLLER_AFTER_MS && stream_surely_polls(stream);
+            stream->thread_id = polls ? stream->reader.header->thread_id : 0;
+            if (polls && (!shortest_ms || quiet_ms < shortest_ms))
+                shortest_ms = quiet_ms;
+        }
+    }
+    return shortest_ms;
+}
+
+bool agent_has_lapsed_poller(const struct agent *agent)
+{
+    FOR_EACH (process, agent->processes) {
+        FOR_EACH (stream, (*process)->has_ended ? NULL : (*process)->streams) {
+            if (stream->last_poll_ms && !stream_surely_polls(stream))
+                return true;
+        }
+    }
+    return false;
 }
 
 void agent_note_streams(struct agent *agent, const struct watched_process *process)
@@ -52,22 +80,37 @@ static void look_at_process(struct agent *agent, const struct watched_process *p
                      VALUES(process->number, (uint64_t)task->id, task->state), NULL);
 }
 
-void agent_look(struct agent *agent, uint64_t stall_ms)
+/* Threads first, then rings: what a thread did before it parked or ended must be in the log before the look.
+ */
+static void prepare_look(struct agent *agent)
 {
-    /* Threads first, then rings: what a thread did before it parked or ended must be in the log before the
-     * look. */
     FOR_EACH (process, agent->processes) {
         if (!(*process)->has_ended && (*process)->life.pid)
             measure_threads(*process);
     }
     agent_collect(agent);
-    uint64_t now_ms = clock_milliseconds();
-    journal_note(agent->journal, NOTE_LOOK, VALUES(now_ms - agent->start_ms, stall_ms), NULL);
+}
+
+static void look_at_processes(struct agent *agent)
+{
     FOR_EACH (process, agent->processes) {
         if (!(*process)->has_ended)
             look_at_process(agent, *process);
     }
     journal_show(agent->journal);
+}
+
+void agent_look(struct agent *agent, uint64_t stall_ms)
+{
+    prepare_look(agent);
+    journal_note(agent->journal, NOTE_LOOK, VALUES(clock_milliseconds() - agent->start_ms, stall_ms), NULL);
+    look_at_processes(agent);
+}
+
+void agent_look_for_root(struct agent *agent)
+{
+    prepare_look(agent);
+    look_at_processes(agent);
 }
 
 static void report_no_stack(struct agent *agent, const struct watched_process *process,

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/proc.h"
 #include "base/text.h"
 
 #define FOLDER_PREFIX "parlens-"
@@ -78,6 +79,35 @@ struct ring_folder *ring_folder_reclaim(const char *path)
     return NULL;
 }
 
+static void empty_folder(const char *path)
+{
+    DIR *listing = opendir(path);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+}
+
+struct ring_folder *ring_folder_adopt_far(const char *path)
+{
+    if (strncmp(path_leaf(path), FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0)
+        return NULL;
+    struct ring_folder *forsaken = ring_folder_reclaim(path);
+    if (forsaken) {
+        forsaken->hub->closed = true;
+        ring_folder_close(forsaken);
+        empty_folder(path);
+    }
+    struct ring_folder *folder = folder_at(text_copy(path));
+    if (open_hub(folder, true) < 0) {
+        ring_folder_close(folder);
+        return NULL;
+    }
+    folder->hub->far_agent = getpid();
+    folder->hub->pid_namespace = proc_own_pid_namespace();
+    return folder;
+}
+
 char **ring_folder_troubles(const struct ring_folder *folder)
 {
     char **troubles = NULL;
@@ -99,13 +129,8 @@ void ring_folder_remove(struct ring_folder *folder)
         return;
     if (folder->hub)
         folder->hub->closed = true;
-    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS && rmdir(folder->path) < 0; attempt++) {
-        DIR *listing = opendir(folder->path);
-        for (const struct dirent *entry; listing && (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        if (listing)
-            closedir(listing);
-    }
+    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS && rmdir(folder->path) < 0; attempt++)
+        empty_folder(folder->path);
     ring_folder_close(folder);
 }
 

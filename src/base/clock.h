@@ -24,6 +24,12 @@ static inline uint64_t clock_nanoseconds(void)
     return nanoseconds_on(CLOCK_MONOTONIC);
 }
 
+/* By how much the wall clock is ahead of the monotonic one. */
+static inline int64_t wall_clock_lead_ns(void)
+{
+    return (int64_t)(nanoseconds_on(CLOCK_REALTIME) - clock_nanoseconds());
+}
+
 static inline uint64_t thread_cpu_nanoseconds(void)
 {
     return nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);

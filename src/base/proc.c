@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -78,4 +79,10 @@ void proc_list(const char *folder, void (*visit)(pid_t id, void *context), void 
             visit(id, context);
     }
     closedir(listing);
+}
+
+uint64_t proc_own_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
 }

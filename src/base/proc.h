@@ -25,3 +25,6 @@ pid_t proc_parent(pid_t pid);
 /* Calls `visit` for each numbered entry of a folder such as /proc or /proc/PID/task. Not for signal handlers.
  */
 void proc_list(const char *folder, void (*visit)(pid_t id, void *context), void *context);
+
+/* The inode of this process's pid namespace, or 0. */
+uint64_t proc_own_pid_namespace(void);

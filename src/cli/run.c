@@ -13,6 +13,8 @@
 #include "cli/command.h"
 #include "launch/job.h"
 #include "launch/launcher.h"
+#include "launch/orders.h"
+#include "launch/probes/probe_shelf.h"
 #include "launch/program.h"
 #include "launch/run_request.h"
 #include "model/mpi/world.h"
@@ -29,10 +31,13 @@ enum {
     SUPPRESSIONS,
     GUARD,
     THOROUGH,
+    TRANSPORT,
+    FAN_OUT,
     COLOR
 };
 enum {
     DECIMAL = 10,
+    WIDEST_FAN_OUT = 1024,
     MOST_SECONDS = 1000 * 1000 * 1000
 };
 
@@ -51,6 +56,9 @@ static const struct option_spec OPTIONS[] = {
     [SUPPRESSIONS] = {"suppressions", 0, "FILE", NULL, "set aside the findings that match a rule in FILE"},
     [GUARD] = {"guard", 0, NULL, NULL, "catch the line that touches a pending nonblocking buffer (slow)"},
     [THOROUGH] = {"thorough", 0, NULL, NULL, "compare ranks over the whole run, however long that takes"},
+    [TRANSPORT] = {"transport", 0, "auto|tcp|directory", "auto",
+                   "how other nodes report: over TCP, through the run directory, or as they can"},
+    [FAN_OUT] = {"fan-out", 0, "N", "32", "how many nodes report straight to each node"},
     [COLOR] = COLOR_OPTION,
 };
 
@@ -124,6 +132,20 @@ static bool parse_ranks(const struct arguments *arguments, int *ranks)
     return true;
 }
 
+static bool parse_fan_out(const struct arguments *arguments, int *fan_out)
+{
+    const char *text = arguments->values[FAN_OUT];
+    char *end = NULL;
+    long number = strtol(text, &end, DECIMAL);
+    if (*end || number < 1 || number > WIDEST_FAN_OUT) {
+        usage_error(arguments->command, "--fan-out takes a number from 1 to %d, not '%s'", WIDEST_FAN_OUT,
+                    text);
+        return false;
+    }
+    *fan_out = (int)number;
+    return true;
+}
+
 /* Behind a launcher, the program is the first argument that can be run. */
 static const char *program_name(char *const *command)
 {
@@ -151,13 +173,15 @@ static int run(const struct arguments *arguments)
         return usage_error(arguments->command, "name the program to run");
     struct run_request request = {.command = arguments->operands,
                                   .holds_on_deadlock = strcmp(arguments->values[ON_DEADLOCK], "hold") == 0,
+                                  .transport = transport_choice_named(arguments->values[TRANSPORT]),
                                   .is_thorough = arguments->values[THOROUGH] != NULL,
                                   .policy.fail_on = threshold_named(arguments->values[FAIL_ON]),
                                   .show_stalls = show_stalls,
                                   .show_verdict = show_verdict,
                                   .uses_color = wants_color(arguments->values[COLOR], stderr)};
     if (!parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
-        !parse_seconds(arguments, STALL_AFTER, &request.stall_ms))
+        !parse_seconds(arguments, STALL_AFTER, &request.stall_ms) ||
+        !parse_fan_out(arguments, &request.fan_out))
         return EXIT_USAGE;
     if (arguments->values[OUTPUT] && !arguments->values[OUTPUT][0])
         return usage_error(arguments->command, "-o takes the name of a directory");
@@ -166,6 +190,7 @@ static int run(const struct arguments *arguments)
     if (!read_suppressions(arguments->values[SUPPRESSIONS], &request.policy))
         return EXIT_USAGE;
     job_set_guard(arguments->values[GUARD] != NULL);
+    probe_shelf_export();
 
     char *chosen = arguments->values[OUTPUT] ? NULL : default_folder(request.command);
     request.folder = chosen ? chosen : arguments->values[OUTPUT];

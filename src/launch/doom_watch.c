@@ -15,17 +15,6 @@ enum {
     REPLAY_TIME_DIVISOR = 20
 };
 
-static bool is_still(const struct agent *agent, const struct process *process, uint64_t now_ms)
-{
-    FOR_EACH (watched, agent->processes) {
-        FOR_EACH (stream, (*watched)->number == process->number ? (*watched)->streams : NULL) {
-            if (stream->last_event_ms + STILL_MS > now_ms)
-                return false;
-        }
-    }
-    return true;
-}
-
 static bool is_inside_mpi(const struct mpi_process *process)
 {
     FOR_EACH (thread, process->threads) {
@@ -35,14 +24,14 @@ static bool is_inside_mpi(const struct mpi_process *process)
     return process->is_finishing;
 }
 
-static bool stands_in_mpi(const struct doom_watch *watch, const struct job *job, uint64_t now_ms)
+static bool stands_in_mpi(const struct doom_watch *watch, const struct job *job)
 {
     if (job_is_over(job) || job_lost_process(job) || job_stop_reason(watch->replay->run, job) != STOP_NONE)
         return false;
     for (int rank = 0; rank < job->size; rank++) {
         const struct mpi_process *process = job->processes[rank];
         if (!mpi_process_is_known(process) || !is_inside_mpi(process) ||
-            !is_still(watch->agent, process->process, now_ms))
+            fleet_quiet_ms(watch->fleet, process->process) < STILL_MS)
             return false;
     }
     return true;
@@ -78,7 +67,7 @@ const struct job *find_doomed_job(struct doom_watch *watch)
     struct job *const *jobs = watch->replay->mpi->jobs;
     uint64_t calls = 0;
     FOR_EACH (job, jobs)
-        calls += stands_in_mpi(watch, *job, now_ms) ? entries_of(*job) : 0;
+        calls += stands_in_mpi(watch, *job) ? entries_of(*job) : 0;
     if (calls == 0 || calls == watch->calls_at_last_look)
         return NULL;
     watch->calls_at_last_look = calls;
@@ -88,7 +77,7 @@ const struct job *find_doomed_job(struct doom_watch *watch)
         replay_history_of_file(watch->replay, watch->events_path, watch->history_bytes, &is_cut_short);
     const struct job *doomed = NULL;
     for (ptrdiff_t i = 0; past && !is_cut_short && i < arrlen(jobs); i++) {
-        if (stands_in_mpi(watch, jobs[i], now_ms) && has_blocked_collective(past->mpi, i))
+        if (stands_in_mpi(watch, jobs[i]) && has_blocked_collective(past->mpi, i))
             doomed = jobs[i];
     }
     replay_destroy(past);

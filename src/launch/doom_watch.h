@@ -2,11 +2,10 @@
  * history shows that, so it is replayed when a whole job has stood still inside MPI for a while. */
 #pragma once
 
-#include "agent/agent.h"
-#include "model/replay.h"
+#include "launch/fleet.h"
 
 struct doom_watch {
-    const struct agent *agent;
+    const struct fleet *fleet;
     const struct replay *replay;
     const char *events_path;
     uint64_t history_bytes; /* a longer log is not looked at */

@@ -18,21 +18,50 @@ enum {
     LONGEST_LOOK_GAP_MS = 1000,
 };
 
-static bool some_thread_is_held_up(const struct hang_watch *watch, uint64_t for_ms, bool polling_counts)
+static const struct mpi_thread *thread_of(const struct stream *stream)
+{
+    return stream && stream->model == MODEL_MPI ? stream->model_state : NULL;
+}
+
+static bool near_thread_is_held_up(const struct hang_watch *watch, uint64_t for_ms, bool polling_counts)
 {
     uint64_t now_ms = clock_milliseconds();
-    FOR_EACH (process, watch->agent->processes) {
+    FOR_EACH (process, watch->fleet->agent->processes) {
         FOR_EACH (watched, (*process)->has_ended ? NULL : (*process)->streams) {
             if (now_ms - watched->last_event_ms < for_ms)
                 continue;
-            const struct stream *stream = run_find_stream(watch->replay->run, watched->reader.stream);
             const struct mpi_thread *thread =
-                stream && stream->model == MODEL_MPI ? stream->model_state : NULL;
+                thread_of(run_find_stream(watch->replay->run, watched->reader.stream));
             if (thread && (thread->depth > 0 || (polling_counts && watched->last_poll_ms)))
                 return true;
         }
     }
     return false;
+}
+
+static bool far_thread_is_held_up(const struct hang_watch *watch, const struct far_node *node,
+                                  uint64_t for_ms, bool polling_counts)
+{
+    FOR_EACH (process, far_node_processes(node, watch->replay->run)) {
+        bool is_over = (*process)->end.happened || (*process)->stop != STOP_NONE;
+        FOR_EACH (stream, is_over ? NULL : (*process)->streams) {
+            const struct mpi_thread *thread = thread_of(*stream);
+            if (thread && far_node_quiet_ms(node, (*stream)->number) >= for_ms &&
+                (thread->depth > 0 ||
+                 (polling_counts && node->label.polling_ms && arrlen(thread->polls) > 0)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool some_thread_is_held_up(const struct hang_watch *watch, uint64_t for_ms, bool polling_counts)
+{
+    FOR_EACH (node, watch->fleet->nodes) {
+        if (far_thread_is_held_up(watch, node, for_ms, polling_counts))
+            return true;
+    }
+    return near_thread_is_held_up(watch, for_ms, polling_counts);
 }
 
 static bool launcher_may_still_act(const struct job *job)
@@ -63,36 +92,12 @@ static const struct job *find_stuck_job(const struct hang_watch *watch, enum wai
 
 bool livelock_is_proven(const struct hang_watch *watch)
 {
-    FOR_EACH (process, watch->agent->processes) {
-        FOR_EACH (watched, (*process)->has_ended ? NULL : (*process)->streams) {
-            if (watched->last_poll_ms && !stream_surely_polls(watched))
-                return false;
-        }
-    }
-    return find_stuck_job(watch, ASK_LIVELOCK) != NULL;
-}
-
-/* Has the agent measure the threads that have polled in vain for a while. Returns the shortest such while, or
- * 0. */
-static uint64_t single_out_pollers(const struct hang_watch *watch, uint64_t now_ms)
-{
-    uint64_t shortest_ms = 0;
-    FOR_EACH (process, watch->agent->processes) {
-        FOR_EACH (watched, (*process)->has_ended ? NULL : (*process)->streams) {
-            const struct stream *stream = run_find_stream(watch->replay->run, watched->reader.stream);
-            uint64_t quiet_ms = now_ms - watched->last_event_ms;
-            bool polls = stream && quiet_ms >= SUSPECT_AFTER_MS && stream_surely_polls(watched);
-            watched->thread_id = polls ? stream->thread_id : 0;
-            if (polls && (!shortest_ms || quiet_ms < shortest_ms))
-                shortest_ms = quiet_ms;
-        }
-    }
-    return shortest_ms;
+    return !fleet_has_lapsed_poller(watch->fleet) && find_stuck_job(watch, ASK_LIVELOCK) != NULL;
 }
 
 static bool pollers_are_due_a_look(const struct hang_watch *watch, uint64_t now_ms)
 {
-    uint64_t polling_ms = single_out_pollers(watch, now_ms);
+    uint64_t polling_ms = fleet_single_out_pollers(watch->fleet);
     uint64_t since_ms = now_ms - watch->last_look_ms;
     return polling_ms && (since_ms >= polling_ms / POLLING_LOOK_DIVISOR || since_ms >= LONGEST_LOOK_GAP_MS);
 }
@@ -106,7 +111,7 @@ const struct job *find_proven_hang(struct hang_watch *watch)
     bool is_suspected =
         some_thread_is_held_up(watch, SUSPECT_AFTER_MS, false) && find_stuck_job(watch, ASK_SUSPECT);
     if (pollers_are_due_a_look(watch, start_ms) || is_suspected) {
-        agent_look(watch->agent, watch->stall_ms);
+        fleet_look(watch->fleet, watch->stall_ms);
         watch->last_look_ms = start_ms;
     }
     const struct job *proven = is_suspected ? find_stuck_job(watch, ASK_PROVE) : NULL;
@@ -122,7 +127,7 @@ bool stall_is_suspected(struct hang_watch *watch)
     if (now_ms < watch->next_stall_check_ms || !some_thread_is_held_up(watch, watch->stall_ms, true))
         return false;
     watch->next_stall_check_ms = now_ms + CHECK_EVERY_MS + watch->stall_ms / STALL_CHECKS_PER_THRESHOLD;
-    agent_look(watch->agent, watch->stall_ms);
+    fleet_look(watch->fleet, watch->stall_ms);
     return true;
 }
 
@@ -144,11 +149,16 @@ static pid_t *threads_in_own_code(const struct process *process)
 
 void take_own_code_stacks(const struct hang_watch *watch)
 {
+    struct stack_wish *wishes = NULL;
     FOR_EACH (process, watch->replay->run->processes) {
-        pid_t *thread_ids =
-            (*process)->end.happened || (*process)->stop != STOP_NONE ? NULL : threads_in_own_code(*process);
+        bool is_gone =
+            (*process)->end.happened || (*process)->stop != STOP_NONE || process_is_cut_off(*process);
+        pid_t *thread_ids = is_gone ? NULL : threads_in_own_code(*process);
         if (thread_ids)
-            agent_take_stacks(watch->agent, (*process)->number, thread_ids);
-        arrfree(thread_ids);
+            arrput(wishes, ((struct stack_wish){*process, thread_ids}));
     }
+    fleet_take_stacks(watch->fleet, wishes);
+    FOR_EACH (wish, wishes)
+        arrfree(wish->thread_ids);
+    arrfree(wishes);
 }

@@ -1,11 +1,10 @@
 /* Decides when silence is worth a look, and whether a look proves that the job can never finish. */
 #pragma once
 
-#include "agent/agent.h"
-#include "model/replay.h"
+#include "launch/fleet.h"
 
 struct hang_watch {
-    struct agent *agent;
+    struct fleet *fleet;
     const struct replay *replay;
     uint64_t stall_ms;
     uint64_t next_check_ms;

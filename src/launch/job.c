@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "launch/dismissal.h"
 #include "launch/installation.h"
+#include "launch/spread.h"
 #include "log/ring.h"
 
 enum {
@@ -62,6 +63,7 @@ int job_start(struct job_processes *job, char *const *command, const char *ring_
 {
     if (prepare_environment(ring_folder, err) < 0)
         return EXIT_PARLENS_FAILED;
+    spread_environment(command);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, signal_mask);

@@ -3,6 +3,7 @@
 
 #include "analysis/policy.h"
 #include "base/mpi_family.h"
+#include "tree/terms.h"
 
 struct run_request {
     char *const *command;            /* ends with NULL */
@@ -11,6 +12,8 @@ struct run_request {
     const char *folder;
     uint64_t timeout_ms; /* 0 for none */
     uint64_t stall_ms;
+    enum transport_choice transport;
+    int fan_out;
     bool holds_on_deadlock;
     bool is_thorough; /* check the whole history, however long that takes */
     struct policy policy;

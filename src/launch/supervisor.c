@@ -1,7 +1,7 @@
 #include "launch/supervisor.h"
 
 #include <poll.h>
-#include <sys/resource.h>
+
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -16,8 +16,7 @@
 #include "launch/verdict.h"
 
 enum {
-    /* The fastest loop of calls fills a ring in a little over twice this. */
-    DRAIN_EVERY_MS = 10,
+
     /* Each stall that is shown makes the next wait longer, so a job with long serial phases is not nagged. */
     STALL_BACKOFF = 4,
     /* Ranks notice within this time that their launcher was killed, or else never. */
@@ -37,6 +36,7 @@ struct supervisor {
     struct source_map *sources;
     struct journal *journal;
     struct agent *agent;
+    struct fleet *fleet;
     struct hang_watch watch;
     struct doom_watch doom;
     bool found_doom; /* the report must then look as far as that watch did */
@@ -111,7 +111,7 @@ static void notice_command_end(struct supervisor *supervisor)
  */
 static void notice_lost_rank(struct supervisor *supervisor)
 {
-    if (supervisor->failure_ms || !supervisor->agent->deaths ||
+    if (supervisor->failure_ms || (!supervisor->agent->deaths && !supervisor->fleet->nodes) ||
         !is_launcher(supervisor->plan->launch_command[0]))
         return;
     FOR_EACH (job, supervisor->replay->mpi->jobs) {
@@ -128,7 +128,8 @@ static void notice_lost_rank(struct supervisor *supervisor)
 static bool some_rank_is_at_work(const struct supervisor *supervisor)
 {
     FOR_EACH (process, supervisor->replay->mpi->processes) {
-        bool is_gone = (*process)->process->end.happened || (*process)->process->stop != STOP_NONE;
+        bool is_gone = (*process)->process->end.happened || (*process)->process->stop != STOP_NONE ||
+                       process_is_cut_off((*process)->process);
         if (((*process)->init || (*process)->uses_sessions) && !is_gone &&
             !((*process)->is_finishing && (*process)->threads[0]->depth == 0))
             return true;
@@ -154,7 +155,11 @@ static bool hang_ends_run(struct supervisor *supervisor)
         return false;
     if (plan->request->holds_on_deadlock || is_launcher(plan->launch_command[0]))
         return true;
-    return !suite_end_job(supervisor->suite, hung);
+    bool is_all_far = fleet_stop_far_ranks(supervisor->fleet, hung);
+    if (!suite_end_job(supervisor->suite, hung) && !is_all_far)
+        return true;
+    fleet_dismiss(supervisor->fleet);
+    return false;
 }
 
 /* Returns why the job must be ended, or STOP_NONE once it has ended by itself. */
@@ -167,7 +172,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         if (supervisor->interruption)
             return STOP_SIGNAL;
         notice_command_end(supervisor);
-        agent_collect(supervisor->agent);
+        fleet_collect(supervisor->fleet);
         notice_lost_rank(supervisor);
         suite_follow(supervisor->suite);
         uint64_t now_ms = clock_milliseconds();
@@ -190,19 +195,22 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
 
 static void close_record(struct supervisor *supervisor, enum stop_reason reason)
 {
+    uint64_t stop_ns = clock_nanoseconds();
     if (reason != STOP_NONE) {
         /* The look that proved a hang must stay the last one. Ctrl-C may have left no ranks for another. */
         bool is_proven =
             reason == STOP_HANG || (reason == STOP_SIGNAL && livelock_is_proven(&supervisor->watch));
         if (!is_proven)
-            agent_look(supervisor->agent, supervisor->plan->request->stall_ms);
+            fleet_look(supervisor->fleet, supervisor->plan->request->stall_ms);
         take_own_code_stacks(&supervisor->watch);
         /* A rank that the launcher has ended meanwhile has left its stack in its ring. */
         if (reason == STOP_SIGNAL && !is_proven)
-            agent_collect(supervisor->agent);
-        journal_note(supervisor->journal, NOTE_STOP,
-                     VALUES(clock_nanoseconds(), reason, (uint64_t)supervisor->interruption), NULL);
+            fleet_collect(supervisor->fleet);
     }
+    fleet_finish_far_nodes(supervisor->fleet);
+    if (reason != STOP_NONE)
+        journal_note(supervisor->journal, NOTE_STOP,
+                     VALUES(stop_ns, reason, (uint64_t)supervisor->interruption), NULL);
     agent_finish(supervisor->agent);
 }
 
@@ -211,8 +219,11 @@ static void hold_job(struct supervisor *supervisor)
     const struct supervision *plan = supervisor->plan;
     tell_user("the job is held for a debugger; press Ctrl-C to end it");
     FOR_EACH (process, supervisor->replay->mpi->processes) {
-        if (!(*process)->process->end.happened)
-            tell_user("rank %d is process %d", (*process)->rank, (*process)->process->pid);
+        const struct process *held = (*process)->process;
+        const char *host = supervisor->fleet->nodes ? held->node->host : NULL;
+        if (!held->end.happened)
+            tell_user("rank %d is process %d%s%s", (*process)->rank, held->pid, host ? " on " : "",
+                      host ? host : "");
     }
     uint64_t deadline_ms =
         plan->request->timeout_ms ? supervisor->agent->start_ms + plan->request->timeout_ms : UINT64_MAX;
@@ -243,13 +254,19 @@ static uint64_t history_allowance(const struct supervisor *supervisor, enum stop
            (clock_milliseconds() - supervisor->agent->start_ms) * HISTORY_BYTES_PER_MS;
 }
 
+static void dismiss_job(struct supervisor *supervisor)
+{
+    job_dismiss(&supervisor->litter);
+    fleet_dismiss(supervisor->fleet);
+}
+
 static int conclude(struct supervisor *supervisor, enum stop_reason reason)
 {
     const struct supervision *plan = supervisor->plan;
     const struct run *run = supervisor->replay->run;
     bool holds = reason == STOP_HANG && plan->request->holds_on_deadlock;
     if (reason != STOP_NONE && !holds)
-        job_dismiss(&supervisor->litter);
+        dismiss_job(supervisor);
 
     struct error err;
     struct diagnosis *diagnosis = diagnose(supervisor->replay, supervisor->sources, plan->folder,
@@ -261,50 +278,51 @@ static int conclude(struct supervisor *supervisor, enum stop_reason reason)
                       !supervisor->journal->writer);
     } else {
         tell_user("%s", err.text);
-        run_folder_discard(plan->folder);
     }
     if (holds) {
         hold_job(supervisor);
-        job_dismiss(&supervisor->litter);
+        dismiss_job(supervisor);
     }
-    if (reason != STOP_NONE)
+    if (reason != STOP_NONE) {
+        fleet_await_dismissal(supervisor->fleet);
         job_await_end(plan->job, &supervisor->litter);
+    }
     litter_remove(&supervisor->litter);
+    fleet_destroy(supervisor->fleet);
+    if (!has_evidence)
+        run_folder_discard(plan->folder);
     int status = verdict_exit_status(diagnosis, &run->stop, plan->job->wait_status);
     diagnosis_destroy(diagnosis);
     return has_evidence || reason == STOP_SIGNAL ? status : EXIT_PARLENS_FAILED;
-}
-
-/* The agent holds two descriptors for each rank. The job keeps the limit that the user set. */
-static void allow_many_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 int supervise(const struct supervision *plan)
 {
     struct error err;
     struct event_writer *writer = event_writer_create(plan->folder->events_path, &err);
+    struct fleet *fleet =
+        writer ? fleet_create(plan->request, plan->launch_command, plan->folder->path, &err) : NULL;
     int status = EXIT_PARLENS_FAILED;
-    if (writer)
+    if (fleet)
         status = job_start(plan->job, plan->launch_command, plan->rings->path, &plan->original_mask, &err);
     if (status != 0) {
         tell_user("%s", err.text);
+        fleet_destroy(fleet);
         event_writer_destroy(writer);
         run_folder_discard(plan->folder);
         return status;
     }
-    allow_many_descriptors();
+    agent_allow_many_descriptors();
 
-    struct supervisor supervisor = {.plan = plan, .replay = replay_create(), .sources = source_map_create()};
+    struct supervisor supervisor = {
+        .plan = plan, .fleet = fleet, .replay = replay_create(), .sources = source_map_create()};
     supervisor.journal = journal_create(writer, (struct journal_listener){replay_live, supervisor.replay});
     supervisor.agent = agent_create(plan->rings, supervisor.journal);
-    supervisor.watch = (struct hang_watch){
-        .agent = supervisor.agent, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
+    fleet_take_command(fleet, supervisor.agent, supervisor.replay);
+    supervisor.watch =
+        (struct hang_watch){.fleet = fleet, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
     supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
-    supervisor.doom = (struct doom_watch){.agent = supervisor.agent,
+    supervisor.doom = (struct doom_watch){.fleet = fleet,
                                           .replay = supervisor.replay,
                                           .events_path = plan->folder->events_path,
                                           .history_bytes = history_allowance(&supervisor, STOP_NONE)};

@@ -16,13 +16,16 @@
 #include "log/format.h"
 
 #define RING_FOLDER_VARIABLE "PARLENS_RINGS"
+/* On any other host the rings lie in that folder's name plus "-HOST", and this subcommand serves them. */
+#define ROOT_HOST_VARIABLE "PARLENS_HOST"
+#define NODE_AGENT_COMMAND "node-agent"
 #define RING_HUB_NAME "hub"
 #define RING_LIFE_SUFFIX ".life"
 #define RING_TROUBLE_PREFIX "trouble."
 
 /* Not stored, so it changes freely. It keeps a probe from writing for an agent of another release. */
 enum {
-    RING_LAYOUT = 0x504c0002
+    RING_LAYOUT = 0x504c0003
 };
 
 enum {
@@ -35,6 +38,13 @@ struct ring_hub {
     uint32_t layout;
     _Atomic uint32_t last_stream;
     _Atomic uint32_t closed; /* nobody drains the rings any more */
+
+    /* On a far node only, whose agent may be killed along with the last rank. A process that is about to end
+     * draws a ticket, which is served once the root has all that was written before. */
+    int32_t far_agent; /* its pid, or 0 */
+    uint64_t pid_namespace;
+    _Atomic uint64_t tickets_drawn;
+    _Atomic uint64_t tickets_served;
 };
 
 struct ring_header {
@@ -45,6 +55,7 @@ struct ring_header {
     uint64_t pid_namespace;          /* the inode of the namespace in which `pid` means this process */
     char command[RING_COMMAND_SIZE]; /* in a process's first ring: the start of /proc/self/cmdline */
     uint32_t command_length;
+    _Atomic int32_t thread_id; /* of the thread that has the ring, or 0 */
 
     alignas(CACHE_LINE_SIZE) _Atomic uint64_t head[LANE_COUNT];
     _Atomic uint64_t repeats;      /* calls that the next NOTE_REPEATS will stand for */

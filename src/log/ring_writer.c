@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +21,8 @@ enum {
     LIFE_DESCRIPTOR_FLOOR = 900,
     /* The file system keeps a link this short in its inode. */
     SHORT_LINK_SIZE = 120,
+    /* Time for an agent to give up on TCP and turn to the run directory. */
+    DELIVERY_PATIENCE_MS = 3000,
 };
 
 _Static_assert((NOTE_MAX_VALUES + NOTE_FRAMING_VARINTS) * VARINT_MAX_BYTES + NOTE_MAX_TEXT <= RING_MAX_RECORD,
@@ -52,6 +55,10 @@ struct ring_hub *ring_hub_join(const char *folder)
         errno = EPROTO;
         return NULL;
     }
+    /* Where Yama lets only ancestors trace a process, a far agent could take no stacks. */
+    if (hub->far_agent && hub->pid_namespace == proc_own_pid_namespace())
+        prctl(PR_SET_PTRACER, hub->far_agent);
+
     return hub;
 }
 
@@ -118,6 +125,11 @@ int ring_writer_open(struct ring_writer *writer, struct ring_hub *hub, const cha
                      uint32_t lane_size)
 {
     *writer = (struct ring_writer){.hub = hub, .stream = ++hub->last_stream, .lane_size = lane_size};
+    /* The folder may be another agent's by now. */
+    if (hub->far_agent && hub->closed) {
+        errno = EPIPE;
+        return -1;
+    }
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%u", folder, writer->stream);
     int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -129,11 +141,9 @@ int ring_writer_open(struct ring_writer *writer, struct ring_hub *hub, const cha
     if (!ready)
         return -1;
 
-    struct stat pid_namespace = {0};
-    stat("/proc/self/ns/pid", &pid_namespace);
     writer->header->process = process ? process : writer->stream;
     writer->header->pid = getpid();
-    writer->header->pid_namespace = pid_namespace.st_ino;
+    writer->header->pid_namespace = proc_own_pid_namespace();
     ssize_t length = process ? 0 : proc_read(getpid(), "cmdline", writer->header->command, RING_COMMAND_SIZE);
     writer->header->command_length = length > 0 ? (uint32_t)length : 0;
     writer->header->lane_size = lane_size;
@@ -154,6 +164,18 @@ void ring_report_trouble(const char *folder, const char *format, ...)
         reason[SHORT_LINK_SIZE] = '\0';
         (void)!symlink(reason, path);
     }
+}
+
+void ring_await_delivery(struct ring_hub *hub)
+{
+    if (!hub->far_agent)
+        return;
+    int saved_errno = errno;
+    uint64_t ticket = ++hub->tickets_drawn;
+    uint64_t deadline_ms = clock_milliseconds() + DELIVERY_PATIENCE_MS;
+    while (hub->tickets_served < ticket && !hub->closed && clock_milliseconds() < deadline_ms)
+        sleep_milliseconds(1);
+    errno = saved_errno;
 }
 
 void ring_writer_give_up(struct ring_writer *writer)

@@ -42,6 +42,9 @@ void ring_close_life_pipe(void);
 /* Leaves the agent a sentence on why this process, or a part of it, is not recorded. */
 void ring_report_trouble(const char *folder, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* On a far node, waits for a bounded time until the root has all that has been written. */
+void ring_await_delivery(struct ring_hub *hub);
+
 /* Ends the stream for good, and tells the agent so. */
 void ring_writer_give_up(struct ring_writer *writer);
 

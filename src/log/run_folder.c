@@ -10,6 +10,7 @@
 
 #include "base/containers.h"
 #include "base/json_file.h"
+#include "base/path.h"
 #include "base/text.h"
 
 static struct run_folder *folder_at(const char *path)
@@ -37,20 +38,10 @@ void run_folder_destroy(struct run_folder *folder)
     free(folder);
 }
 
-static int make_directories(char *path)
-{
-    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, ACCESSPERMS);
-        *slash = '/';
-    }
-    return mkdir(path, ACCESSPERMS) == 0 || errno == EEXIST ? 0 : -1;
-}
-
 /* Takes the directory by making the manifest's name, so that two runs started at once cannot both have it. */
 static int claim_directory(const struct run_folder *folder, struct error *err)
 {
-    DIR *listing = make_directories(folder->path) == 0 ? opendir(folder->path) : NULL;
+    DIR *listing = path_make_folders(folder->path) == 0 ? opendir(folder->path) : NULL;
     if (!listing)
         return fail(err, "cannot make the run directory %s: %s; choose another with -o", folder->path,
                     strerror(errno));

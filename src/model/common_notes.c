@@ -82,7 +82,7 @@ static const char *family_of(struct run *run, const char *function)
     return family;
 }
 
-static const struct site *intern_site(struct run *run, struct site *draft)
+const struct site *intern_site(struct run *run, struct site *draft)
 {
     char *key = text_format("%p %p %u %u", (const void *)draft->command_line, (const void *)draft->function,
                             draft->kind, draft->traits);

@@ -11,6 +11,9 @@ enum replay_step {
 
 enum replay_step common_note_apply(struct run *run, struct stream *stream, const struct note *note);
 
+/* The run's site that equals the draft, whose texts are interned. It takes the draft's frames. */
+const struct site *intern_site(struct run *run, struct site *draft);
+
 /* NULL if the stream has defined no such site. */
 const struct site *stream_site(const struct stream *stream, uint64_t id);
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness.command import Parlens
+from harness.hosts import Cluster
 from harness.mounts import Mounts
 from harness.mpis import MPIS, Builder, Mpi, environment
 from harness.processes import Shell, adopt_orphans, end_leftovers
@@ -48,6 +49,11 @@ def shell(tmp_path: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[
 @pytest.fixture
 def mounts(shell: Shell) -> Mounts:
     return Mounts(shell)
+
+
+@pytest.fixture
+def cluster(shell: Shell, tmp_path_factory: pytest.TempPathFactory) -> Cluster:
+    return Cluster(shell, tmp_path_factory.mktemp("cluster"))
 
 
 @pytest.fixture(scope="session")

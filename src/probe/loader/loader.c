@@ -12,7 +12,9 @@
 #include "log/ring_writer.h"
 #include "probe/attach.h"
 #include "probe/loader/heap.h"
+#include "probe/loader/node.h"
 #include "probe/loader/probe_choice.h"
+#include "probe/loader/settings.h"
 
 enum {
     EXIT_UNDEFINED_SYMBOL = 127
@@ -117,7 +119,8 @@ static void attach_to(const void *mpi_symbol)
     void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
     find_targets(library);
     current_handler = forward;
-    call_handler *recording = ring_folder[0] ? load_probe(library, path) : NULL;
+    bool has_rings = ring_folder[0] && node_find_rings(ring_folder, module_of(&host).dli_fname);
+    call_handler *recording = has_rings ? load_probe(library, path) : NULL;
     if (recording) {
         pthread_atfork(NULL, NULL, stop_recording_in_child);
         current_handler = recording;
@@ -129,12 +132,14 @@ static void attach_if_loaded(bool search_everywhere)
     static const char ANY_MPI_SYMBOL[] = "PMPI_Init";
     int saved_errno = errno;
     pthread_mutex_lock(&attach_lock);
+    settings_prepare();
     /* Read at once, as a program may clear its environment; and here, as a library's constructor may call
      * MPI. */
     const char *folder = getenv(RING_FOLDER_VARIABLE);
     if (folder && !ring_folder[0]) {
         snprintf(ring_folder, sizeof ring_folder, "%s", folder);
         probe_choice_read_environment();
+        node_read_environment();
     }
     if (current_handler == attach_and_call) {
         void *symbol = dlsym(RTLD_NEXT, ANY_MPI_SYMBOL);

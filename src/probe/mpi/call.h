@@ -155,11 +155,12 @@ static inline struct mark call_mark(struct call *call)
 /* Writes the entry of a call that changes something. */
 void call_enter(struct call *call);
 
-/* The same for a repeat of the thread's latest shape, while MPI is open and no other thread calls it. */
+/* The same for a repeat of the expected shape, while MPI is open and no other thread calls it. */
 static inline void call_enter_routine(struct call *call)
 {
     struct recorder *recorder = call->recorder;
     recorder->progress++;
+    recorder->sites.latest = recorder->sites.latest->successor;
     recorder_write_entry(recorder, recorder->sites.latest, clock_ticks());
     call->has_entry = true;
 }

@@ -23,6 +23,7 @@ struct request_list {
     bool needs_statuses;
     bool is_news; /* it holds a request that this thread has not yet polled in vain */
     bool is_empty;
+    bool has_persistent;
     bool needs_checks; /* it holds something that may be a misuse */
 };
 
@@ -41,6 +42,7 @@ static uint32_t claim(struct call *call, struct request_list *list, const MPI_Re
     struct request *request = &request_table[number];
     if (!request->is_active && call->function->info.kind == KIND_COMPLETION)
         return IGNORED;
+    list->has_persistent |= request->is_persistent;
     if (request->is_persistent)
         list->needs_checks |= request->function->info.traits & TRAIT_PARTITIONED;
     list->needs_statuses |= request->is_wildcard || request->is_cancelled;
@@ -275,8 +277,8 @@ static __attribute__((cold, noinline)) void check_lengths(struct call *call, con
 /* Whether a repeat with the same arguments would need no checks of them. */
 static bool is_routine_wait(const struct call *call, const struct request_list *list)
 {
-    return !call_is(call, TRAIT_POLL | TRAIT_ANY) && !list->needs_statuses && list->length > 0 &&
-           list->length <= LONGEST_ROUTINE_LIST;
+    return !call_is(call, TRAIT_POLL | TRAIT_ANY) && !list->needs_statuses && !list->has_persistent &&
+           list->length > 0 && list->length <= LONGEST_ROUTINE_LIST && hold_count == 0;
 }
 
 HOT __attribute__((noinline)) void record_completion(struct call *call)

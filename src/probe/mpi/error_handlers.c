@@ -7,6 +7,7 @@
 
 #include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
+#include "probe/recorder/fate.h"
 
 _Atomic bool program_handles_errors;
 _Atomic bool program_has_own_handler;
@@ -76,6 +77,8 @@ static void note_fatal_error(int code)
     enum violation_kind kind = violation_of_class(error_class);
     thread_note_from_callback(NOTE_ABORT, VALUES(clock_nanoseconds(), kind == VIOLATION_KINDS ? 0 : kind + 1),
                               description);
+    if (thread_recorder && fate_is_watched())
+        ring_await_delivery(thread_recorder->ring.hub);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature

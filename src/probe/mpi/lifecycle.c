@@ -168,6 +168,7 @@ void record_abort(struct call *call)
     call_enter(call);
     variables_before_end(call);
     call_note(call, NOTE_ABORT, VALUES(clock_nanoseconds()));
+    ring_await_delivery(call->recorder->ring.hub);
     call_invoke(call);
     call_leave(call);
 }

@@ -23,7 +23,7 @@ static inline bool routine_has_words(const struct routine *routine, const struct
     return difference == 0;
 }
 
-/* The memo of the shape that the call repeats, which becomes the thread's latest; or NULL. */
+/* The memo of the expected shape if the call repeats it, or NULL. */
 static inline const struct memo *routine_find(struct recorder *recorder, unsigned entry,
                                               const struct call_frame *frame)
 {
@@ -35,6 +35,5 @@ static inline const struct memo *routine_find(struct recorder *recorder, unsigne
         memo->routine.epoch != atomic_load_explicit(&handles_epoch, memory_order_relaxed) ||
         !routine_has_words(&memo->routine, frame) || !site_has_stack(&shape->site, frame))
         return NULL;
-    recorder->sites.latest = shape;
     return memo;
 }

@@ -98,6 +98,7 @@ static bool record_signal(int number, const siginfo_t *info, void *context)
         ring_write_note(&fate.ring, NOTE_SIGNAL, values, COUNT_OF(values), NULL);
     }
     atomic_flag_clear(&fate.pen);
+    ring_await_delivery(fate.ring.hub);
     return true;
 }
 
@@ -164,6 +165,7 @@ static void record_exit(int status, void *unused)
     site_write_stack(&fate.modules, &fate.ring, ONLY_SITE, &stack);
     ring_write_note(&fate.ring, NOTE_EXIT, VALUES(clock_nanoseconds(), ONLY_SITE, (uint8_t)status), NULL);
     atomic_flag_clear(&fate.pen);
+    ring_await_delivery(fate.ring.hub);
 }
 
 int fate_watch(struct ring_hub *hub, const char *ring_folder)

@@ -56,6 +56,7 @@ static void release_recorder(void *owned)
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     if (recorder->ring.header->repeats)
         recorder_write_repeats(recorder);
+    recorder->ring.header->thread_id = 0;
     ring_write_note(&recorder->ring, NOTE_THREAD, VALUES(0, process.model), NULL);
     thread_recorder = NULL;
     pthread_mutex_lock(&process.lock);
@@ -98,7 +99,9 @@ struct recorder *recorder_adopt(void)
         return NULL;
 
     recorder->progress++;
-    ring_write_note(&recorder->ring, NOTE_THREAD, VALUES((uint64_t)syscall(SYS_gettid), process.model), NULL);
+    pid_t thread_id = (pid_t)syscall(SYS_gettid);
+    recorder->ring.header->thread_id = thread_id;
+    ring_write_note(&recorder->ring, NOTE_THREAD, VALUES((uint64_t)thread_id, process.model), NULL);
     lend_signal_stack(recorder);
     pthread_setspecific(process.thread_exit, recorder);
     thread_recorder = recorder;

@@ -119,6 +119,7 @@ APART use_payloads(void)
     void *body = head + 2;
     head[0] = COUNT;
     MPI_Bcast(body, head[0], MPI_DOUBLE, 0, WORLD);
+    MPI_Bcast(head + 2, head[0], MPI_DOUBLE, 0, WORLD);
     free(head);
 }
 

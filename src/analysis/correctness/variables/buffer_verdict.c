@@ -7,7 +7,8 @@
 #include "log/type_reach.h"
 
 enum {
-    NAMING_FRAMES = 4
+    NAMING_FRAMES = 4,
+    LONGEST_HEADER = 64
 };
 
 static const enum variable_place PLACE_OF_HOLDER[HOLDER_PLACES] = {
@@ -139,6 +140,15 @@ static void weigh(struct testimony *testimony, const struct variable *pointer,
     }
 }
 
+/* A block may begin with a few counts, behind which lie aligned items of another type. */
+static bool may_lie_behind_counts(const struct variable *pointer, const struct type_map *map,
+                                  int64_t distance)
+{
+    bool points_to_counts = pointer->type->kind == DATA_SIGNED || pointer->type->kind == DATA_UNSIGNED;
+    return points_to_counts && distance > 0 && distance <= LONGEST_HEADER && map->only_element &&
+           map->size > 0 && distance % map->size == 0;
+}
+
 /* Returns whether the buffer may be a member of what it points to, which must then speak for itself. */
 static bool hear_pointer(struct testimony *testimony, const struct variable *pointer,
                          const struct sighting *sighting, int64_t distance)
@@ -153,6 +163,8 @@ static bool hear_pointer(struct testimony *testimony, const struct variable *poi
     struct overlay overlay = {type, extent_behind(pointer, sighting, distance), map,
                               is_record ? 1 : sighting->count, distance};
     struct disagreement ignored;
+    if (!is_exact && may_lie_behind_counts(pointer, map, distance))
+        return false;
     if (is_exact || has(pointer, VARIABLE_IS_DISPLACED))
         weigh(testimony, pointer, sighting, overlay);
     else if (has(pointer, VARIABLE_LACKS_SOURCE) && overlay_disagrees(&overlay, &ignored))
