@@ -128,6 +128,16 @@ static struct job *find_job(const struct mpi_model *model, const char *launch_ke
     return oldest;
 }
 
+void job_take_process(struct job *job, struct mpi_process *process, int rank)
+{
+    job->processes[rank] = process;
+    process->job = job;
+    process->rank = rank;
+    while (process->plan_mask >= LEAST_PLANS_PER_THREAD &&
+           process->plan_mask * (uint64_t)job->size > MOST_PLANS_PER_JOB)
+        process->plan_mask /= 2;
+}
+
 bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint64_t rank, uint64_t size)
 {
     if (process->job || size > MAX_RANKS || rank >= size)
@@ -141,11 +151,7 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
         job->world = communicator_make_world(job);
         arrput(model->jobs, job);
     }
-    job->processes[rank] = process;
-    process->job = job;
-    process->rank = (int)rank;
-    while (process->plan_mask >= LEAST_PLANS_PER_THREAD && process->plan_mask * size > MOST_PLANS_PER_JOB)
-        process->plan_mask /= 2;
+    job_take_process(job, process, (int)rank);
     if (model->history)
         history_admit(model->history, process);
     return true;

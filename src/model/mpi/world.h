@@ -380,6 +380,9 @@ struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)
  */
 bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint64_t rank, uint64_t size);
 
+/* The part of that which remains once the job is known. */
+void job_take_process(struct job *job, struct mpi_process *process, int rank);
+
 /* Without MPI_Finalize, a process that has closed its sessions may open another, until it has ended. */
 void mpi_notice_ended_sessions(struct mpi_model *model);
 

@@ -104,6 +104,14 @@ void history_admit(struct history *history, struct mpi_process *process)
     }
 }
 
+struct job_history *history_job(struct history *history, ptrdiff_t index, bool must_exist)
+{
+    struct job *job = history->model->jobs[index];
+    if (!history->jobs[index] && must_exist)
+        history->jobs[index] = job_history_create(history, job, job);
+    return history->jobs[index];
+}
+
 void history_add_window_step(struct history *history, struct mpi_process *process, struct window_step *step)
 {
     (void)history;
@@ -180,7 +188,7 @@ void history_finish(struct history *history)
     windows_finish(history->model);
 }
 
-static void results_free(struct history_results *results)
+void history_results_free(struct history_results *results)
 {
     FOR_EACH (conflict, results->conflicts) {
         arrfree(conflict->senders);
@@ -210,7 +218,7 @@ static void job_history_destroy(struct job_history *job)
     }
     schedule_destroy(job);
     hmfree(job->contested);
-    results_free(&job->results);
+    history_results_free(&job->results);
     free(job->tracks);
     free(job);
 }

@@ -10,6 +10,8 @@
 
 #include "model/mpi/world.h"
 
+struct job_history;
+
 /* Replays more of a process's log. Returns false if there is none yet. */
 typedef bool history_feeder(void *context, const struct process *process);
 
@@ -105,8 +107,14 @@ struct history_results {
     const char *shortfall; /* what could not be checked, or NULL */
 };
 
+void history_results_free(struct history_results *results);
+
 /* `job` is the history's own. NULL if it was left out, because a rank's record is incomplete. */
 const struct history_results *history_results_of(const struct history *history, const struct job *job);
 
 /* Whether the order of a job's events may be more than its vector clocks show. A race is unproven then. */
 bool history_misses_order(const struct history *history, const struct job *job);
+
+/* That of the model's job with this index, or NULL if it is left out. With `must_exist`, such a job is given
+ * one that only holds results; all its ranks must have joined. */
+struct job_history *history_job(struct history *history, ptrdiff_t index, bool must_exist);

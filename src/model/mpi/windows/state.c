@@ -3,7 +3,7 @@
 #include "base/containers.h"
 #include "model/mpi/windows/windows.h"
 
-static struct race_search *search_of(struct windows *windows, const struct job *job)
+struct race_search *race_search_of(struct windows *windows, const struct job *job)
 {
     for (ptrdiff_t i = arrlen(windows->searches) - 1; i >= 0; i--) {
         if (windows->searches[i]->job == job)
@@ -26,7 +26,7 @@ struct window *window_made_by(struct windows *windows, const struct communicator
         return window;
     window = NEW(struct window);
     *window = (struct window){.key = key,
-                              .search = search_of(windows, parent->job),
+                              .search = race_search_of(windows, parent->job),
                               .members = allocate(arrlenu(parent->ranks), sizeof *window->members)};
     FOR_EACH (rank, parent->ranks)
         arrput(window->ranks, *rank);

@@ -136,6 +136,9 @@ struct windows {
     ptrdiff_t last_caller;
 };
 
+/* Finds or adds. */
+struct race_search *race_search_of(struct windows *windows, const struct job *job);
+
 /* Finds or adds the window that a collective on `parent` makes. */
 struct window *window_made_by(struct windows *windows, const struct communicator *parent, uint64_t ordinal);
 
