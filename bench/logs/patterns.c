@@ -227,6 +227,26 @@ static void step_farm(struct imagined_rank *rank, int step)
     }
 }
 
+/* One rank moves at a time. */
+static void step_token(struct imagined_rank *rank, int step)
+{
+    (void)step;
+    if (rank->rank == 0)
+        send(rank, rank_beside(rank, 1), 0);
+    receive_from_any(rank, rank_beside(rank, -1), 0);
+    if (rank->rank != 0)
+        send(rank, rank_beside(rank, 1), 0);
+}
+
+/* Without buffering all would wait for one another. */
+static void step_unsafe_shift(struct imagined_rank *rank, int step)
+{
+    (void)step;
+    send(rank, rank_beside(rank, 1), 0);
+    enter_receive(rank, &RECEIVE, rank_beside(rank, -1), 0, 1);
+    rank_return(rank);
+}
+
 static void fence(struct imagined_rank *rank)
 {
     rank_enter(rank, &FENCE, VALUES(FIELD(FIELD_WINDOW, WINDOW_HANDLE)));
@@ -271,6 +291,8 @@ const struct pattern PATTERNS[] = {
     {"grid", set_up_grid, step_grid},
     {"farm", NULL, step_farm},
     {"fences", set_up_window, step_fences},
+    {"token", NULL, step_token},
+    {"unsafe", NULL, step_unsafe_shift},
     {NULL, NULL, NULL},
 };
 

@@ -4,10 +4,23 @@
 #include "base/rank_set.h"
 #include "base/text.h"
 
+/* A launch that fails before MPI_Init has returned is no job to the model. */
+static bool has_several_jobs(const struct mpi_model *mpi)
+{
+    FOR_EACH (process, mpi->processes) {
+        if ((*process)->process->launch_key != mpi->processes[0]->process->launch_key)
+            return true;
+    }
+    return arrlen(mpi->jobs) > 1;
+}
+
 struct case_file case_file_open(const struct replay *replay, struct source_map *sources)
 {
-    return (struct case_file){
-        .run = replay->run, .mpi = replay->mpi, .sources = sources, .diagnosis = diagnosis_create()};
+    return (struct case_file){.run = replay->run,
+                              .mpi = replay->mpi,
+                              .sources = sources,
+                              .diagnosis = diagnosis_create(),
+                              .has_several_jobs = has_several_jobs(replay->mpi)};
 }
 
 /* A finding's ranks are those of its locations, in their order. */
@@ -18,8 +31,8 @@ static void list_ranks(struct finding *finding)
         FOR_EACH (rank, location->ranks) {
             if (!rank_set_has(listed, *rank))
                 arrput(finding->ranks, *rank);
-            rank_set_add(&listed, *rank);
         }
+        rank_set_add_all(&listed, location->ranks);
     }
     arrfree(listed);
 }

@@ -13,6 +13,7 @@ struct case_file {
         *past; /* the history's replay, with its jobs in the same order; NULL if there is none */
     struct source_map *sources;
     struct diagnosis *diagnosis;
+    bool has_several_jobs;
     bool is_live;                 /* the job is still running */
     const char *outcome;          /* set by the check that finds what ended the run */
     const struct job **explained; /* a vector: jobs whose later troubles follow from an error already found */

@@ -9,19 +9,9 @@ enum {
 
 static const char JOB_LABEL[] = "Job: ";
 
-/* A launch that fails before MPI_Init has returned is no job to the model. */
-static bool has_several_jobs(const struct case_file *file)
-{
-    FOR_EACH (process, arrlen(file->mpi->jobs) > 1 ? NULL : file->mpi->processes) {
-        if ((*process)->process->launch_key != file->mpi->processes[0]->process->launch_key)
-            return true;
-    }
-    return arrlen(file->mpi->jobs) > 1;
-}
-
 void name_job_of_site(struct case_file *file, struct finding *finding, const struct site *site)
 {
-    if (site && site->command_line && has_several_jobs(file))
+    if (site && site->command_line && file->has_several_jobs)
         sentences_add(&finding->notes, "%s%s", JOB_LABEL, site->command_line);
 }
 

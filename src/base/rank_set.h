@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 void rank_set_add(int **set, int rank);
+/* `others` is a set too. */
 void rank_set_add_all(int **set, const int *others);
 bool rank_set_has(const int *set, int rank);
 

@@ -16,6 +16,7 @@ struct reported {
     const struct fault *first;
     const struct job *job;
     size_t finding;
+    bool has_misplaced; /* any of its faults, and not just the first */
 };
 
 static bool same_variable(const struct variable *first, const struct variable *second)
@@ -57,37 +58,38 @@ static bool is_misplaced(const struct buffer_verdict *verdict)
            found->offset != found->scalar_offset;
 }
 
-/* A wrong size stops the call itself, or its receiver; and memory that was overwritten, anything later. */
-static bool has_ended_job(const struct fault *fault, const struct mpi_process *process)
+static bool ended_in_truncation(const struct job *job)
 {
-    const struct sighting_setting *setting = &fault->sighting->setting;
-    if (!process->job || !is_misplaced(&fault->verdict))
-        return false;
-    bool has_overwritten = fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND;
-    if ((process->process->fault.number || process->abort.error) &&
-        (has_overwritten || is_inside_call(process, setting->site)))
-        return true;
-    for (int rank = 0; rank < process->job->size; rank++) {
-        const struct mpi_process *peer = process->job->processes[rank];
+    for (int rank = 0; job && rank < job->size; rank++) {
+        const struct mpi_process *peer = job->processes[rank];
         if (peer && peer->abort.names_violation && peer->abort.violation == VIOLATION_TRUNCATION)
             return true;
     }
     return false;
 }
 
-static struct finding *finding_for(struct case_file *file, struct reported **reported,
+/* A wrong size stops the call itself; and memory that was overwritten, anything later. */
+static bool has_ended_process(const struct fault *fault, const struct mpi_process *process)
+{
+    const struct sighting_setting *setting = &fault->sighting->setting;
+    bool has_overwritten = fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND;
+    return (process->process->fault.number || process->abort.error) &&
+           (has_overwritten || is_inside_call(process, setting->site));
+}
+
+static struct reported *report_for(struct case_file *file, struct reported **reported,
                                    const struct fault *fault, const struct job *job)
 {
     FOR_EACH (known, *reported) {
         if (known->job == job && same_cause(file, known->first, fault))
-            return &file->diagnosis->findings[known->finding];
+            return known;
     }
-    arrput(*reported, ((struct reported){fault, job, arrlenu(file->diagnosis->findings)}));
+    arrput(*reported, ((struct reported){fault, job, arrlenu(file->diagnosis->findings), false}));
     struct finding *finding = diagnosis_add_finding(
         file->diagnosis, fault->verdict.is_mismatch ? FINDING_TYPE_MISMATCH : FINDING_BUFFER_OVERRUN);
     describe_buffer_verdict(file, finding, fault->sighting, &fault->verdict);
     finding->count = 0;
-    return finding;
+    return &arrlast(*reported);
 }
 
 static void report(struct case_file *file, struct reported **reported, const struct fault *fault)
@@ -95,7 +97,9 @@ static void report(struct case_file *file, struct reported **reported, const str
     const struct sighting_setting *setting = &fault->sighting->setting;
     FOR_EACH (each, fault->processes) {
         const struct mpi_process *process = *each;
-        struct finding *finding = finding_for(file, reported, fault, process->job);
+        struct reported *known = report_for(file, reported, fault, process->job);
+        struct finding *finding = &file->diagnosis->findings[known->finding];
+        known->has_misplaced |= is_misplaced(&fault->verdict);
         finding->count++;
         locations_add(file, &finding->locations, setting->site, process->rank, NULL);
         if (setting->datatype->made_at)
@@ -107,7 +111,7 @@ static void report(struct case_file *file, struct reported **reported, const str
                           "the buffer is allocated here");
         if (fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND)
             arrput(file->overwritten, process->process);
-        if (has_ended_job(fault, process))
+        if (is_misplaced(&fault->verdict) && has_ended_process(fault, process))
             case_explain(file, process->job);
     }
 }
@@ -154,8 +158,11 @@ void check_buffer_types(struct case_file *file)
             report(file, &reported, fault);
     }
     struct buffer_cause *causes = NULL;
-    FOR_EACH (each, reported)
+    FOR_EACH (each, reported) {
         arrput(causes, ((struct buffer_cause){each->finding, is_misplaced(&each->first->verdict)}));
+        if (each->has_misplaced && ended_in_truncation(each->job))
+            case_explain(file, each->job);
+    }
     absorb_symptoms(file->diagnosis, causes);
     arrfree(causes);
     arrfree(reported);

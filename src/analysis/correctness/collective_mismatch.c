@@ -35,23 +35,41 @@ static int by_size(const void *left, const void *right)
     return difference ? difference : first->ranks[0] - second->ranks[0];
 }
 
+/* Returns the number of camps if there is none. */
+static ptrdiff_t agreeing_camp(const struct camp *camps, const ptrdiff_t *candidates,
+                               const struct collective_call *call)
+{
+    FOR_EACH (index, candidates) {
+        if (collective_calls_agree(&camps[*index].call, call))
+            return *index;
+    }
+    return arrlen(camps);
+}
+
 /* The smallest camp comes first: it is the one that went astray. */
 static struct camp *form_camps(const struct communicator *comm)
 {
     struct camp *camps = NULL;
+    /* Every member may name another root. Only in an intercommunicator can such calls agree. */
+    ptrdiff_t **camps_by_root = allocate(arrlenu(comm->ranks), sizeof *camps_by_root);
     for (int member = 0; member < communicator_size(comm); member++) {
         const struct collective_call *call = &comm->mismatch->calls[member];
         if (!call->site)
             continue;
-        ptrdiff_t index = 0;
-        while (index < arrlen(camps) && !collective_calls_agree(&camps[index].call, call))
-            index++;
-        if (index == arrlen(camps))
+        ptrdiff_t **candidates =
+            &camps_by_root[call->root < 0 || communicator_is_inter(comm) ? 0 : call->root];
+        ptrdiff_t index = agreeing_camp(camps, *candidates, call);
+        if (index == arrlen(camps)) {
             arrput(camps, ((struct camp){.call = *call}));
+            arrput(*candidates, index);
+        }
         collective_call_complete(&camps[index].call, call);
         arrput(camps[index].members, member);
         rank_set_add(&camps[index].ranks, comm->ranks[member]);
     }
+    for (int root = 0; root < communicator_size(comm); root++)
+        arrfree(camps_by_root[root]);
+    free(camps_by_root);
     if (camps)
         qsort(camps, arrlenu(camps), sizeof *camps, by_size);
     return camps;

@@ -130,13 +130,17 @@ static struct group *group_roots(struct case_file *file, const struct waits *wai
 static int *finished_debtors(const struct job *job, const struct group *group)
 {
     int *finished = NULL;
-    const struct operation *previous = NULL;
+    struct {
+        const struct communicator *key;
+        bool value;
+    } *searched = NULL;
     FOR_EACH (suspect, group->suspects) {
         const struct operation *operation = suspect->need->operation;
         bool owed_by_many = suspect->need->kind == NEED_MEMBERS || operation->source == PEER_ANY;
-        if (owed_by_many && previous && previous->comm == operation->comm)
+        if (owed_by_many && hmgeti(searched, operation->comm) >= 0)
             continue;
-        previous = operation;
+        if (owed_by_many)
+            hmput(searched, operation->comm, true);
         int *owing = ranks_owing(suspect->need);
         FOR_EACH (rank, owing) {
             if (job->processes[*rank] && job->processes[*rank]->is_finishing)
@@ -144,6 +148,7 @@ static int *finished_debtors(const struct job *job, const struct group *group)
         }
         arrfree(owing);
     }
+    hmfree(searched);
     return finished;
 }
 

@@ -6,9 +6,10 @@
 #include "analysis/places.h"
 #include "model/mpi/channels.h"
 
-/* Each search reads every stray message, and a wait may list thousands of requests. */
+/* A wait may list thousands of requests, and thousands of ranks may have one peer. */
 enum {
-    MOST_SEARCHES_PER_WAIT = 64
+    MOST_SEARCHES_PER_WAIT = 64,
+    MOST_CANDIDATES_PER_RANK = 256
 };
 
 static int sender_of(const struct channel *channel)
@@ -39,15 +40,22 @@ static enum difference compare(const struct channel *channel, const struct opera
     return found;
 }
 
+/* Ends that differ in only one part have the receiver or the sender in common. */
 static struct near_miss near_miss_of_receive(struct matching *matching, const struct operation *receive)
 {
+    const int *ranks = receive->comm->ranks;
+    const int ends[] = {ranks[receive->member],
+                        receive->source == PEER_ANY ? PEER_ANY : ranks[receive->source]};
     struct near_miss best = {.receive = receive, .message_is_sought = true};
-    FOR_EACH (channel, matching_unwanted(matching)) {
-        enum difference difference = compare(*channel, receive);
-        if (difference > best.difference) {
-            best.difference = difference;
-            best.channel = *channel;
-            best.ordinal = matching_first_unwanted(matching, *channel);
+    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+        const struct channel *const *unwanted = matching_loose_ends(matching, ends[end])->unwanted;
+        for (ptrdiff_t i = 0; i < arrlen(unwanted) && i < MOST_CANDIDATES_PER_RANK; i++) {
+            enum difference difference = compare(unwanted[i], receive);
+            if (difference > best.difference) {
+                best.difference = difference;
+                best.channel = unwanted[i];
+                best.ordinal = matching_first_unwanted(matching, unwanted[i]);
+            }
         }
     }
     return best;
@@ -56,12 +64,16 @@ static struct near_miss near_miss_of_receive(struct matching *matching, const st
 struct near_miss near_miss_of_message(struct matching *matching, const struct channel *channel,
                                       uint64_t ordinal)
 {
+    const int ends[] = {receiver_of(channel), sender_of(channel), PEER_ANY};
     struct near_miss best = {.channel = channel, .ordinal = ordinal};
-    FOR_EACH (receive, matching_unserved(matching)) {
-        enum difference difference = compare(channel, *receive);
-        if (difference > best.difference) {
-            best.difference = difference;
-            best.receive = *receive;
+    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+        const struct operation *const *unserved = matching_loose_ends(matching, ends[end])->unserved;
+        for (ptrdiff_t i = 0; i < arrlen(unserved) && i < MOST_CANDIDATES_PER_RANK; i++) {
+            enum difference difference = compare(channel, unserved[i]);
+            if (difference > best.difference) {
+                best.difference = difference;
+                best.receive = unserved[i];
+            }
         }
     }
     return best;

@@ -51,7 +51,7 @@ static struct leftover *find_leftovers(struct case_file *file, const struct job 
                                        struct matching *matching)
 {
     struct leftover *leftovers = NULL;
-    FOR_EACH (each, matching_unwanted(matching)) {
+    FOR_EACH (each, matching_loose_ends(matching, PEER_ANY)->unwanted) {
         const struct channel *channel = *each;
         uint64_t ordinal = matching_first_unwanted(matching, channel);
         while (both_ends_finished(channel) && ordinal < channel->sent) {

@@ -42,8 +42,9 @@ struct matching {
         const struct operation *key;
         enum match value;
     } * verdicts;
-    const struct channel **unwanted;
-    const struct operation **unserved;
+    struct loose_ends of_any_rank;
+    struct loose_ends *loose_ends; /* by rank */
+    int size;
 };
 
 static struct pattern_key key_of_channel(const struct channel *channel)
@@ -184,6 +185,24 @@ static const struct operation **pending_receives(const struct mpi_process *proce
     return receives;
 }
 
+static void add_unserved(struct matching *matching, const struct operation *receive)
+{
+    const int *ranks = receive->comm->ranks;
+    arrput(matching->loose_ends[ranks[receive->member]].unserved, receive);
+    if (receive->source == PEER_ANY)
+        arrput(matching->of_any_rank.unserved, receive);
+    else if (receive->source != receive->member)
+        arrput(matching->loose_ends[ranks[receive->source]].unserved, receive);
+}
+
+static void add_unwanted(struct matching *matching, const struct channel *channel)
+{
+    const struct envelope *envelope = &channel->envelope;
+    arrput(matching->loose_ends[envelope->comm->ranks[envelope->destination]].unwanted, channel);
+    if (envelope->source != envelope->destination)
+        arrput(matching->loose_ends[envelope->comm->ranks[envelope->source]].unwanted, channel);
+}
+
 static void match_process(struct matching *matching, const struct mpi_process *process)
 {
     const struct operation **receives = pending_receives(process);
@@ -191,7 +210,7 @@ static void match_process(struct matching *matching, const struct mpi_process *p
         enum match match = judge_receive(matching, *receive);
         hmput(matching->verdicts, *receive, match);
         if (match == MATCH_NONE && !(*receive)->is_cancelled && !(*receive)->comm->is_uncertain)
-            arrput(matching->unserved, *receive);
+            add_unserved(matching, *receive);
         register_receive(matching, *receive);
     }
     arrfree(receives);
@@ -216,6 +235,8 @@ static int by_envelope(const void *left, const void *right)
 struct matching *matching_create(const struct job *job)
 {
     struct matching *matching = NEW(struct matching);
+    matching->size = job->size;
+    matching->loose_ends = allocate((size_t)job->size, sizeof *matching->loose_ends);
     for (ptrdiff_t i = 0; i < hmlen(job->channels); i++) {
         const struct channel *channel = job->channels[i].value;
         if (channel_unreceived(channel))
@@ -231,11 +252,20 @@ struct matching *matching_create(const struct job *job)
         if (channel_unreceived(channel) && matching_first_unwanted(matching, channel) < channel->sent &&
             !envelope->comm->is_uncertain &&
             mpi_process_is_known(member_process(envelope->comm, envelope->destination)))
-            arrput(matching->unwanted, channel);
+            arrput(matching->of_any_rank.unwanted, channel);
     }
-    if (matching->unwanted)
-        qsort(matching->unwanted, arrlenu(matching->unwanted), sizeof(struct channel *), by_envelope);
+    const struct channel **unwanted = matching->of_any_rank.unwanted;
+    if (unwanted)
+        qsort(unwanted, arrlenu(unwanted), sizeof(struct channel *), by_envelope);
+    FOR_EACH (channel, unwanted)
+        add_unwanted(matching, *channel);
     return matching;
+}
+
+static void loose_ends_free(struct loose_ends *ends)
+{
+    arrfree(ends->unwanted);
+    arrfree(ends->unserved);
 }
 
 void matching_destroy(struct matching *matching)
@@ -244,8 +274,10 @@ void matching_destroy(struct matching *matching)
         return;
     hmfree(matching->patterns);
     hmfree(matching->verdicts);
-    arrfree(matching->unwanted);
-    arrfree(matching->unserved);
+    for (int rank = 0; rank < matching->size; rank++)
+        loose_ends_free(&matching->loose_ends[rank]);
+    loose_ends_free(&matching->of_any_rank);
+    free(matching->loose_ends);
     free(matching);
 }
 
@@ -279,12 +311,7 @@ enum match matching_of_send(struct matching *matching, const struct channel *cha
     return ordinal < taken_up_to(matching, channel, false) ? MATCH_CONTESTED : MATCH_NONE;
 }
 
-const struct channel *const *matching_unwanted(const struct matching *matching)
+const struct loose_ends *matching_loose_ends(const struct matching *matching, int rank)
 {
-    return matching->unwanted;
-}
-
-const struct operation *const *matching_unserved(const struct matching *matching)
-{
-    return matching->unserved;
+    return rank == PEER_ANY ? &matching->of_any_rank : &matching->loose_ends[rank];
 }

@@ -26,6 +26,12 @@ enum match matching_of_send(struct matching *matching, const struct channel *cha
  * none. */
 uint64_t matching_first_unwanted(struct matching *matching, const struct channel *channel);
 
-/* Borrowed vectors: the channels that hold unwanted messages, and the pending receives that have met none. */
-const struct channel *const *matching_unwanted(const struct matching *matching);
-const struct operation *const *matching_unserved(const struct matching *matching);
+/* Vectors. */
+struct loose_ends {
+    const struct channel **unwanted;   /* channels that hold unwanted messages, by sender and receiver */
+    const struct operation **unserved; /* pending receives that have met none */
+};
+
+/* Those that name the rank as their sender or their receiver. For PEER_ANY: all unwanted messages, and the
+ * receives from any source. */
+const struct loose_ends *matching_loose_ends(const struct matching *matching, int rank);

@@ -177,7 +177,7 @@ static void add_rivals(struct window_debtor **debtors, const struct operation *c
 {
     struct window_standing *standing = call->comm->standing;
     bool is_contested = call->ordinal == EPOCH_EXCLUSIVE_LOCK;
-    for (ptrdiff_t i = 0; i < hmlen(standing->accounts); i++) {
+    for (ptrdiff_t i = 0; i < hmlen(standing->accounts) && arrlen(*debtors) <= MAX_RIVALS; i++) {
         struct account_key key = standing->accounts[i].key;
         enum access_epoch lock = standing->accounts[i].value.lock;
         if (!lock || (call->root != ALL_TARGETS && key.target != call->root))
@@ -186,7 +186,8 @@ static void add_rivals(struct window_debtor **debtors, const struct operation *c
         if (key.origin != call->member)
             add_debtor(debtors, OWES_UNLOCK, key.origin);
     }
-    for (int member = 0; member < standing->size; member++) {
+    for (int member = 0; is_contested && member < standing->size && arrlen(*debtors) <= MAX_RIVALS;
+         member++) {
         if (standing->members[member].locks_all && member != call->member)
             add_debtor(debtors, OWES_UNLOCK, member);
     }
