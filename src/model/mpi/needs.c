@@ -95,6 +95,7 @@ static struct need receive_need(struct need_finder *finder, const struct operati
                                             : member_node(finder, receive->comm, receive->source);
     if (need.state != NEED_UNMET)
         need.moving_bytes = payload_bytes(receive->received, UNKNOWN_ELEMENT_BYTES);
+    need.may_be_met = need.state == NEED_PROBABLE;
     return need;
 }
 
@@ -118,6 +119,7 @@ static struct need send_need(struct need_finder *finder, const struct operation 
     if (match == MATCH_NONE || is_held_by_probe(send))
         return need;
     need.state = match == MATCH_MADE ? NEED_MET : NEED_PROBABLE;
+    need.may_be_met = need.state == NEED_PROBABLE;
     need.moving_bytes = payload_bytes(send->sent, UNKNOWN_ELEMENT_BYTES);
     return need;
 }
@@ -156,6 +158,8 @@ static bool leader_has_come(const struct operation *call)
 static struct need leader_need(struct need_finder *finder, const struct operation *call)
 {
     struct need need = need_of(NEED_LEADER, NEED_PROBABLE, call, NO_NODE);
+    /* A leader that is not in the call may have left it. */
+    need.may_be_met = true;
     if (call->root >= 0 && call->root != call->member)
         need.node = member_node(finder, call->comm, call->root);
     else if (call->remote_leader >= 0 && !leader_has_come(call))

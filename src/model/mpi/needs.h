@@ -28,6 +28,7 @@ struct need {
     const struct operation *operation;
     int node;              /* released if those who owe it can act; unused if the state is NEED_UNKNOWN */
     uint64_t moving_bytes; /* the most that may be on its way */
+    bool may_be_met;       /* if it is probable: its data may have been sent */
     int debtor;            /* a rank, for the needs of a window */
 };
 

@@ -15,6 +15,7 @@ struct builder {
     uint64_t idle_ms;
     int free_node;
     bool all_are_finishing;
+    bool spans_nodes;
 };
 
 static bool calls_concurrently(const struct mpi_process *process)
@@ -161,6 +162,8 @@ static void link_possible_reasons(struct builder *builder, const struct wait *wa
         if (__builtin_add_overflow(moving_ms, need->moving_bytes / SLOWEST_BYTES_PER_MS, &moving_ms))
             moving_ms = UINT64_MAX;
         may_return |= need->state == NEED_UNKNOWN || (need->state == NEED_MET && !needs_all && !polls);
+        /* No time bounds a message's way through a network that may be down. */
+        may_return |= need->may_be_met && builder->spans_nodes;
         if (need->state == NEED_UNKNOWN)
             continue;
         bool blames = need->state != NEED_MET || (is_stall && wait->activity == ACTIVITY_IN_CALL);
@@ -218,6 +221,19 @@ static bool all_are_finishing(const struct job *job)
             return false;
     }
     return true;
+}
+
+static bool spans_nodes(const struct job *job)
+{
+    const struct node *node = NULL;
+    for (int rank = 0; rank < job->size; rank++) {
+        if (!job->processes[rank])
+            continue;
+        if (node && node != job->processes[rank]->process->node)
+            return true;
+        node = job->processes[rank]->process->node;
+    }
+    return false;
 }
 
 /* Once every rank has come to MPI_Finalize, the library may run more of the program's callbacks. */
@@ -281,7 +297,8 @@ struct waits *waits_create(const struct job *job, enum wait_question question, u
                               question,
                               idle_ms,
                               wait_graph_add(waits->graph, GATE_ALL, false),
-                              all_are_finishing(job)};
+                              all_are_finishing(job),
+                              spans_nodes(job)};
     for (int rank = 0; rank < job->size; rank++)
         waits->rank_nodes[rank] = wait_graph_add(waits->graph, GATE_ANY, false);
     for (int rank = 0; rank < job->size; rank++) {
