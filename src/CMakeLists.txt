@@ -34,10 +34,11 @@ parlens_layer(agent parlens_tree PkgConfig::LIBDW)
 parlens_layer(report parlens_analysis PkgConfig::LIBXML)
 target_compile_definitions(parlens_report PUBLIC PARLENS_VERSION="${PROJECT_VERSION}")
 parlens_layer(launch parlens_agent parlens_analysis)
+parlens_layer(debug parlens_launch parlens_report)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(parlens ${cli_sources})
-target_link_libraries(parlens PRIVATE parlens_launch parlens_report)
+target_link_libraries(parlens PRIVATE parlens_debug)
 set_target_properties(parlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS parlens RUNTIME DESTINATION bin)
 

@@ -68,8 +68,24 @@ _parlens_report() {
     esac
 }
 
+_parlens_attach() {
+    case $previous in
+    -o | --output) ;;
+    --samples | --interval | --timeout) compopt +o default ;;
+    --threads) _parlens_offer -W 'main all' ;;
+    --remote-shell) _parlens_offer -c ;;
+    --hosts) _parlens_offer -A hostname ;;
+    --format) _parlens_offer -W 'text json dot' ;;
+    --color) _parlens_offer -W 'auto always never' ;;
+    *)
+        _parlens_offer -W '--stacks --samples --interval --threads --all-frames --timeout --remote-shell
+            --hosts --format -o --output --color -h --help'
+        ;;
+    esac
+}
+
 _parlens() {
-    local commands='run report explain probe doctor help'
+    local commands='run report attach explain probe doctor help'
     local findings='deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
         unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
         lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall'
@@ -89,6 +105,7 @@ _parlens() {
     case ${COMP_WORDS[1]} in
     run) _parlens_run ;;
     report) _parlens_report ;;
+    attach) _parlens_attach ;;
     explain)
         if [[ $previous == --format ]]; then
             _parlens_offer -W 'text markdown'

@@ -5,6 +5,7 @@ local -A opt_args
 local -a subcommands=(
     'run:run an MPI program and report its errors, hang or crash'
     'report:print the report of a recorded run'
+    'attach:show where the ranks of a running job are'
     'explain:describe a kind of finding'
     'probe:build a probe for another MPI, or list the probes'
     'doctor:say what this build has and this machine lacks'
@@ -60,6 +61,22 @@ report)
         $color \
         '(- : *)'{-h,--help}$help \
         '1:run directory:_directories'
+    ;;
+attach)
+    _arguments \
+        '--stacks[merge the call stacks of all ranks]' \
+        '--samples=[take so many stacks of each rank]:samples:' \
+        '--interval=[the time between samples]:seconds:' \
+        '--threads=[which threads to show]:threads:(main all)' \
+        '--all-frames[also show the frames inside MPI]' \
+        '--timeout=[give up on a node after this long]:seconds:' \
+        '--remote-shell=[reach other hosts with this command]:command:_command_names -e' \
+        '--hosts=[look on these hosts too]:hosts:_hosts' \
+        '--format=[the form of the report]:format:(text json dot)' \
+        '(-o --output)'{-o+,--output=}'[write to this file]:file:_files' \
+        $color \
+        '(- : *)'{-h,--help}$help \
+        '1:Slurm job or process:_pids'
     ;;
 explain)
     _arguments \

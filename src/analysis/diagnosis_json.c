@@ -3,14 +3,6 @@
 #include "base/containers.h"
 #include "base/json_file.h"
 
-static json_t *ranks_to_json(const int *ranks)
-{
-    json_t *list = json_array();
-    FOR_EACH (rank, ranks)
-        json_array_append_new(list, json_integer(*rank));
-    return list;
-}
-
 static json_t *frame_to_json(const struct frame *frame)
 {
     return json_pack("{s:s?, s:o, s:s?, s:s?}", "file", frame->file, "line",
@@ -27,7 +19,7 @@ static json_t *locations_to_json(const struct location *locations)
             json_array_append_new(stack, frame_to_json(frame));
         json_t *object = frame_to_json(&location->place);
         json_t *rest =
-            json_pack("{s:o, s:s?, s:s?, s:s?, s:o}", "ranks", ranks_to_json(location->ranks), "call",
+            json_pack("{s:o, s:s?, s:s?, s:s?, s:o}", "ranks", json_from_ranks(location->ranks), "call",
                       location->call, "text", location->text, "note", location->note, "stack", stack);
         json_object_update(object, rest);
         json_decref(rest);
@@ -48,7 +40,7 @@ static json_t *findings_to_json(const struct finding *findings)
         json_t *object = json_pack(
             "{s:s, s:s, s:s, s:I, s:o, s:s, s:s, s:o, s:o, s:o}", "id", finding->id, "severity",
             finding->severity, "fingerprint", finding->fingerprint, "count", (json_int_t)finding->count,
-            "ranks", ranks_to_json(finding->ranks), "message", finding->message, "fix", finding->fix,
+            "ranks", json_from_ranks(finding->ranks), "message", finding->message, "fix", finding->fix,
             "locations", locations_to_json(finding->locations), "notes", json_from_texts(finding->notes),
             "victims", locations_to_json(finding->victims));
         if (finding->suppressed_by.text)
@@ -65,7 +57,7 @@ static json_t *nodes_to_json(const struct node_summary *nodes)
         json_t *error =
             node->clock_is_measured ? json_integer((json_int_t)node->clock_error_ns) : json_null();
         json_array_append_new(list, json_pack("{s:s?, s:o, s:s?, s:b, s:I, s:o}", "host", node->host, "ranks",
-                                              ranks_to_json(node->ranks), "transport", node->transport,
+                                              json_from_ranks(node->ranks), "transport", node->transport,
                                               "lost", node->is_lost, "clock_offset_ns",
                                               (json_int_t)node->clock_offset_ns, "clock_error_ns", error));
     }

@@ -33,6 +33,14 @@ json_t *json_from_texts(char *const *texts)
     return list;
 }
 
+json_t *json_from_ranks(const int *ranks)
+{
+    json_t *list = json_array();
+    FOR_EACH (rank, ranks)
+        json_array_append_new(list, json_integer(*rank));
+    return list;
+}
+
 int json_file_save(const json_t *document, const char *path, struct error *err)
 {
     char *draft = text_format("%s.part", path);

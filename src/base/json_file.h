@@ -13,6 +13,7 @@ char **json_texts_member(const json_t *object, const char *key);
 
 /* `texts` is a vector of printable strings. */
 json_t *json_from_texts(char *const *texts);
+json_t *json_from_ranks(const int *ranks);
 
 /* The file appears whole or not at all. */
 int json_file_save(const json_t *document, const char *path, struct error *err);

@@ -50,6 +50,40 @@ void rank_set_add_all(int **set, const int *others)
     *set = merged;
 }
 
+bool rank_set_includes(const int *set, const int *others)
+{
+    FOR_EACH (rank, others) {
+        if (!rank_set_has(set, *rank))
+            return false;
+    }
+    return true;
+}
+
+void ranks_gather(int **ranks, const int *more)
+{
+    FOR_EACH (rank, more)
+        arrput(*ranks, *rank);
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    return *(const int *)first - *(const int *)second;
+}
+
+void ranks_settle(int **ranks)
+{
+    int *set = *ranks;
+    if (arrlen(set) == 0)
+        return;
+    qsort(set, arrlenu(set), sizeof *set, compare_ranks);
+    size_t count = 1;
+    for (size_t i = 1; i < arrlenu(set); i++) {
+        if (set[i] != set[count - 1])
+            set[count++] = set[i];
+    }
+    arrsetlen(*ranks, count);
+}
+
 char *rank_set_describe(const int *set)
 {
     char *text = allocate(1, sizeof "ranks " + arrlenu(set) * sizeof ",-2147483648");

@@ -38,7 +38,8 @@ struct command {
     int (*run)(const struct arguments *arguments);
 };
 
-extern const struct command RUN_COMMAND, REPORT_COMMAND, EXPLAIN_COMMAND, PROBE_COMMAND, DOCTOR_COMMAND;
+extern const struct command RUN_COMMAND, REPORT_COMMAND, ATTACH_COMMAND, EXPLAIN_COMMAND, PROBE_COMMAND,
+    DOCTOR_COMMAND;
 
 /* Parlens starts it itself, so no help lists it. */
 extern const struct command NODE_AGENT;

@@ -1,12 +1,12 @@
 #include "report/report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/exit_status.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "launch/stored_run.h"
 #include "report/source_root.h"
 
@@ -36,19 +36,12 @@ static int write_report(const struct arguments *arguments, const struct diagnosi
         format++;
     const char *path = arguments->values[OUTPUT];
     char *root = source_root_find(arguments->values[SOURCE_ROOT]);
-    FILE *out = path ? fopen(path, "we") : stdout;
+    FILE *out = output_open(path);
     if (out)
         format->write(out, diagnosis,
                       (struct report_style){wants_color(arguments->values[COLOR], out), root});
     free(root);
-    if (!path)
-        return 0;
-    bool failed = !out || ferror(out);
-    if ((out && fclose(out) != 0) || failed) {
-        tell_user("cannot write %s: %s", path, strerror(errno));
-        return EXIT_PARLENS_FAILED;
-    }
-    return 0;
+    return output_close(out, path);
 }
 
 static int report(const struct arguments *arguments)

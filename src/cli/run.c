@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/option_values.h"
 #include "launch/job.h"
 #include "launch/launcher.h"
 #include "launch/orders.h"
@@ -38,7 +39,6 @@ enum {
 enum {
     DECIMAL = 10,
     WIDEST_FAN_OUT = 1024,
-    MOST_SECONDS = 1000 * 1000 * 1000
 };
 
 static const struct option_spec OPTIONS[] = {
@@ -96,22 +96,6 @@ static void show_verdict(const struct run_request *request, struct diagnosis *di
     tell_user("the run is stored in %s", request->folder);
 }
 
-static bool parse_seconds(const struct arguments *arguments, size_t row, uint64_t *milliseconds)
-{
-    const char *text = arguments->values[row];
-    if (!text)
-        return true;
-    char *end = NULL;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds * MILLISECONDS_PER_SECOND >= 1) || seconds > MOST_SECONDS) {
-        usage_error(arguments->command, "--%s takes a positive number of seconds, not '%s'",
-                    OPTIONS[row].name, text);
-        return false;
-    }
-    *milliseconds = (uint64_t)(seconds * MILLISECONDS_PER_SECOND);
-    return true;
-}
-
 static bool parse_ranks(const struct arguments *arguments, int *ranks)
 {
     const char *text = arguments->values[RANKS];
@@ -129,20 +113,6 @@ static bool parse_ranks(const struct arguments *arguments, int *ranks)
         return false;
     }
     *ranks = (int)number;
-    return true;
-}
-
-static bool parse_fan_out(const struct arguments *arguments, int *fan_out)
-{
-    const char *text = arguments->values[FAN_OUT];
-    char *end = NULL;
-    long number = strtol(text, &end, DECIMAL);
-    if (*end || number < 1 || number > WIDEST_FAN_OUT) {
-        usage_error(arguments->command, "--fan-out takes a number from 1 to %d, not '%s'", WIDEST_FAN_OUT,
-                    text);
-        return false;
-    }
-    *fan_out = (int)number;
     return true;
 }
 
@@ -181,7 +151,7 @@ static int run(const struct arguments *arguments)
                                   .uses_color = wants_color(arguments->values[COLOR], stderr)};
     if (!parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
         !parse_seconds(arguments, STALL_AFTER, &request.stall_ms) ||
-        !parse_fan_out(arguments, &request.fan_out))
+        !parse_count(arguments, FAN_OUT, WIDEST_FAN_OUT, &request.fan_out))
         return EXIT_USAGE;
     if (arguments->values[OUTPUT] && !arguments->values[OUTPUT][0])
         return usage_error(arguments->command, "-o takes the name of a directory");

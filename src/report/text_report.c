@@ -6,6 +6,7 @@
 #include "base/rank_set.h"
 #include "base/text.h"
 #include "report/report.h"
+#include "report/text_page.h"
 
 /* The JSON report has all of them. */
 enum {
@@ -19,22 +20,6 @@ enum {
     MOST_OTHERS_IN_FULL = 3,
     MOST_IN_BRIEF = 20
 };
-
-struct page {
-    FILE *out;
-    const char *error;
-    const char *warning;
-    const char *strong;
-    const char *faint;
-    const char *plain;
-};
-
-static struct page page_for(FILE *out, struct report_style style)
-{
-    if (style.uses_color)
-        return (struct page){out, "\033[1;31m", "\033[1;33m", "\033[1m", "\033[2m", "\033[0m"};
-    return (struct page){out, "", "", "", "", ""};
-}
 
 static bool is_same_frame(const struct frame *first, const struct frame *second)
 {
@@ -187,7 +172,7 @@ static void print_kind(const struct page *page, const struct finding *findings, 
 
 void report_text_findings(FILE *out, const struct diagnosis *diagnosis, struct report_style style)
 {
-    struct page page = page_for(out, style);
+    struct page page = page_for(out, style.uses_color);
     FOR_EACH (finding, diagnosis->findings) {
         const struct finding *first = diagnosis->findings;
         while (!is_same_kind(first, finding))
@@ -255,7 +240,7 @@ static void print_ending(const struct page *page, const struct diagnosis *diagno
 
 void report_text(FILE *out, const struct diagnosis *diagnosis, struct report_style style)
 {
-    struct page page = page_for(out, style);
+    struct page page = page_for(out, style.uses_color);
     report_text_findings(out, diagnosis, style);
     print_ending(&page, diagnosis);
 }
@@ -264,7 +249,7 @@ char *report_finding_text(const struct finding *finding)
 {
     char *text = NULL;
     size_t size = 0;
-    struct page page = page_for(open_memstream(&text, &size), (struct report_style){0});
+    struct page page = page_for(open_memstream(&text, &size), false);
     print_finding(&page, finding);
     fclose(page.out);
     return text;
@@ -274,7 +259,7 @@ char *report_ending_text(const struct diagnosis *diagnosis)
 {
     char *text = NULL;
     size_t size = 0;
-    struct page page = page_for(open_memstream(&text, &size), (struct report_style){0});
+    struct page page = page_for(open_memstream(&text, &size), false);
     print_ending(&page, diagnosis);
     fclose(page.out);
     return text;
