@@ -9,6 +9,7 @@
 
 #include "base/containers.h"
 #include "base/text.h"
+#include "log/segments.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are stored as they lie in memory");
 
@@ -46,6 +47,7 @@ struct event_writer {
     FILE *file;
     ZSTD_CCtx *packers[LANE_COUNT];
     uint8_t *block;
+    struct event_keeper keeper;
 };
 
 struct event_reader {
@@ -63,16 +65,24 @@ static uint64_t checksum_of(const uint8_t *block, size_t packed_size)
     return XXH3_64bits(block + skipped, sizeof(struct block_header) - skipped + packed_size);
 }
 
-static struct event_writer *writer_open(const char *path, const char *mode, struct error *err)
+static FILE *open_unbuffered(const char *path, const char *mode, struct error *err)
 {
     FILE *file = fopen(path, mode);
-    if (!file) {
+    if (file)
+        setbuf(file, NULL);
+    else
         fail(err, "cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+static struct event_writer *writer_open(const char *path, const char *mode, struct error *err)
+{
+    FILE *file = open_unbuffered(path, mode, err);
+    if (!file)
         return NULL;
-    }
-    setbuf(file, NULL);
     struct event_writer *writer = NEW(struct event_writer);
-    *writer = (struct event_writer){text_copy(path), file, {ZSTD_createCCtx(), ZSTD_createCCtx()}, NULL};
+    *writer = (struct event_writer){
+        .path = text_copy(path), .file = file, .packers = {ZSTD_createCCtx(), ZSTD_createCCtx()}};
     ZSTD_CCtx_setParameter(writer->packers[LANE_EVENTS], ZSTD_c_compressionLevel, EVENT_LEVEL);
     ZSTD_CCtx_setParameter(writer->packers[LANE_TIMES], ZSTD_c_compressionLevel, TIME_LEVEL);
     event_writer_hurry(writer, false);
@@ -103,7 +113,7 @@ struct event_writer *event_writer_create(const char *path, struct error *err)
     return writer;
 }
 
-struct event_writer *event_writer_resume(const char *path, struct error *err)
+static struct event_writer *resume_file(const char *path, struct error *err)
 {
     struct event_reader *reader = event_reader_open(path, err);
     if (!reader)
@@ -123,21 +133,95 @@ struct event_writer *event_writer_resume(const char *path, struct error *err)
     return writer_open(path, "ae", err);
 }
 
+struct event_writer *event_writer_resume(const char *log_path, struct error *err)
+{
+    uint64_t *numbers = later_segments(log_path);
+    char *path = segment_path(log_path, numbers ? arrlast(numbers) : FIRST_SEGMENT);
+    struct event_writer *writer = resume_file(path, err);
+    free(path);
+    arrfree(numbers);
+    return writer;
+}
+
+void event_writer_set_keeper(struct event_writer *writer, struct event_keeper keeper)
+{
+    writer->keeper = keeper;
+}
+
+int event_writer_move_on(struct event_writer *writer, const char *path, struct error *err)
+{
+    FILE *file = open_unbuffered(path, "ae", err);
+    if (!file)
+        return -1;
+    fclose(writer->file);
+    free(writer->path);
+    writer->file = file;
+    writer->path = text_copy(path);
+    return 0;
+}
+
+/* Appends to the vector. With room for the worst case, zstd fails only for want of memory. */
+static void pack_block(uint8_t **out, ZSTD_CCtx *packer, uint32_t lane, const uint8_t *bytes, size_t size)
+{
+    struct block_header header = {.lane = lane, .size = size};
+    size_t start = arrlenu(*out);
+    size_t room = ZSTD_compressBound(size);
+    uint8_t *block = arraddnptr(*out, sizeof header + room);
+    size_t packed = ZSTD_compress2(packer, block + sizeof header, room, bytes, size);
+    if (ZSTD_isError(packed))
+        abort();
+    header.packed_size = (uint32_t)packed;
+    memcpy(block, &header, sizeof header);
+    header.checksum = checksum_of(block, packed);
+    memcpy(block, &header, sizeof header);
+    arrsetlen(*out, start + sizeof header + packed);
+}
+
 int event_writer_append(struct event_writer *writer, enum lane lane, const struct batch *batch,
                         struct error *err)
 {
-    struct block_header header = {.lane = lane, .size = arrlenu(batch->bytes)};
-    size_t room = ZSTD_compressBound(header.size);
-    arrsetlen(writer->block, sizeof header + room);
-    size_t packed =
-        ZSTD_compress2(writer->packers[lane], writer->block + sizeof header, room, batch->bytes, header.size);
-    if (ZSTD_isError(packed))
-        return fail(err, "cannot compress a block of %s: %s", writer->path, ZSTD_getErrorName(packed));
-    header.packed_size = (uint32_t)packed;
-    memcpy(writer->block, &header, sizeof header);
-    header.checksum = checksum_of(writer->block, packed);
-    memcpy(writer->block, &header, sizeof header);
-    return write_bytes(writer, writer->block, sizeof header + packed, err);
+    const struct event_keeper *keeper = &writer->keeper;
+    ARRAY_CLEAR(writer->block);
+    pack_block(&writer->block, writer->packers[lane], lane, batch->bytes, arrlenu(batch->bytes));
+    size_t size = arrlenu(writer->block);
+    enum admission admission =
+        keeper->admit ? keeper->admit(keeper->context, lane, size, err) : BLOCK_ADMITTED;
+    if (admission == BLOCK_LEFT_OUT)
+        return 0;
+    if (admission == BLOCK_FAILED || write_bytes(writer, writer->block, size, err) < 0)
+        return -1;
+    if (keeper->stored && lane == LANE_EVENTS)
+        keeper->stored(keeper->context, arrlenu(batch->bytes));
+    return 0;
+}
+
+/* An empty block ends the preface. */
+uint8_t *event_file_image(enum preface kind, const uint8_t *preface)
+{
+    uint8_t *image = NULL;
+    memcpy(arraddnptr(image, sizeof FILE_HEADER), &FILE_HEADER, sizeof FILE_HEADER);
+    ZSTD_CCtx *packer = ZSTD_createCCtx();
+    for (size_t done = 0; done < arrlenu(preface); done += MAX_BLOCK_SIZE) {
+        size_t left = arrlenu(preface) - done;
+        pack_block(&image, packer, kind, preface + done, left < MAX_BLOCK_SIZE ? left : MAX_BLOCK_SIZE);
+    }
+    pack_block(&image, packer, kind, preface, 0);
+    ZSTD_freeCCtx(packer);
+    return image;
+}
+
+int event_file_save(const char *path, const uint8_t *image, struct error *err)
+{
+    char *draft = text_format("%s.part", path);
+    FILE *file = fopen(draft, "we");
+    bool is_written = file && fwrite(image, 1, arrlenu(image), file) == arrlenu(image);
+    int result = 0;
+    if (!file || fclose(file) != 0 || !is_written || rename(draft, path) < 0) {
+        result = fail(err, "cannot write %s: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    free(draft);
+    return result;
 }
 
 void event_writer_destroy(struct event_writer *writer)
@@ -220,21 +304,45 @@ static enum read_result read_block(struct event_reader *reader, struct block_hea
     return READ_BLOCK;
 }
 
+/* Appends the block that was just read to the vector. */
+static bool unpack_block(struct event_reader *reader, const struct block_header *header, uint8_t **out)
+{
+    return ZSTD_decompressDCtx(reader->unpacker, arraddnptr(*out, header->size), header->size,
+                               reader->block + sizeof *header, header->packed_size) == header->size;
+}
+
+uint8_t *event_reader_preface(struct event_reader *reader, enum preface kind)
+{
+    uint8_t *preface = NULL;
+    struct block_header header;
+    while (read_block(reader, &header) == READ_BLOCK && header.lane == kind) {
+        if (header.size == 0)
+            return preface;
+        if (!unpack_block(reader, &header, &preface))
+            break;
+    }
+    arrfree(preface);
+    if (reader->header_result == READ_BLOCK) {
+        reader->position = sizeof FILE_HEADER;
+        fseek(reader->file, sizeof FILE_HEADER, SEEK_SET);
+    }
+    return NULL;
+}
+
 enum read_result event_reader_next(struct event_reader *reader, enum lane lane, struct cursor *batch)
 {
     struct block_header header;
+    clearerr(reader->file);
     do {
         enum read_result result = read_block(reader, &header);
         if (result != READ_BLOCK)
             return result;
     } while (header.lane != lane || header.size == 0);
 
-    arrsetlen(reader->batch, header.size);
-    size_t size = ZSTD_decompressDCtx(reader->unpacker, reader->batch, header.size,
-                                      reader->block + sizeof header, header.packed_size);
-    if (size != header.size)
+    ARRAY_CLEAR(reader->batch);
+    if (!unpack_block(reader, &header, &reader->batch))
         return READ_DAMAGED;
-    *batch = (struct cursor){reader->batch, reader->batch + size};
+    *batch = (struct cursor){reader->batch, reader->batch + header.size};
     return READ_BLOCK;
 }
 

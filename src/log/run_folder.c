@@ -12,6 +12,7 @@
 #include "base/json_file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "log/segments.h"
 
 static struct run_folder *folder_at(const char *path)
 {
@@ -101,6 +102,10 @@ struct run_folder *run_folder_create(const char *path, char *const *command, int
 
 void run_folder_discard(const struct run_folder *folder)
 {
+    uint64_t *numbers = later_segments(folder->events_path);
+    FOR_EACH (number, numbers)
+        segment_remove(folder->events_path, *number);
+    arrfree(numbers);
     unlink(folder->events_path);
     unlink(folder->manifest_path);
     if (folder->is_new)
