@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
+#include "log/stream_number.h"
 
 /* Storing once a second is kind to a parallel file system. Until then the events are safe in the rings. */
 enum {
@@ -292,6 +293,7 @@ int agent_recover(struct ring_folder *rings, const char *events_path, int comman
     agent_collect(agent);
     journal_note(journal, NOTE_TROUBLE, NULL, 0,
                  "the agent died during the run; its rings were read afterwards");
+    journal_note(journal, NOTE_NODE_LOST, VALUES(ROOT_NODE, true, 0), NULL);
     if (command_status != UNKNOWN_STATUS)
         journal_note(journal, NOTE_COMMAND_END, VALUES(clock_nanoseconds(), (uint64_t)command_status), NULL);
     agent_finish(agent);

@@ -14,7 +14,7 @@ enum {
 static void note_loss(struct far_node *node, bool is_lost, struct journal *journal, uint64_t start_ms)
 {
     node->is_lost = is_lost;
-    uint64_t heard_ms = node->link.heard_ms > start_ms ? node->link.heard_ms - start_ms : 0;
+    uint64_t heard_ms = node->link.heard_ms > start_ms ? node->link.heard_ms - start_ms : 1;
     journal_note(journal, NOTE_NODE_LOST, VALUES(node->number, is_lost, heard_ms), NULL);
 }
 

@@ -16,6 +16,7 @@
 #include "launch/program.h"
 #include "launch/supervisor.h"
 #include "launch/verdict.h"
+#include "tree/mailbox.h"
 
 static void block_signals(struct supervision *plan)
 {
@@ -65,6 +66,7 @@ static struct run_stop await_unwatched_job(const struct supervision *plan)
 static int carry_on_alone(const struct supervision *plan, int supervisor_status)
 {
     plan->rings->hub->closed = true;
+    mailbox_remove(plan->folder->path);
     tell_user("the agent died (%s); the job goes on, but is no longer watched",
               strsignal(WTERMSIG(supervisor_status)));
     struct run_stop stop = await_unwatched_job(plan);

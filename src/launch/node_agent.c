@@ -24,7 +24,7 @@ enum {
     SEND_EVERY_MS = 250,
     POST_EVERY_MS = 1000,
     /* Past this the rings are left to fill, so the ranks wait, and in the end go unrecorded. */
-    MOST_KEPT_BYTES = 256 * 1024 * 1024,
+    MOST_KEPT_BYTES = 64 * 1024 * 1024,
     /* With no rank to serve, it waits this long for a silent root. */
     ROOT_PATIENCE_MS = 20 * 1000,
     ROOT_PATIENCE_AT_END_MS = LINK_PATIENCE_MS

@@ -73,6 +73,7 @@ enum note_type {
     NOTE_NODE = 24, /* node, node_transport; its host name */
     NOTE_NODE_LOST =
         25, /* node, whether it is lost or else back, milliseconds from the start to its last word */
+    /* Node 0 there stands for all the others: the root died. */
     NOTE_NODE_LOOKED = 26, /* node, whether its states answer the last look, milliseconds that they took */
     NOTE_NODE_CLOCK =
         27, /* node, signed nanoseconds to add to its times, their error + 1 or 0 if unmeasured */

@@ -48,6 +48,9 @@ bool node_note_apply(struct run *run, const struct note *note)
     struct node *node = run_node(run, (uint32_t)note_value(note, 0));
     if (note->type == NOTE_NODE) {
         name_node(run, node, note);
+    } else if (note->type == NOTE_NODE_LOST && node->number == ROOT_NODE) {
+        for (ptrdiff_t far = 1; far < arrlen(run->nodes); far++)
+            lose_node(run->nodes[far], note);
     } else if (note->type == NOTE_NODE_LOST) {
         lose_node(node, note);
     } else if (note->type == NOTE_NODE_LOOKED) {

@@ -105,9 +105,26 @@ uint8_t *mailbox_read(const char *run_folder, const char *name)
     return bytes;
 }
 
+static char *posted_name(uint64_t node, uint64_t serial)
+{
+    return text_format("%016" PRIx64 ".%016" PRIx64, node, serial);
+}
+
+bool mailbox_holds(const char *run_folder, uint64_t node, uint64_t serial)
+{
+    int mailbox = open_mailbox(run_folder);
+    if (mailbox < 0)
+        return false;
+    char *name = posted_name(node, serial);
+    bool holds = faccessat(mailbox, name, F_OK, 0) == 0;
+    free(name);
+    close(mailbox);
+    return holds;
+}
+
 bool mailbox_post(const char *run_folder, const struct message *message, uint64_t serial)
 {
-    char *name = text_format("%016" PRIx64 ".%016" PRIx64, message->node, serial);
+    char *name = posted_name(message->node, serial);
     uint8_t *bytes = message_encode(message);
     bool is_posted = mailbox_write(run_folder, name, bytes_cursor(bytes));
     arrfree(bytes);

@@ -25,6 +25,9 @@ uint8_t *mailbox_read(const char *run_folder, const char *name);
 /* A node's messages are taken in the order of their serial numbers. */
 bool mailbox_post(const char *run_folder, const struct message *message, uint64_t serial);
 
+/* Whether a posted message has yet to be taken. */
+bool mailbox_holds(const char *run_folder, uint64_t node, uint64_t serial);
+
 /* Shows the nodes' messages, and deletes those for which `take` returns true. */
 void mailbox_collect(const char *run_folder, bool (*take)(void *context, const struct message *message),
                      void *context);

@@ -10,6 +10,9 @@
 enum {
     /* Kind to a parallel file system. */
     MAIL_EVERY_MS = 100,
+    /* A root that is slow or dead must not let the mail fill the disk. */
+    MOST_MAIL_BYTES = 4 * 1024 * 1024,
+    LEAST_FILE_BYTES = 4096,
     MOST_ARRIVALS_PER_TURN = 256
 };
 
@@ -191,11 +194,22 @@ static void send_events(struct uplink *uplink, uint64_t now_ms)
         wire_send(uplink->parent, 0, &event);
 }
 
+static bool mailbox_has_room(struct uplink *uplink)
+{
+    if (uplink->mail_bytes > MOST_MAIL_BYTES &&
+        !mailbox_holds(uplink->settings.run_folder, uplink->token, uplink->last_event_serial))
+        uplink->mail_bytes = 0;
+    return uplink->mail_bytes <= MOST_MAIL_BYTES;
+}
+
 static void post_events(struct uplink *uplink)
 {
     struct message event = own_message(uplink, MESSAGE_EVENT);
-    while (outbox_next(&uplink->outbox, &event) && post(uplink, &event))
+    while (outbox_next(&uplink->outbox, &event) && mailbox_has_room(uplink) && post(uplink, &event)) {
+        uplink->last_event_serial = uplink->mail_serial - 1;
+        uplink->mail_bytes += (size_t)(event.body.end - event.body.at) + LEAST_FILE_BYTES;
         outbox_confirm(&uplink->outbox, event.id, 0);
+    }
     outbox_rewind(&uplink->outbox);
 }
 

@@ -35,6 +35,8 @@ struct uplink {
     bool has_mailbox;
     bool mailbox_is_gone;
     uint64_t mail_serial;
+    uint64_t last_event_serial;
+    size_t mail_bytes; /* posted since the root was last seen to have taken all */
 };
 
 /* Takes what comes down for others, and requests. */

@@ -21,7 +21,7 @@ enum {
     MORE_EVENTS = 3,
     CHECK_EVERY_MS = 10,
     ASK_AGAIN_MS = 2000,
-    PATIENCE_MS = 60 * 1000,
+    PATIENCE_MS = 90 * 1000,
     STRANGER_PATIENCE_MS = 500,
     DECIMAL = 10
 };
@@ -143,11 +143,13 @@ static void expect_all_to_talk_and_answer(struct forest *forest)
             listen_a_moment(forest);
     }
     uint8_t *folded = NULL;
+    uint64_t wait_ms = ASK_AGAIN_MS;
     for (uint64_t ask_ms = 0; !ask_ms || tree_root_answers(forest->root, &folded) < living;
          listen_a_moment(forest)) {
         if (clock_milliseconds() >= ask_ms) {
             tree_root_ask(forest->root, ORDER_LOOK, (struct cursor){0});
-            ask_ms = clock_milliseconds() + ASK_AGAIN_MS;
+            ask_ms = clock_milliseconds() + wait_ms;
+            wait_ms *= 2;
         }
     }
     struct cursor answer = bytes_cursor(folded);
