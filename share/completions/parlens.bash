@@ -43,7 +43,7 @@ _parlens_run() {
     *)
         if [[ $current == -* ]]; then
             _parlens_offer -W '-n --ranks -o --output --timeout --stall-after --on-deadlock --mpi
-                --fail-on --suppressions --guard --thorough --transport --fan-out
+                --fail-on --suppressions --guard --thorough --max-size --transport --fan-out
                 --color -h --help'
         elif [[ $current != */* ]]; then
             _parlens_offer -c

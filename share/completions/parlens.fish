@@ -28,6 +28,7 @@ complete -c parlens -n '__parlens_in run' -l mpi -xa 'openmpi mpich' -d 'Use the
 complete -c parlens -n '__parlens_in run' -l fail-on -xa 'error warning advice never' -d 'Exit with 66 for a finding this grave or worse'
 complete -c parlens -n '__parlens_in run' -l guard -d 'Catch the line that touches a pending buffer (slow)'
 complete -c parlens -n '__parlens_in run' -l thorough -d 'Compare ranks over the whole run'
+complete -c parlens -n '__parlens_in run' -l max-size -xa '100M 1G 10G unlimited' -d 'Keep the run directory within this size'
 complete -c parlens -n '__parlens_in run' -l transport -xa 'auto tcp directory' -d 'How other nodes report'
 complete -c parlens -n '__parlens_in run' -l fan-out -x -d 'How many nodes report straight to each node'
 complete -c parlens -n '__parlens_in run report' -l suppressions -rF -d 'Set aside the findings that match this file'

@@ -43,6 +43,7 @@ run)
         '--fail-on=[exit with 66 for a finding this grave or worse]:severity:(error warning advice never)' \
         '--guard[catch the line that touches a pending buffer (slow)]' \
         '--thorough[compare ranks over the whole run, however long that takes]' \
+        '--max-size=[keep the run directory within this size]:size:(100M 1G 10G unlimited)' \
         '--transport=[how other nodes report]:transport:(auto tcp directory)' \
         '--fan-out=[how many nodes report straight to each node]:number:' \
         $suppressions \

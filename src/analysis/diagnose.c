@@ -11,7 +11,7 @@
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "base/text.h"
-#include "model/history_replay.h"
+#include "model/stored_replay.h"
 
 /* Causes come before their consequences: a check passes over a job that an earlier one has explained. */
 static check *const CHECKS[] = {
@@ -69,19 +69,37 @@ static int count_ranks(const struct case_file *file)
     return ranks;
 }
 
-struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
-                           const struct run_folder *folder, uint64_t history_bytes)
+#define HISTORY_CHECKS "type signatures, potential deadlocks, races and window bounds"
+
+static void describe_trimming(char ***gaps, struct summary summary)
 {
-    bool is_cut_short = false;
-    struct replay *past = replay_history_of_file(replay, folder->events_path, history_bytes, &is_cut_short);
-    struct diagnosis *diagnosis = diagnose_with_history(replay, past, sources, folder);
-    if (is_cut_short)
-        sentences_add(
-            &diagnosis->gaps,
-            "to save time, type signatures, potential deadlocks, races and window bounds were checked in the "
-            "first %" PRIu64 " calls only; `parlens report --reanalyse` or `run --thorough` checks all",
-            run_call_count(past->run));
-    replay_destroy(past);
+    if (summary.dropped_calls > 0)
+        sentences_add(gaps,
+                      "to stay within --max-size, the events of the first %" PRIu64
+                      " calls are no longer stored; their findings and totals were kept",
+                      summary.dropped_calls);
+    if (summary.unchecked_calls > 0)
+        sentences_add(gaps,
+                      "so as not to hold the job up, " HISTORY_CHECKS " were not checked in %" PRIu64
+                      " calls that are no longer stored; `run --thorough` checks all",
+                      summary.unchecked_calls);
+    if (summary.was_resumed)
+        sentences_add(gaps, HISTORY_CHECKS " were checked anew from a checkpoint, so not in the calls that "
+                                           "were under way at that moment");
+}
+
+struct diagnosis *diagnose(const struct replay *replay, struct history_replay *history,
+                           uint64_t history_bytes, struct source_map *sources,
+                           const struct run_folder *folder)
+{
+    struct finished_history finished = history_replay_finish(history, history_bytes);
+    struct diagnosis *diagnosis = diagnose_with_history(replay, finished.past, sources, folder);
+    if (finished.is_cut_short)
+        sentences_add(&diagnosis->gaps,
+                      "to save time, " HISTORY_CHECKS " were checked in the first %" PRIu64
+                      " calls only; `parlens report --reanalyse` or `run --thorough` checks all",
+                      run_call_count(finished.past->run));
+    describe_trimming(&diagnosis->gaps, *history_replay_summary(history));
     return diagnosis;
 }
 
@@ -128,24 +146,13 @@ void resolve_all_sites(const struct replay *replay, struct source_map *sources)
 }
 
 /* Only a sound manifest vouches that a directory without readable events is a run at all. */
-static int replay_events(struct replay *replay, const struct run_folder *folder, struct error *damage,
+static int replay_events(struct stored_replay *stored, const struct run_folder *folder, struct error *damage,
                          struct error *err)
 {
     bool is_a_run = folder->started != NULL;
-    if (is_a_run && access(folder->events_path, F_OK) < 0) {
-        fail(damage, "%s is missing, so nothing could be checked", folder->events_path);
-        return 0;
-    }
-    struct event_reader *reader = event_reader_open(folder->events_path, err);
-    if (!reader)
+    if (replay_stored_log(stored, folder->events_path, damage, err) < 0)
         return -1;
-    enum read_result result = replay_file(replay, reader);
-    if (result != READ_END)
-        fail(damage, "%s is %s after byte %" PRIu64 "; the report covers the events before that",
-             folder->events_path, result == READ_CUT_OFF ? "cut off" : "damaged",
-             event_reader_position(reader));
-    event_reader_destroy(reader);
-    if (result == READ_FOREIGN && !is_a_run)
+    if (stored->is_foreign && !is_a_run)
         return fail(err, "%s is not a Parlens run directory: its events.log is another program's",
                     folder->path);
     return 0;
@@ -155,16 +162,16 @@ struct diagnosis *diagnose_stored_run(const struct run_folder *folder, struct er
                                       struct error *err)
 {
     *damage = (struct error){0};
-    struct replay *replay = replay_create();
+    struct stored_replay stored = {0};
     struct source_map *sources = source_map_create();
     struct diagnosis *diagnosis = NULL;
     if (access(folder->sources_path, F_OK) == 0)
         source_map_load(sources, folder->sources_path, damage);
-    if (replay_events(replay, folder, damage, err) == 0)
-        diagnosis = diagnose(replay, sources, folder, WHOLE_HISTORY);
+    if (replay_events(&stored, folder, damage, err) == 0)
+        diagnosis = diagnose(stored.live, stored.history, WHOLE_HISTORY, sources, folder);
     if (diagnosis && damage->text[0])
         sentences_add(&diagnosis->gaps, "%s", damage->text);
     source_map_destroy(sources);
-    replay_destroy(replay);
+    stored_replay_free(&stored);
     return diagnosis;
 }

@@ -3,14 +3,15 @@
 
 #include "analysis/diagnosis.h"
 #include "log/run_folder.h"
-#include "model/replay.h"
+#include "model/history_replay.h"
 #include "source/source_map.h"
 
 static const uint64_t WHOLE_HISTORY = UINT64_MAX;
 
-/* Reads so many bytes of the folder's events again, for the run's history. */
-struct diagnosis *diagnose(const struct replay *replay, struct source_map *sources,
-                           const struct run_folder *folder, uint64_t history_bytes);
+/* Finishes the history, which may take so many more bytes of events. */
+struct diagnosis *diagnose(const struct replay *replay, struct history_replay *history,
+                           uint64_t history_bytes, struct source_map *sources,
+                           const struct run_folder *folder);
 
 /* The same with the history replayed already. Without one, the checks that need it are left out. */
 struct diagnosis *diagnose_with_history(const struct replay *replay, const struct replay *past,

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/byte_size.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/exit_status.h"
@@ -32,12 +33,14 @@ enum {
     SUPPRESSIONS,
     GUARD,
     THOROUGH,
+    MAX_SIZE,
     TRANSPORT,
     FAN_OUT,
     COLOR
 };
 enum {
     DECIMAL = 10,
+    LEAST_MAX_SIZE = 1024 * 1024,
     WIDEST_FAN_OUT = 1024,
 };
 
@@ -59,6 +62,8 @@ static const struct option_spec OPTIONS[] = {
     [TRANSPORT] = {"transport", 0, "auto|tcp|directory", "auto",
                    "how other nodes report: over TCP, through the run directory, or as they can"},
     [FAN_OUT] = {"fan-out", 0, "N", "32", "how many nodes report straight to each node"},
+    [MAX_SIZE] = {"max-size", 0, "SIZE", "1G",
+                  "keep the run directory within SIZE, from 1M up, or unlimited"},
     [COLOR] = COLOR_OPTION,
 };
 
@@ -94,6 +99,16 @@ static void show_verdict(const struct run_request *request, struct diagnosis *di
     if (policy_save(&request->policy, request->folder, &err) < 0)
         tell_user("%s", err.text);
     tell_user("the run is stored in %s", request->folder);
+}
+
+static bool parse_max_size(const struct arguments *arguments, uint64_t *bytes)
+{
+    const char *text = arguments->values[MAX_SIZE];
+    if (strcmp(text, "unlimited") == 0 || (byte_size_parse(text, bytes) && *bytes >= LEAST_MAX_SIZE))
+        return true;
+    usage_error(arguments->command,
+                "--max-size takes a size of at least 1M, such as 500M or 2G, or 'unlimited', not '%s'", text);
+    return false;
 }
 
 static bool parse_ranks(const struct arguments *arguments, int *ranks)
@@ -151,6 +166,7 @@ static int run(const struct arguments *arguments)
                                   .uses_color = wants_color(arguments->values[COLOR], stderr)};
     if (!parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
         !parse_seconds(arguments, STALL_AFTER, &request.stall_ms) ||
+        !parse_max_size(arguments, &request.max_size) ||
         !parse_count(arguments, FAN_OUT, WIDEST_FAN_OUT, &request.fan_out))
         return EXIT_USAGE;
     if (arguments->values[OUTPUT] && !arguments->values[OUTPUT][0])

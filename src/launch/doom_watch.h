@@ -1,14 +1,14 @@
 /* A collective whose members disagree on a length can wait for ever though all have entered it. Only the
- * history shows that, so it is replayed when a whole job has stood still inside MPI for a while. */
+ * history shows that, so it catches up when a whole job has stood still inside MPI for a while. */
 #pragma once
 
+#include "launch/archive.h"
 #include "launch/fleet.h"
 
 struct doom_watch {
     const struct fleet *fleet;
     const struct replay *replay;
-    const char *events_path;
-    uint64_t history_bytes; /* a longer log is not looked at */
+    struct archive *archive;
     uint64_t calls_at_last_look;
     uint64_t next_look_ms;
 };

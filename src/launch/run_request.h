@@ -14,6 +14,7 @@ struct run_request {
     uint64_t stall_ms;
     enum transport_choice transport;
     int fan_out;
+    uint64_t max_size; /* of the run directory, in bytes; 0 for none */
     bool holds_on_deadlock;
     bool is_thorough; /* check the whole history, however long that takes */
     struct policy policy;

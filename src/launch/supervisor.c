@@ -35,11 +35,11 @@ struct supervisor {
     struct replay *replay;
     struct source_map *sources;
     struct journal *journal;
+    struct archive *archive;
     struct agent *agent;
     struct fleet *fleet;
     struct hang_watch watch;
     struct doom_watch doom;
-    bool found_doom; /* the report must then look as far as that watch did */
     struct suite *suite;
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
@@ -147,10 +147,8 @@ static bool hang_ends_run(struct supervisor *supervisor)
 {
     const struct supervision *plan = supervisor->plan;
     const struct job *hung = find_proven_hang(&supervisor->watch);
-    if (!hung) {
+    if (!hung)
         hung = find_doomed_job(&supervisor->doom);
-        supervisor->found_doom |= hung != NULL;
-    }
     if (!hung)
         return false;
     if (plan->request->holds_on_deadlock || is_launcher(plan->launch_command[0]))
@@ -190,6 +188,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         if (timeout_ms && now_ms - supervisor->agent->start_ms >= timeout_ms)
             return STOP_TIMEOUT;
         show_stall_if_any(supervisor);
+        archive_tend(supervisor->archive);
     }
 }
 
@@ -248,8 +247,9 @@ static uint64_t history_allowance(const struct supervisor *supervisor, enum stop
     if (supervisor->plan->request->is_thorough || was_ended_by_truncation(supervisor->replay->mpi))
         return WHOLE_HISTORY;
     /* Whoever sees a job hang, or ends it, wants the report at once. */
-    if (reason != STOP_NONE && !supervisor->found_doom)
-        return HISTORY_BYTES_WHEN_STOPPED;
+    if (reason != STOP_NONE)
+        return archive_is_segmented(supervisor->archive) ? HISTORY_BYTES_AT_LEAST
+                                                         : HISTORY_BYTES_WHEN_STOPPED;
     return HISTORY_BYTES_AT_LEAST +
            (clock_milliseconds() - supervisor->agent->start_ms) * HISTORY_BYTES_PER_MS;
 }
@@ -269,13 +269,15 @@ static int conclude(struct supervisor *supervisor, enum stop_reason reason)
         dismiss_job(supervisor);
 
     struct error err;
-    struct diagnosis *diagnosis = diagnose(supervisor->replay, supervisor->sources, plan->folder,
-                                           history_allowance(supervisor, reason));
+    struct diagnosis *diagnosis =
+        diagnose(supervisor->replay, archive_history(supervisor->archive),
+                 history_allowance(supervisor, reason), supervisor->sources, plan->folder);
     bool has_evidence = verdict_require_evidence(plan->request, run, diagnosis, &err) == 0;
     if (has_evidence) {
         plan->request->show_verdict(plan->request, diagnosis);
         verdict_store(plan->folder, supervisor->replay, supervisor->sources, diagnosis,
                       !supervisor->journal->writer);
+        archive_seal(supervisor->archive);
     } else {
         tell_user("%s", err.text);
     }
@@ -317,15 +319,16 @@ int supervise(const struct supervision *plan)
     struct supervisor supervisor = {
         .plan = plan, .fleet = fleet, .replay = replay_create(), .sources = source_map_create()};
     supervisor.journal = journal_create(writer, (struct journal_listener){replay_live, supervisor.replay});
+    supervisor.archive = archive_create(
+        supervisor.journal, supervisor.replay, plan->folder->events_path,
+        (struct archive_limits){plan->request->max_size, plan->request->is_thorough, USUAL_GRACE_MS});
     supervisor.agent = agent_create(plan->rings, supervisor.journal);
     fleet_take_command(fleet, supervisor.agent, supervisor.replay);
     supervisor.watch =
         (struct hang_watch){.fleet = fleet, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
     supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
-    supervisor.doom = (struct doom_watch){.fleet = fleet,
-                                          .replay = supervisor.replay,
-                                          .events_path = plan->folder->events_path,
-                                          .history_bytes = history_allowance(&supervisor, STOP_NONE)};
+    supervisor.doom =
+        (struct doom_watch){.fleet = fleet, .replay = supervisor.replay, .archive = supervisor.archive};
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
     enum stop_reason reason = watch_job(&supervisor);
@@ -335,6 +338,7 @@ int supervise(const struct supervision *plan)
 
     close(supervisor.signals);
     agent_destroy(supervisor.agent);
+    archive_destroy(supervisor.archive);
     journal_destroy(supervisor.journal);
     source_map_destroy(supervisor.sources);
     replay_destroy(supervisor.replay);
