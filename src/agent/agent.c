@@ -27,6 +27,7 @@ struct agent *agent_create(struct ring_folder *rings, struct journal *journal)
     struct agent *agent = NEW(struct agent);
     agent->rings = rings;
     agent->journal = journal;
+    agent->memory = memory_watch_create();
     agent->start_ms = clock_milliseconds();
     agent->tidied_ms = agent->start_ms;
     agent->death_watch = epoll_create1(EPOLL_CLOEXEC);
@@ -53,6 +54,7 @@ void agent_destroy(struct agent *agent)
         process_destroy(*process);
     arrfree(agent->processes);
     arrfree(agent->unopened);
+    memory_watch_destroy(agent->memory);
     close(agent->death_watch);
     free(agent);
 }
@@ -77,6 +79,7 @@ static void notice_hang_up(struct agent *agent, struct watched_process *process)
     epoll_ctl(agent->death_watch, EPOLL_CTL_DEL, process->life.pidfd, NULL);
     process->death_order = ++agent->deaths;
     process->death_time = clock_nanoseconds();
+    memory_watch_note_death(agent->memory, process->number, agent->journal);
 }
 
 static struct watched_process *watch_process(struct agent *agent, const struct ring_reader *first_ring)
@@ -88,6 +91,8 @@ static struct watched_process *watch_process(struct agent *agent, const struct r
         watch_descriptor(agent, process, process->life.pipe);
     else
         notice_hang_up(agent, process);
+    if (!process->death_order)
+        memory_watch_add(agent->memory, process->number, &process->life);
     free(pipe);
     char *command = ring_reader_command(first_ring);
     journal_note(agent->journal, NOTE_COMMAND_LINE, VALUES(process->number), command);
@@ -234,6 +239,7 @@ static void collect_process(struct agent *agent, struct watched_process *process
 void agent_collect(struct agent *agent)
 {
     notice_hang_ups(agent);
+    memory_watch_sample(agent->memory);
     open_new_streams(agent);
     for (ptrdiff_t i = 0; i < arrlen(agent->processes); i++) {
         if (!agent->processes[i]->has_ended)

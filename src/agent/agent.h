@@ -4,6 +4,7 @@
 
 #include "agent/journal.h"
 #include "agent/life.h"
+#include "agent/memory_watch.h"
 #include "agent/poll_meter.h"
 #include "agent/ring_folder.h"
 #include "agent/tasks.h"
@@ -40,6 +41,7 @@ struct watched_process {
 struct agent {
     struct ring_folder *rings;
     struct journal *journal;
+    struct memory_watch *memory;
     struct watched_process **processes; /* a vector, of those whose rings are still needed */
     uint32_t *unopened;                 /* a vector of streams that are numbered and not yet ready */
     uint32_t last_stream;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,10 +22,8 @@ struct pidfd_answer {
 
 bool life_watch(struct life *life, pid_t pid, uint64_t pid_namespace, const char *pipe_path)
 {
-    struct stat own_namespace = {0};
     struct proc_stat process = {0};
-    stat("/proc/self/ns/pid", &own_namespace);
-    *life = (struct life){.pid = own_namespace.st_ino == pid_namespace ? pid : 0, .pidfd = -1};
+    *life = (struct life){.pid = proc_own_pid_namespace() == pid_namespace ? pid : 0, .pidfd = -1};
     if (life->pid && proc_stat(pid, &process))
         life->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
     life->start_time = process.start_time;
@@ -55,6 +52,12 @@ bool life_is_ending(const struct life *life)
     struct proc_stat process;
     return !life->pid || !proc_stat(life->pid, &process) || process.start_time != life->start_time ||
            process.is_exiting;
+}
+
+bool life_is_doomed(const struct life *life)
+{
+    struct proc_stat process;
+    return (life->pid && proc_stat(life->pid, &process) && process.is_doomed) || life_is_ending(life);
 }
 
 bool life_is_over(const struct life *life, int *wait_status)

@@ -24,5 +24,8 @@ void life_forget(struct life *life);
 /* A program may also close the pipe itself, or start another program. */
 bool life_is_ending(const struct life *life);
 
+/* True from the moment at which it is sent SIGKILL. */
+bool life_is_doomed(const struct life *life);
+
 /* For a process whose pipe has hung up. If it is gone, gives its wait status where the kernel tells. */
 bool life_is_over(const struct life *life, int *wait_status);

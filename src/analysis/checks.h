@@ -20,3 +20,5 @@ check check_deadlocks;
 check check_skipped_collectives;
 check check_unmatched_messages;
 check check_stalls;
+check check_batch_jobs;
+check name_programs;

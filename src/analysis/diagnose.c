@@ -30,6 +30,8 @@ static check *const CHECKS[] = {
     check_potential_deadlocks,
     check_message_races,
     check_leaks,
+    check_batch_jobs,
+    name_programs,
 };
 
 static bool loses_a_rank(const struct case_file *file)

@@ -64,7 +64,8 @@ void describe_gaps(struct case_file *file, int requested_ranks)
             sentences_add(gaps, "calls on communicators from sessions were recorded but not checked");
     }
     FOR_EACH (process, file->run->processes) {
-        if ((*process)->stop == STOP_OUTSIDE && (*process)->command_line)
+        if ((*process)->stop == STOP_OUTSIDE && arrlen(file->run->batch_jobs) == 0 &&
+            (*process)->command_line)
             sentences_add(gaps,
                           "%s was killed before it finished, as by a test's time limit, so the rest of it "
                           "was not checked",

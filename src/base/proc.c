@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,8 @@ enum {
     PROC_PATH_SIZE = 96,
     STAT_TEXT_SIZE = 1024,
     DECIMAL = 10,
-    FLAG_EXITING = 4
+    FLAG_EXITING = 4,
+    FLAG_KILLED = 0x400
 };
 
 /* As numbered in proc(5). */
@@ -21,6 +23,7 @@ enum {
     STAT_PARENT = 4,
     STAT_FLAGS = 9,
     STAT_START_TIME = 22,
+    STAT_PENDING_SIGNALS = 31,
     STAT_EXIT_STATUS = 52
 };
 
@@ -45,6 +48,7 @@ bool proc_stat(pid_t id, struct proc_stat *stat)
     if (!name_end)
         return false;
     *stat = (struct proc_stat){0};
+    uint64_t flags = 0;
     int field = STAT_STATE;
     for (const char *space = name_end + 1; space && *space; space = strchr(space + 1, ' '), field++) {
         uint64_t value = strtoull(space + 1, NULL, DECIMAL);
@@ -53,12 +57,15 @@ bool proc_stat(pid_t id, struct proc_stat *stat)
         else if (field == STAT_PARENT)
             stat->parent = (pid_t)value;
         else if (field == STAT_FLAGS)
-            stat->is_exiting = value & FLAG_EXITING;
+            flags = value;
+        else if (field == STAT_PENDING_SIGNALS)
+            stat->is_doomed = (flags & FLAG_KILLED) || (value >> (SIGKILL - 1) & 1);
         else if (field == STAT_START_TIME)
             stat->start_time = value;
         else if (field == STAT_EXIT_STATUS)
             stat->exit_status = (int)value;
     }
+    stat->is_exiting = flags & FLAG_EXITING;
     return true;
 }
 

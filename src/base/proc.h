@@ -9,6 +9,7 @@ struct proc_stat {
     char state; /* as ps prints it */
     pid_t parent;
     bool is_exiting;
+    bool is_doomed;      /* a fatal signal has struck it, or SIGKILL is pending */
     uint64_t start_time; /* tells a process from a later one with the same id */
     int exit_status;     /* of a zombie */
 };

@@ -14,6 +14,8 @@ char *text_format_list(const char *format, va_list arguments)
 /* Either may be NULL. */
 bool text_equal(const char *first, const char *second);
 
+bool text_starts_with(const char *text, const char *start);
+
 /* Frees a vector and its strings. */
 void texts_free(char **texts);
 

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "launch/launcher.h"
 #include "launch/program.h"
+#include "launch/srun_command.h"
 #include "launch/supervisor.h"
 #include "launch/verdict.h"
 #include "tree/mailbox.h"
@@ -114,6 +115,9 @@ static int prepare(struct supervision *plan, char ***launch_command, struct run_
     int status = program_check(request->command[0], err);
     if (status != 0)
         return status;
+    if (srun_check_use(request->command, request->ranks > 0, err) < 0)
+        return EXIT_USAGE;
+    srun_warn_of_hasty_script(request->folder);
     if (request->ranks) {
         *launch_command = launcher_command(request->command, request->ranks, request->family, err);
         if (!*launch_command)

@@ -11,6 +11,7 @@
 #include "launch/dismissal.h"
 #include "launch/installation.h"
 #include "launch/spread.h"
+#include "launch/srun_command.h"
 #include "log/ring.h"
 
 enum {
@@ -68,7 +69,9 @@ int job_start(struct job_processes *job, char *const *command, const char *ring_
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, signal_mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int problem = posix_spawnp(&job->command, command[0], NULL, &attributes, command, environ);
+    char **words = srun_export_variables(command);
+    int problem = posix_spawnp(&job->command, command[0], NULL, &attributes, words, environ);
+    texts_free(words);
     posix_spawnattr_destroy(&attributes);
     if (!problem)
         return 0;

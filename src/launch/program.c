@@ -88,28 +88,38 @@ int program_check(const char *name, struct error *err)
     return status;
 }
 
-char *program_output(char *const *command)
+pid_t program_start(char *const *command, char *const *environment, int *output)
 {
     int ends[2];
+    *output = -1;
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return NULL;
+        return 0;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child = 0;
-    bool started = posix_spawnp(&child, command[0], &actions, NULL, command, environ) == 0;
+    bool started = posix_spawnp(&child, command[0], &actions, NULL, command, environment) == 0;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
+    *output = ends[0];
+    return started ? child : 0;
+}
 
-    FILE *stream = fdopen(ends[0], "r");
+char *program_output(char *const *command)
+{
+    int pipe_end = -1;
+    pid_t child = program_start(command, environ, &pipe_end);
+    FILE *stream = fdopen(pipe_end, "r");
+    if (!stream)
+        return NULL;
     char *output = NULL;
     size_t capacity = 0;
     bool has_output = getdelim(&output, &capacity, '\0', stream) > 0;
     fclose(stream);
     int status = 0;
-    if (started && waitpid(child, &status, 0) == child && status == 0 && has_output)
+    if (child && waitpid(child, &status, 0) == child && status == 0 && has_output)
         return output;
     free(output);
     return NULL;

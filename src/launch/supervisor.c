@@ -12,6 +12,8 @@
 #include "launch/doom_watch.h"
 #include "launch/hang_watch.h"
 #include "launch/launcher.h"
+#include "launch/provisional_report.h"
+#include "launch/slurm_watch.h"
 #include "launch/suite.h"
 #include "launch/verdict.h"
 
@@ -41,6 +43,7 @@ struct supervisor {
     struct hang_watch watch;
     struct doom_watch doom;
     struct suite *suite;
+    struct slurm_watch *slurm;
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
     struct litter litter;
@@ -64,6 +67,7 @@ static void read_signals(struct supervisor *supervisor)
         /* The kernel sends it with no value when the front process is killed. */
         if (is_from_front)
             number = info.ssi_code == SI_QUEUE ? info.ssi_int : SIGKILL;
+        slurm_watch_take_signal(supervisor->slurm, (int)info.ssi_signo, (pid_t)info.ssi_pid);
         if (number == SIGUSR1 || number == SIGUSR2) {
             if (is_from_front && !job->has_ended)
                 kill(job->command, number);
@@ -107,6 +111,15 @@ static void notice_command_end(struct supervisor *supervisor)
     }
 }
 
+/* Under srun they are no descendants of this process. */
+static void collect_litter_of_ranks(struct supervisor *supervisor)
+{
+    FOR_EACH (process, supervisor->agent->processes) {
+        if (!(*process)->death_order && (*process)->life.pid)
+            litter_collect(&supervisor->litter, (*process)->life.pid);
+    }
+}
+
 /* A launcher may die or hang over a lost rank, so the job's files are listed while survivors still show them.
  */
 static void notice_lost_rank(struct supervisor *supervisor)
@@ -118,10 +131,8 @@ static void notice_lost_rank(struct supervisor *supervisor)
         if (job_lost_process(*job))
             supervisor->failure_ms = clock_milliseconds();
     }
-    FOR_EACH (process, supervisor->failure_ms ? supervisor->agent->processes : NULL) {
-        if (!(*process)->death_order && (*process)->life.pid)
-            litter_collect(&supervisor->litter, (*process)->life.pid);
-    }
+    if (supervisor->failure_ms)
+        collect_litter_of_ranks(supervisor);
 }
 
 /* A daemon that merely links MPI does not keep the run open. */
@@ -160,6 +171,17 @@ static bool hang_ends_run(struct supervisor *supervisor)
     return false;
 }
 
+static void follow_slurm(struct supervisor *supervisor)
+{
+    const struct supervision *plan = supervisor->plan;
+    if (!slurm_watch_follow(supervisor->slurm))
+        return;
+    fleet_look(supervisor->fleet, plan->request->stall_ms);
+    take_own_code_stacks(&supervisor->watch);
+    agent_store(supervisor->agent);
+    provisional_report(plan->request, plan->folder, supervisor->replay, supervisor->sources);
+}
+
 /* Returns why the job must be ended, or STOP_NONE once it has ended by itself. */
 static enum stop_reason watch_job(struct supervisor *supervisor)
 {
@@ -172,6 +194,7 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         notice_command_end(supervisor);
         fleet_collect(supervisor->fleet);
         notice_lost_rank(supervisor);
+        follow_slurm(supervisor);
         suite_follow(supervisor->suite);
         uint64_t now_ms = clock_milliseconds();
         if (job->has_ended && !some_rank_is_at_work(supervisor)) {
@@ -196,6 +219,7 @@ static void close_record(struct supervisor *supervisor, enum stop_reason reason)
 {
     uint64_t stop_ns = clock_nanoseconds();
     if (reason != STOP_NONE) {
+        collect_litter_of_ranks(supervisor);
         /* The look that proved a hang must stay the last one. Ctrl-C may have left no ranks for another. */
         bool is_proven =
             reason == STOP_HANG || (reason == STOP_SIGNAL && livelock_is_proven(&supervisor->watch));
@@ -210,6 +234,7 @@ static void close_record(struct supervisor *supervisor, enum stop_reason reason)
     if (reason != STOP_NONE)
         journal_note(supervisor->journal, NOTE_STOP,
                      VALUES(stop_ns, reason, (uint64_t)supervisor->interruption), NULL);
+    slurm_watch_close(supervisor->slurm);
     agent_finish(supervisor->agent);
 }
 
@@ -229,6 +254,18 @@ static void hold_job(struct supervisor *supervisor)
     while (!supervisor->interruption && job_reap(plan->job) && clock_milliseconds() < deadline_ms) {
         poll(&(struct pollfd){supervisor->signals, POLLIN, 0}, 1, DRAIN_EVERY_MS);
         read_signals(supervisor);
+    }
+}
+
+/* The command has had Slurm's SIGTERM too, and may be saving its work. */
+static void let_slurm_end_job(struct supervisor *supervisor)
+{
+    struct job_processes *job = supervisor->plan->job;
+    while (supervisor->interruption == SIGTERM && job_reap(job) && !job->has_ended) {
+        poll(&(struct pollfd){supervisor->signals, POLLIN, 0}, 1, -1);
+        supervisor->interruption = 0;
+        read_signals(supervisor);
+        supervisor->interruption = supervisor->interruption ? supervisor->interruption : SIGTERM;
     }
 }
 
@@ -265,7 +302,8 @@ static int conclude(struct supervisor *supervisor, enum stop_reason reason)
     const struct supervision *plan = supervisor->plan;
     const struct run *run = supervisor->replay->run;
     bool holds = reason == STOP_HANG && plan->request->holds_on_deadlock;
-    if (reason != STOP_NONE && !holds)
+    bool is_left_to_slurm = reason == STOP_SIGNAL && slurm_is_ending_job(supervisor->slurm);
+    if (reason != STOP_NONE && !holds && !is_left_to_slurm)
         dismiss_job(supervisor);
 
     struct error err;
@@ -281,10 +319,12 @@ static int conclude(struct supervisor *supervisor, enum stop_reason reason)
     } else {
         tell_user("%s", err.text);
     }
-    if (holds) {
+    if (holds)
         hold_job(supervisor);
+    if (is_left_to_slurm)
+        let_slurm_end_job(supervisor);
+    if (holds || is_left_to_slurm)
         dismiss_job(supervisor);
-    }
     if (reason != STOP_NONE) {
         fleet_await_dismissal(supervisor->fleet);
         job_await_end(plan->job, &supervisor->litter);
@@ -329,6 +369,7 @@ int supervise(const struct supervision *plan)
     supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
     supervisor.doom =
         (struct doom_watch){.fleet = fleet, .replay = supervisor.replay, .archive = supervisor.archive};
+    supervisor.slurm = slurm_watch_create(supervisor.agent, supervisor.replay->run, plan->folder);
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
     enum stop_reason reason = watch_job(&supervisor);
@@ -337,6 +378,7 @@ int supervise(const struct supervision *plan)
     status = conclude(&supervisor, reason);
 
     close(supervisor.signals);
+    slurm_watch_destroy(supervisor.slurm);
     agent_destroy(supervisor.agent);
     archive_destroy(supervisor.archive);
     journal_destroy(supervisor.journal);

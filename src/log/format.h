@@ -78,6 +78,9 @@ enum note_type {
     NOTE_NODE_CLOCK =
         27, /* node, signed nanoseconds to add to its times, their error + 1 or 0 if unmeasured */
 
+    /* From an agent. system_word.h lists its values. */
+    NOTE_SYSTEM_WORD = 31,
+
     /* The rest belong to the stream's programming model. */
     NOTE_FIRST_OF_MODEL = 32,
 };

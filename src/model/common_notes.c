@@ -274,6 +274,9 @@ static void apply_observation(struct run *run, const struct stream *agent, const
     case NOTE_COMMAND_LINE:
         name_process(run, subject, note);
         break;
+    case NOTE_SYSTEM_WORD:
+        system_word_apply(run, process, note);
+        break;
     case NOTE_STOP:
         run->stop = (struct run_stop){.time = note_value(note, 0),
                                       .reason = (enum stop_reason)note_value(note, 1),

@@ -41,6 +41,7 @@ void run_destroy(struct run *run)
     arrfree(run->nodes);
     arrfree(run->processes);
     arrfree(run->troubles);
+    arrfree(run->batch_jobs);
     hmfree(run->streams);
     hmfree(run->processes_by_number);
     shfree(run->sites);

@@ -8,6 +8,7 @@
 #include "base/code_address.h"
 #include "log/note.h"
 #include "log/stream_number.h"
+#include "model/system_words.h"
 
 /* A call stack, with the function called from it. Equal sites are one object, across all processes that have
  * the same command line. */
@@ -123,6 +124,7 @@ struct process {
     struct caught_signal termination;
     struct process_exit exit;
     struct process_end end;
+    struct memory_kill memory_kill;
     enum stop_reason stop; /* if its job was ended while the run went on */
     struct task *tasks;    /* a vector */
     void *model_state;
@@ -135,9 +137,10 @@ struct run_stop {
 };
 
 struct run {
-    struct process **processes; /* a vector, in order of appearance */
-    struct node **nodes;        /* a vector, by number */
-    const char **troubles;      /* a vector */
+    struct process **processes;   /* a vector, in order of appearance */
+    struct node **nodes;          /* a vector, by number */
+    const char **troubles;        /* a vector */
+    struct batch_job *batch_jobs; /* a vector, of those that Slurm has ended or soon will */
     struct run_stop stop;
     struct process_end command_end;
     bool has_look;

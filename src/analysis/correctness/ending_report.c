@@ -13,6 +13,10 @@ enum {
     NULL_PAGE_SIZE = 4096
 };
 
+enum {
+    BYTES_PER_MEBIBYTE = 1024 * 1024
+};
+
 static const char *phrase_signal(struct case_file *file, int number)
 {
     static const char *const NAMES[NSIG] = {
@@ -97,10 +101,32 @@ static void describe_fault(struct case_file *file, struct finding *finding, cons
     finding->fix = text_copy(explanation.fix);
 }
 
+static void describe_memory_kill(struct finding *finding, const struct process *process, const char *who)
+{
+    const struct memory_kill *kill = &process->memory_kill;
+    finding->message = text_format("%s is killed by the out-of-memory killer", who);
+    if (kill->resident_bytes)
+        sentences_add(&finding->notes, "It held %.0f MiB when it was last measured.",
+                      (double)kill->resident_bytes / BYTES_PER_MEBIBYTE);
+    if (kill->limit_bytes)
+        sentences_add(&finding->notes, "Its cgroup, which other ranks may share, is limited to %.0f MiB.",
+                      (double)kill->limit_bytes / BYTES_PER_MEBIBYTE);
+    else
+        sentences_add(&finding->notes, "No cgroup was seen to limit it, so the whole node may have run out.");
+    finding->fix =
+        text_copy("use less memory, or ask for more: with Slurm, --mem or fewer ranks on each node.");
+}
+
 static void describe_kill(struct case_file *file, struct finding *finding, const struct ending *ending,
                           const int *ranks)
 {
     const char *who = phrase_ranks(file, ranks);
+    if (process_ran_out_of_memory(ending->process)) {
+        describe_memory_kill(finding, ending->process, who);
+        return;
+    }
+    if (ending->process->memory_kill.word == WORD_MEMORY_KILL_ON_NODE)
+        sentences_add(&finding->notes, "The out-of-memory killer ended some process of its node just then.");
     if (ending->signal)
         finding->message = text_format("%s is killed by %s", who, phrase_signal(file, ending->signal));
     else

@@ -72,6 +72,8 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
             return false;
         return !(ending->is_inside_mpi && (follows_from_error || has_misled_library(ending->mpi)));
     case ENDING_KILLED:
+        if (process_ran_out_of_memory(ending->process))
+            return true;
         return ending->process->end.order != 0 && !follows_from_error && !launcher_was_killed &&
                all_ranks_are_known(job);
     case ENDING_MPI_ERROR:

@@ -22,6 +22,8 @@ static bool is_own_doing(const struct ending *ending)
 
 bool may_follow_from_network(const struct ending *ending)
 {
+    if (process_ran_out_of_memory(ending->process))
+        return false;
     if (ending->kind == ENDING_MPI_ERROR)
         return !ending->mpi->abort.names_violation;
     return ending->kind == ENDING_KILLED || ending->kind == ENDING_DISMISSED ||
@@ -116,7 +118,7 @@ struct ending first_ending(const struct ending *endings)
 const struct ending *rival_of_kill(const struct ending *endings, const struct ending *kill)
 {
     const struct ending *rival = NULL;
-    FOR_EACH (ending, kill->kind == ENDING_KILLED ? endings : NULL) {
+    FOR_EACH (ending, kill->kind == ENDING_KILLED && may_follow_from_network(kill) ? endings : NULL) {
         if (ending->kind == ENDING_KILLED && ending->signal == kill->signal &&
             ending->process->node != kill->process->node &&
             ending->time < kill->time + clock_doubt_between(ending, kill) + USUAL_NOTICE_NS)

@@ -120,6 +120,9 @@ static void code_process(struct coder *coder, struct process *process)
         code_site(coder, &task->stack);
         code_close(coder);
     }
+    CODE(coder, process->memory_kill.word);
+    CODE(coder, process->memory_kill.resident_bytes);
+    CODE(coder, process->memory_kill.limit_bytes);
     code_close(coder);
 }
 
@@ -146,5 +149,12 @@ void code_run(struct coder *coder)
     CODE(coder, run->has_look);
     CODE(coder, run->look_ms);
     CODE(coder, run->stall_ms);
+    CODE_EACH (coder, job, run->batch_jobs) {
+        code_open(coder);
+        CODE(coder, job->id);
+        CODE_WITHIN(coder, job->word, WORD_TIME_LIMIT_NEAR, SYSTEM_WORD_COUNT);
+        CODE(coder, job->seconds_left);
+        code_close(coder);
+    }
     code_close(coder);
 }

@@ -1,0 +1,32 @@
+/* Slurm's names for this process's job and for the steps that it watches, and what the endings of a launch's
+ * processes say of who ended it. */
+#pragma once
+
+#include "model/run.h"
+
+struct slurm_step {
+    uint32_t job; /* 0 for none */
+    uint32_t step;
+};
+
+/* The value of one of Slurm's numeric variables, or 0. */
+uint32_t slurm_number(const char *variable);
+
+/* The slurmstepd above this process, or 0. */
+pid_t slurm_own_step_daemon(void);
+
+/* The step whose tasks have this launch key. There is none if it is the step that this process runs in. */
+struct slurm_step slurm_step_of(const char *launch_key);
+
+/* Whether it died of a signal that Slurm sends unasked. */
+bool slurm_may_have_killed(const struct run *run, const struct process *process);
+
+enum downfall {
+    DOWNFALL_OWN,        /* it ended well, failed by itself, or ran out of memory */
+    DOWNFALL_ONE_KILLED, /* one process was killed, and the others outlived it */
+    DOWNFALL_ALL_KILLED,
+    DOWNFALL_DISMISSED, /* it began with a SIGTERM from a launcher */
+};
+
+/* `processes` is a vector. Sets `time` to that of the first bad ending. */
+enum downfall downfall_of(const struct run *run, struct process *const *processes, uint64_t *time);
