@@ -15,6 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "agent/python_stack.h"
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
@@ -43,7 +44,8 @@ struct stack_sampler {
     pid_t pid;
     Dwfl *dwfl;
     struct known_module *modules;
-    struct module_files *files; /* may be NULL */
+    struct module_files *files;   /* may be NULL */
+    struct python_reader *python; /* may be NULL */
 };
 
 /* What the tracing thread is handed. */
@@ -124,6 +126,11 @@ struct stack_sampler *stack_sampler_create_sharing(pid_t pid, struct module_file
     return NULL;
 }
 
+void stack_sampler_read_scripts(struct stack_sampler *sampler)
+{
+    sampler->python = python_reader_create(sampler->dwfl, sampler->pid);
+}
+
 void stack_sampler_destroy(struct stack_sampler *sampler)
 {
     if (!sampler)
@@ -133,6 +140,7 @@ void stack_sampler_destroy(struct stack_sampler *sampler)
         free(sampler->modules[i].value.build_id);
     }
     hmfree(sampler->modules);
+    python_reader_destroy(sampler->python);
     dwfl_end(sampler->dwfl);
     free(sampler);
 }
@@ -221,18 +229,41 @@ static int add_frame(Dwfl_Frame *frame, void *argument)
     return arrlenu(request->frames) < request->capacity ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
+/* The script's frames take the place of all from the interpreter's innermost to its outermost. */
+static void put_in_script_frames(struct stack_request *request, uint64_t thread_pointer)
+{
+    const struct code_address *native = request->frames;
+    ptrdiff_t first = 0;
+    ptrdiff_t end = arrlen(native);
+    while (first < end && !is_python_interpreter(native[first].module))
+        first++;
+    while (first < end && !is_python_interpreter(native[end - 1].module))
+        end--;
+    if (first == end)
+        return;
+    struct code_address *script =
+        python_reader_frames(request->sampler->python, thread_pointer, request->capacity);
+    if (!script)
+        return;
+    arrdeln(request->frames, first, end - first);
+    arrinsn(request->frames, first, arrlen(script));
+    memcpy(request->frames + first, script, arrlenu(script) * sizeof *script);
+    arrfree(script);
+    if (arrlenu(request->frames) > request->capacity)
+        arrsetlen(request->frames, request->capacity);
+}
+
 /* Linux lets these few calls fail with EINTR after any stop, though no handler ran; see signal(7). */
-static void resume_broken_wait(pid_t thread)
+static void resume_broken_wait(pid_t thread, const struct user_regs_struct *registers)
 {
     static const uint64_t CALLS[] = {
         SYS_epoll_wait,   SYS_epoll_pwait, SYS_rt_sigtimedwait, SYS_semop,   SYS_semtimedop,
         SYS_io_getevents, SYS_read,        SYS_recvfrom,        SYS_recvmsg, SYS_write,
         SYS_sendto,       SYS_sendmsg,     SYS_accept,          SYS_accept4};
-    struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) < 0 || (int64_t)registers.rax != -EINTR)
+    if ((int64_t)registers->rax != -EINTR)
         return;
     for (size_t i = 0; i < COUNT_OF(CALLS); i++) {
-        if (registers.orig_rax == CALLS[i])
+        if (registers->orig_rax == CALLS[i])
             ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rax), (long)-RESTART_UNLESS_HANDLED);
     }
 }
@@ -267,9 +298,13 @@ static bool serve_if_paused(struct stack_request *request)
         request->outcome = STACK_THREAD_ENDED;
         return true;
     }
-    resume_broken_wait(thread);
+    struct user_regs_struct registers = {0};
+    ptrace(PTRACE_GETREGS, thread, NULL, &registers);
+    resume_broken_wait(thread, &registers);
     /* Many good stacks end in an error, so only an empty one is a failure. */
     dwfl_getthread_frames(request->sampler->dwfl, thread, add_frame, request);
+    if (request->sampler->python)
+        put_in_script_frames(request, registers.fs_base);
     request->outcome = request->frames ? STACK_TAKEN : STACK_UNREADABLE;
     /* It may have stopped on its way to handle a signal. */
     bool is_our_stop = status.si_status >> CHAR_BIT == PTRACE_EVENT_STOP;

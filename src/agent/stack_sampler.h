@@ -17,6 +17,9 @@ struct stack_sampler *stack_sampler_create(pid_t pid, struct error *err);
 struct stack_sampler *stack_sampler_create_sharing(pid_t pid, struct module_files *files, struct error *err);
 void stack_sampler_destroy(struct stack_sampler *sampler);
 
+/* From now on, the lines of a Python script stand in for the frames of its interpreter. */
+void stack_sampler_read_scripts(struct stack_sampler *sampler);
+
 /* Fills `frames`, innermost first, and returns their number or -1. It never waits for long, and leaves the
  * thread running or stopped as it found it. The strings are valid until the sampler is destroyed. */
 int stack_sampler_take(struct stack_sampler *sampler, pid_t thread, struct code_address *frames,

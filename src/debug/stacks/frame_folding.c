@@ -20,6 +20,11 @@ static enum library_kind kind_at(const struct folding *folding, ptrdiff_t at)
     return address->script_function ? LIBRARY_PROGRAM : library_kind_of(address->module);
 }
 
+static bool is_openmp_at(const struct folding *folding, ptrdiff_t at)
+{
+    return fnmatch("lib?(g)omp.*", path_leaf(folding->addresses[at].module), FNM_EXTMATCH) == 0;
+}
+
 /* The function that the code at an address belongs to, whatever was inlined into it, or "". */
 static const char *function_at(const struct folding *folding, ptrdiff_t at)
 {
@@ -44,7 +49,7 @@ static const char *mpi_function_at(const struct folding *folding, ptrdiff_t at)
 /* The MPI function that was entered at an address, through any bindings, or NULL. */
 static const char *mpi_call_from(const struct folding *folding, ptrdiff_t at)
 {
-    if (at < 0)
+    if (at < 0 || folding->addresses[at].script_function)
         return NULL;
     enum library_kind kind = kind_at(folding, at);
     if (kind == LIBRARY_RUNTIME)
@@ -135,11 +140,10 @@ static ptrdiff_t add_mpi_call(struct folding *folding, ptrdiff_t at, const char 
 /* Only the function by which the libraries were entered tells anything. Returns the next address to fold. */
 static ptrdiff_t add_runtime_call(struct folding *folding, ptrdiff_t at)
 {
-    const char *library = path_leaf(folding->addresses[at].module);
+    folding->stack.is_in_openmp = is_openmp_at(folding, at);
     add_library_frames(folding, at, FRAME_LIBRARY);
     for (at--; at >= 0 && kind_at(folding, at) == LIBRARY_RUNTIME; at--)
         add_library_frames(folding, at, FRAME_DETAIL);
-    folding->stack.is_in_openmp = fnmatch("lib?(g)omp.*", library, FNM_EXTMATCH) == 0;
     return at;
 }
 
@@ -147,7 +151,8 @@ static ptrdiff_t add_runtime_call(struct folding *folding, ptrdiff_t at)
 static ptrdiff_t first_of_program(const struct folding *folding)
 {
     ptrdiff_t at = arrlen(folding->addresses) - 1;
-    if (at >= 1 && kind_at(folding, at) == LIBRARY_PROGRAM && kind_at(folding, at - 1) == LIBRARY_RUNTIME)
+    const char *name = function_at(folding, at);
+    if (at >= 1 && (!name[0] || strcmp(name, "_start") == 0) && kind_at(folding, at - 1) == LIBRARY_RUNTIME)
         at--;
     while (at >= 0 && (kind_at(folding, at) == LIBRARY_RUNTIME || kind_at(folding, at) == LIBRARY_PARLENS))
         at--;
@@ -195,8 +200,10 @@ struct folded_stack fold_stack(struct source_map *sources, const struct code_add
         add_frame(&folding, remark("outer frames not read"));
     if (at < 0)
         at = outermost;
-    for (ptrdiff_t outer = outermost; outer > at; outer--)
+    for (ptrdiff_t outer = outermost; outer > at; outer--) {
         add_library_frames(&folding, outer, FRAME_DETAIL);
+        folding.stack.is_of_team |= is_openmp_at(&folding, outer);
+    }
     while (at >= 0) {
         const char *call = mpi_call_from(&folding, at);
         if (call)

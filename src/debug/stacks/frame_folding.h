@@ -13,6 +13,7 @@ enum {
 struct folded_stack {
     struct stack_frame *frames; /* a vector, outermost first */
     bool is_programs;           /* not that of a library's own or idle thread */
+    bool is_of_team;            /* OpenMP has started the thread */
     bool is_in_mpi;
     bool is_in_openmp; /* in its run-time library, as at a barrier */
 };

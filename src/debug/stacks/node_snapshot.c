@@ -1,5 +1,6 @@
 #include "debug/stacks/node_snapshot.h"
 
+#include <linux/futex.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -14,8 +15,20 @@
 #include "debug/stacks/refusal.h"
 
 enum {
-    LINE_SIZE = 256,
-    DECIMAL = 10
+    LINE_SIZE = 256
+};
+
+struct futex_wait {
+    bool is_waiting;
+    pid_t joined_thread; /* 0 for a lock or a condition */
+};
+
+/* How likely it is that the main thread waits for a thread. */
+enum worker_worth {
+    WORKER_IDLE,
+    WORKER_ASLEEP,
+    WORKER_IN_MPI,
+    WORKER_COMPUTING
 };
 
 struct subject {
@@ -29,9 +42,11 @@ struct subject {
     /* In the current round. */
     size_t end; /* STACK_ROOT without a sample */
     bool is_running;
+    struct futex_wait wait;
+    bool awaits_team; /* at the end of an OpenMP region */
     bool awaits_threads;
     struct folded_stack worker;
-    int worker_worth;
+    enum worker_worth worker_worth;
 };
 
 struct session {
@@ -53,10 +68,25 @@ static size_t add_remark(struct stack_tree *tree, size_t node, enum frame_kind k
     return stack_tree_child(tree, stack_tree_without_details(tree, node), &frame);
 }
 
-static bool sleeps_on_lock(pid_t thread)
+static struct futex_wait futex_wait_of(pid_t thread)
 {
-    char call[LINE_SIZE];
-    return proc_read(thread, "syscall", call, sizeof call) > 0 && strtol(call, NULL, DECIMAL) == SYS_futex;
+    enum {
+        CALL_NUMBER,
+        FUTEX_ADDRESS,
+        FUTEX_OPERATION,
+        FUTEX_EXPECTED,
+        CALL_WORDS
+    };
+    char line[LINE_SIZE] = "";
+    proc_read(thread, "syscall", line, sizeof line);
+    uint64_t words[CALL_WORDS];
+    char *rest = line;
+    for (size_t i = 0; i < CALL_WORDS; i++)
+        words[i] = strtoull(rest, &rest, 0);
+    bool is_waiting = words[CALL_NUMBER] == SYS_futex;
+    /* pthread_join() waits for the kernel to clear the thread's id. */
+    bool is_join = is_waiting && !(words[FUTEX_OPERATION] & FUTEX_PRIVATE_FLAG);
+    return (struct futex_wait){is_waiting, is_join ? (pid_t)words[FUTEX_EXPECTED] : 0};
 }
 
 /* Such a thread cannot be paused, but it is often the very one that holds the job up. */
@@ -78,7 +108,7 @@ static struct folded_stack fold_answer(const struct session *session, const stru
 }
 
 static void note_main_thread(const struct session *session, struct subject *subject,
-                             const struct stack_request *request, bool slept_on_lock)
+                             const struct stack_request *request)
 {
     struct stack_tree *tree = &subject->job->tree;
     subject->is_running = request->state == 'R';
@@ -92,7 +122,8 @@ static void note_main_thread(const struct session *session, struct subject *subj
     if (request->state == 'T')
         subject->end = add_remark(tree, subject->end, FRAME_HELD, "stopped by a signal");
     else
-        subject->awaits_threads = !stack.is_in_mpi && (stack.is_in_openmp || slept_on_lock);
+        subject->awaits_threads = !stack.is_in_mpi && (stack.is_in_openmp || subject->wait.is_waiting);
+    subject->awaits_team = stack.is_in_openmp;
     folded_stack_free(&stack);
 }
 
@@ -104,18 +135,16 @@ static struct stack_request request_for(const struct subject *subject, pid_t thr
 static void sample_main_threads(const struct session *session)
 {
     struct stack_request *requests = NULL;
-    bool *slept_on_lock = NULL;
     FOR_EACH (subject, session->subjects) {
         arrput(requests, request_for(subject, subject->pid));
-        arrput(slept_on_lock, sleeps_on_lock(subject->pid));
+        subject->wait = futex_wait_of(subject->pid);
     }
     stack_sampler_take_all(requests, arrlenu(requests));
     for (ptrdiff_t i = 0; i < arrlen(requests); i++) {
-        note_main_thread(session, &session->subjects[i], &requests[i], slept_on_lock[i]);
+        note_main_thread(session, &session->subjects[i], &requests[i]);
         arrfree(requests[i].frames);
     }
     arrfree(requests);
-    arrfree(slept_on_lock);
 }
 
 struct thread_batch {
@@ -132,30 +161,24 @@ static void add_thread(pid_t thread, void *context)
         return;
     arrput(batch->requests, request_for(batch->subject, thread));
     arrput(batch->owners, batch->subject);
-    arrput(batch->slept_on_lock, sleeps_on_lock(thread));
+    arrput(batch->slept_on_lock, futex_wait_of(thread).is_waiting);
 }
 
-/* How likely it is that the main thread waits for this one: 0 for not at all. */
-static int worth_as_worker(const struct folded_stack *stack, char state, bool slept_on_lock)
+static enum worker_worth worth_as_worker(const struct subject *subject, const struct stack_request *request,
+                                         const struct folded_stack *stack, bool slept_on_lock)
 {
-    enum {
-        IDLE,
-        ASLEEP,
-        IN_MPI,
-        COMPUTING
-    };
-    if (!stack->is_programs || stack->is_in_openmp || (slept_on_lock && !stack->is_in_mpi))
-        return IDLE;
+    if (!subject->awaits_threads || !stack->is_programs)
+        return WORKER_IDLE;
+    if (subject->wait.joined_thread)
+        return request->thread == subject->wait.joined_thread ? WORKER_ASLEEP : WORKER_IDLE;
+    if (subject->awaits_team && (!stack->is_of_team || stack->is_in_openmp))
+        return WORKER_IDLE;
     if (stack->is_in_mpi)
-        return IN_MPI;
-    if (state == 'R')
-        return COMPUTING;
-    /* The helper threads of libraries sleep too. */
-    FOR_EACH (frame, stack->frames) {
-        if (frame->kind == FRAME_PROGRAM)
-            return ASLEEP;
-    }
-    return IDLE;
+        return WORKER_IN_MPI;
+    if (request->state == 'R' && !slept_on_lock)
+        return WORKER_COMPUTING;
+    /* Outside a team, a sleeper may as well be a timer or a logger. */
+    return subject->awaits_team ? WORKER_ASLEEP : WORKER_IDLE;
 }
 
 static void note_other_thread(const struct session *session, const struct thread_batch *batch, size_t index,
@@ -169,8 +192,8 @@ static void note_other_thread(const struct session *session, const struct thread
         size_t end = add_path(tree, STACK_ROOT, stack.frames, arrlenu(stack.frames));
         arrput(tree->nodes[end].usual, subject->rank);
     }
-    int worth = worth_as_worker(&stack, request->state, batch->slept_on_lock[index]);
-    if (!subject->awaits_threads || worth <= subject->worker_worth) {
+    enum worker_worth worth = worth_as_worker(subject, request, &stack, batch->slept_on_lock[index]);
+    if (worth <= subject->worker_worth) {
         folded_stack_free(&stack);
         return;
     }
@@ -216,7 +239,7 @@ static void end_round(struct subject *subject)
         subject->running_count += subject->is_running;
     }
     folded_stack_free(&subject->worker);
-    subject->worker_worth = 0;
+    subject->worker_worth = WORKER_IDLE;
     subject->awaits_threads = false;
 }
 
@@ -287,10 +310,12 @@ static struct subject *open_subjects(struct snapshot *snapshot, const struct fou
                                   .job = snapshot_job(snapshot, rank->process->world),
                                   .sampler = stack_sampler_create_sharing(rank->process->pid, files, &err),
                                   .failure = STACK_UNREADABLE};
-        if (subject.sampler)
-            arrput(subjects, subject);
-        else
+        if (!subject.sampler) {
             add_missing(&subject);
+            continue;
+        }
+        stack_sampler_read_scripts(subject.sampler);
+        arrput(subjects, subject);
     }
     return subjects;
 }
