@@ -3,6 +3,7 @@
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -27,6 +28,9 @@ enum {
     STAT_PREFIX_SIZE = 128, /* enough for a thread's id, name and state */
     /* The kernel's own ERESTARTNOHAND: make the call again, unless a signal handler runs first. */
     RESTART_UNLESS_HANDLED = 514,
+    /* ERESTARTSYS to ERESTART_RESTARTBLOCK: what a call that was asleep returns to a tracer. */
+    FIRST_RESTART_CODE = 512,
+    LAST_RESTART_CODE = 516,
 };
 
 struct module_identity {
@@ -268,6 +272,21 @@ static void resume_broken_wait(pid_t thread, const struct user_regs_struct *regi
     }
 }
 
+/* The registers know better than /proc, where a thread that an earlier pause woke still counts as running. */
+static void note_sleep(struct stack_request *request, const struct user_regs_struct *registers)
+{
+    int64_t error = -(int64_t)registers->rax;
+    bool was_broken_off = error == EINTR || (error >= FIRST_RESTART_CODE && error <= LAST_RESTART_CODE);
+    if ((int64_t)registers->orig_rax < 0 || !was_broken_off)
+        return;
+    if (request->state == 'R')
+        request->state = 'S';
+    request->waits_on_futex = registers->orig_rax == SYS_futex;
+    /* pthread_join() waits for the kernel to clear the thread's id. */
+    if (request->waits_on_futex && !(registers->rsi & FUTEX_PRIVATE_FLAG))
+        request->joined_thread = (pid_t)registers->rdx;
+}
+
 static bool ask_to_pause(struct stack_request *request)
 {
     request->state = thread_state(request->sampler->pid, request->thread);
@@ -300,6 +319,7 @@ static bool serve_if_paused(struct stack_request *request)
     }
     struct user_regs_struct registers = {0};
     ptrace(PTRACE_GETREGS, thread, NULL, &registers);
+    note_sleep(request, &registers);
     resume_broken_wait(thread, &registers);
     /* Many good stacks end in an error, so only an empty one is a failure. */
     dwfl_getthread_frames(request->sampler->dwfl, thread, add_frame, request);

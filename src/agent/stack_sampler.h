@@ -1,6 +1,7 @@
 /* Takes the call stack of a thread in another process, which pauses only for the unwinding. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -40,7 +41,9 @@ struct stack_request {
     size_t capacity;
     /* The answer. */
     enum stack_outcome outcome;
-    char state;                  /* just before the pause, as ps shows it */
+    char state; /* just before the pause, as ps shows it */
+    bool waits_on_futex;
+    pid_t joined_thread;         /* 0 unless that wait is for the end of a thread */
     struct code_address *frames; /* a vector, which the caller frees */
 };
 

@@ -198,6 +198,42 @@ def test_rank_under_a_debugger_is_named_as_missing(stacks: Stacks, build: Builde
     stacks.finish(process)
 
 
+def test_refusal_by_yama_says_what_to_do(stacks: Stacks, build: Builder, mounts: Mounts) -> None:
+    process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH, "all-descend")
+    shell = stacks.parlens.shell
+    settings = "/proc/sys/kernel"
+    shell.output("mount", "-t", "tmpfs", "tmpfs", settings)
+    shell.output("sh", "-ec", f"mkdir {settings}/yama; echo 1 >{settings}/yama/ptrace_scope")
+    refuser = build("no_tracing.c", MPICH, ("-shared", "-fPIC"))
+
+    command = [stacks.parlens.path, "attach", "--stacks", "--samples=1", process.pid]
+    result = shell.run("env", f"LD_PRELOAD={refuser}", "ASAN_OPTIONS=verify_asan_link_order=0", *command)
+
+    assert (result.status, result.stdout) == (PARLENS_FAILED, "")
+    assert "no stack from ranks 0-2: kernel.yama.ptrace_scope is 1" in result.stderr
+    stacks.finish(process)
+
+
+def test_stored_answer_of_a_node_and_bad_ones(stacks: Stacks, build: Builder) -> None:
+    process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH, "all-descend")
+    folder = stacks.parlens.shell.folder
+    answer = (PROGRAMS.parents[1] / "fixtures/stacks-1/answer.txt").read_text()
+    (folder / "good").write_text(f"Welcome!\n{answer}".replace("\n", "\r\n"))
+    (folder / "newer").write_text(answer.replace('"format":1', '"format":2'))
+    (folder / "cut").write_text(answer[: len(answer) // 2])
+    hosts = "good,newer,cut,-oProxyCommand=x"
+
+    report = stacks.report("--hosts", hosts, "--remote-shell", "sh -c 'cat $0'", process.pid)
+
+    assert sorted(job["outliers"] for job in report["jobs"]) == [[], [1]]
+    assert {node["host"]: node["reason"] for node in report["missing_nodes"]} == {
+        "newer": "the nodes have different versions of Parlens",
+        "cut": "sh ended with status 0 and no answer",
+        "-oProxyCommand=x": "that is not the name of a host",
+    }
+    stacks.finish(process)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["interrupted", "killed"])
 def test_job_survives_the_end_of_parlens(stacks: Stacks, build: Builder, number: int) -> None:
     process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH, "epoll")

@@ -41,7 +41,8 @@ static const char *mpi_function_at(const struct folding *folding, ptrdiff_t at)
     /* Open MPI's MPI_Finalize ends in a jump to this. */
     if (strcmp(name, "ompi_mpi_finalize") == 0)
         return "MPI_Finalize";
-    if (fnmatch("?(P)MPI?(X)_[[:upper:]]*", name, FNM_EXTMATCH) != 0)
+    /* A name in capitals is that of a Fortran binding, which calls the C function. */
+    if (fnmatch("?(P)MPI?(X)_[[:upper:]]*[[:lower:]]*", name, FNM_EXTMATCH) != 0)
         return NULL;
     return name[0] == 'P' ? name + 1 : name;
 }
@@ -147,6 +148,16 @@ static ptrdiff_t add_runtime_call(struct folding *folding, ptrdiff_t at)
     return at;
 }
 
+/* The compiler writes this function, which calls the Fortran program. */
+static bool is_fortran_start(const struct folding *folding, ptrdiff_t at)
+{
+    size_t count = 0;
+    const struct source_frame *frames =
+        source_map_resolve(folding->sources, &folding->addresses[at], NULL, &count);
+    return count == 1 && text_equal(frames->function, "main") && frames->file &&
+           fnmatch("*.f?(or|+([0-9]))", frames->file, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 /* The outermost address that is not the start of the process or the thread; -1 for an idle pool's thread. */
 static ptrdiff_t first_of_program(const struct folding *folding)
 {
@@ -155,6 +166,9 @@ static ptrdiff_t first_of_program(const struct folding *folding)
     if (at >= 1 && (!name[0] || strcmp(name, "_start") == 0) && kind_at(folding, at - 1) == LIBRARY_RUNTIME)
         at--;
     while (at >= 0 && (kind_at(folding, at) == LIBRARY_RUNTIME || kind_at(folding, at) == LIBRARY_PARLENS))
+        at--;
+    if (at >= 1 && kind_at(folding, at - 1) == LIBRARY_PROGRAM && is_fortran_start(folding, at) &&
+        !mpi_call_from(folding, at - 1))
         at--;
     return at;
 }

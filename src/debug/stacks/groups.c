@@ -21,15 +21,21 @@ struct track {
     bool is_sampled;
     int leader;  /* a rank of the same group; the forest of a union-find */
     size_t node; /* of some sample */
-    int place;
+    ptrdiff_t place;
     bool changes_line;
     bool changes_place;
+    bool meets_majority;
     size_t group; /* in a leader, the group's index plus one */
 };
 
-struct first_rank_by_place {
+struct place {
+    int *ranks; /* those of each sample there, so with repeats */
+    ptrdiff_t steady_count;
+};
+
+struct place_by_key {
     char *key;
-    int value;
+    struct place value;
 };
 
 static int leader_of(struct track *tracks, int rank)
@@ -48,9 +54,9 @@ static char *place_key(const struct stack_node *node)
                        frame->module ? frame->module : "");
 }
 
-static void follow_ranks(struct track *tracks, const struct stack_tree *tree)
+static struct place_by_key *follow_ranks(struct track *tracks, const struct stack_tree *tree)
 {
-    struct first_rank_by_place *places = NULL;
+    struct place_by_key *places = NULL;
     sh_new_strdup(places);
     for (size_t i = 0; i < arrlenu(tree->nodes); i++) {
         if (!tree->nodes[i].seen)
@@ -58,17 +64,49 @@ static void follow_ranks(struct track *tracks, const struct stack_tree *tree)
         size_t node = stack_tree_without_details(tree, i);
         char *key = place_key(&tree->nodes[node]);
         if (shgeti(places, key) < 0)
-            shput(places, key, tree->nodes[i].seen[0]);
-        int place = (int)shgeti(places, key);
+            shput(places, key, (struct place){0});
+        ptrdiff_t place = shgeti(places, key);
         free(key);
+        ranks_gather(&places[place].value.ranks, tree->nodes[i].seen);
         FOR_EACH (rank, tree->nodes[i].seen) {
             struct track *track = &tracks[*rank];
             if (!track->is_sampled)
                 *track = (struct track){.is_sampled = true, .leader = *rank, .node = node, .place = place};
             track->changes_line |= track->node != node;
             track->changes_place |= track->place != place;
-            tracks[leader_of(tracks, *rank)].leader = leader_of(tracks, places[place].value);
         }
+    }
+    return places;
+}
+
+/* A latecomer to the place where most ranks stay must not draw in those that it has left behind. */
+static void mark_majority(struct track *tracks, struct place_by_key *places, const int *sampled)
+{
+    FOR_EACH (rank, sampled) {
+        if (tracks[*rank].is_sampled && !tracks[*rank].changes_place)
+            places[tracks[*rank].place].value.steady_count++;
+    }
+    for (ptrdiff_t i = 0; i < shlen(places); i++) {
+        if (2 * places[i].value.steady_count < arrlen(sampled) || places[i].value.steady_count < 2)
+            continue;
+        FOR_EACH (rank, places[i].value.ranks)
+            tracks[*rank].meets_majority = true;
+    }
+}
+
+static void join_ranks(struct track *tracks, const struct stack_tree *tree)
+{
+    struct place_by_key *places = follow_ranks(tracks, tree);
+    mark_majority(tracks, places, tree->nodes[STACK_ROOT].ranks);
+    for (ptrdiff_t i = 0; i < shlen(places); i++) {
+        int companions[2] = {-1, -1};
+        FOR_EACH (rank, places[i].value.ranks) {
+            int *companion = &companions[tracks[*rank].meets_majority];
+            if (*companion >= 0)
+                tracks[leader_of(tracks, *rank)].leader = leader_of(tracks, *companion);
+            *companion = *rank;
+        }
+        arrfree(places[i].value.ranks);
     }
     shfree(places);
 }
@@ -107,16 +145,21 @@ static void describe_group(struct rank_group *group, const struct job_stacks *jo
     group->is_steady = 2 * steady_count > arrlen(group->ranks);
 }
 
-struct tally {
+struct group_node {
+    size_t group;
     size_t node;
+};
+
+/* How many of a group's ranks were at a node. */
+struct tally {
+    struct group_node key;
     ptrdiff_t usual_count;
     ptrdiff_t seen_count;
-    int some_rank;
-    const struct stack_frame *frame;
+    int lowest_rank;
 };
 
 /* The ties are broken so that the order in which nodes answered does not show. */
-static int compare_tallies(const void *first_tally, const void *second_tally)
+static int compare_tallies(const void *first_tally, const void *second_tally, void *tree)
 {
     const struct tally *first = first_tally;
     const struct tally *second = second_tally;
@@ -124,36 +167,47 @@ static int compare_tallies(const void *first_tally, const void *second_tally)
         return first->usual_count > second->usual_count ? -1 : 1;
     if (first->seen_count != second->seen_count)
         return first->seen_count > second->seen_count ? -1 : 1;
-    if (first->some_rank != second->some_rank)
-        return first->some_rank - second->some_rank;
-    return first->frame->line - second->frame->line;
+    if (first->lowest_rank != second->lowest_rank)
+        return first->lowest_rank - second->lowest_rank;
+    return stack_tree_compare(tree, first->key.node, second->key.node);
+}
+
+static struct tally *tally_nodes(const struct stack_tree *tree, struct track *tracks)
+{
+    struct tally *by_key = NULL;
+    for (size_t i = 0; i < arrlenu(tree->nodes); i++) {
+        FOR_EACH (rank, tree->nodes[i].seen) {
+            struct group_node key = {tracks[leader_of(tracks, *rank)].group - 1,
+                                     stack_tree_without_details(tree, i)};
+            if (hmgeti(by_key, key) < 0)
+                hmputs(by_key, ((struct tally){.key = key, .lowest_rank = *rank}));
+            struct tally *tally = hmgetp(by_key, key);
+            tally->usual_count += rank_set_has(tree->nodes[i].usual, *rank);
+            tally->seen_count++;
+            if (*rank < tally->lowest_rank)
+                tally->lowest_rank = *rank;
+        }
+    }
+    struct tally *tallies = NULL;
+    for (ptrdiff_t i = 0; i < hmlen(by_key); i++)
+        arrput(tallies, by_key[i]);
+    hmfree(by_key);
+    return tallies;
 }
 
 static void locate_groups(struct rank_group *groups, const struct stack_tree *tree, struct track *tracks)
 {
-    size_t count = arrlenu(tree->nodes);
-    struct tally *tallies = allocate(count, sizeof *tallies);
-    for (size_t i = 0; i < count; i++) {
-        const struct stack_node *node = &tree->nodes[i];
-        struct tally *tally = &tallies[stack_tree_without_details(tree, i)];
-        tallies[i].node = i;
-        tallies[i].frame = &node->frame;
-        if (node->seen && (tally->seen_count == 0 || node->seen[0] < tally->some_rank))
-            tally->some_rank = node->seen[0];
-        tally->usual_count += arrlen(node->usual);
-        tally->seen_count += arrlen(node->seen);
-    }
-    qsort(tallies, count, sizeof *tallies, compare_tallies);
-    for (size_t i = 0; i < count; i++) {
-        if (tallies[i].seen_count == 0)
-            continue;
-        struct rank_group *group = &groups[tracks[leader_of(tracks, tallies[i].some_rank)].group - 1];
+    struct tally *tallies = tally_nodes(tree, tracks);
+    if (tallies)
+        qsort_r(tallies, arrlenu(tallies), sizeof *tallies, compare_tallies, (void *)tree);
+    FOR_EACH (tally, tallies) {
+        struct rank_group *group = &groups[tally->key.group];
         if (group->node == STACK_ROOT)
-            group->node = tallies[i].node;
+            group->node = tally->key.node;
         else
-            arrput(group->other_nodes, tallies[i].node);
+            arrput(group->other_nodes, tally->key.node);
     }
-    free(tallies);
+    arrfree(tallies);
 }
 
 static bool waits(const struct rank_group *group, const struct stack_tree *tree)
@@ -207,7 +261,7 @@ struct grouping grouping_make(const struct job_stacks *job, int samples)
 {
     struct grouping grouping = {0};
     struct track *tracks = allocate((size_t)job->size, sizeof *tracks);
-    follow_ranks(tracks, &job->tree);
+    join_ranks(tracks, &job->tree);
     for (int rank = 0; rank < job->size; rank++) {
         if (!tracks[rank].is_sampled)
             continue;

@@ -1,8 +1,6 @@
 #include "debug/stacks/node_snapshot.h"
 
-#include <linux/futex.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "agent/stack_sampler.h"
 #include "base/clock.h"
@@ -16,11 +14,6 @@
 
 enum {
     LINE_SIZE = 256
-};
-
-struct futex_wait {
-    bool is_waiting;
-    pid_t joined_thread; /* 0 for a lock or a condition */
 };
 
 /* How likely it is that the main thread waits for a thread. */
@@ -42,7 +35,7 @@ struct subject {
     /* In the current round. */
     size_t end; /* STACK_ROOT without a sample */
     bool is_running;
-    struct futex_wait wait;
+    pid_t joined_thread;
     bool awaits_team; /* at the end of an OpenMP region */
     bool awaits_threads;
     struct folded_stack worker;
@@ -66,27 +59,6 @@ static size_t add_remark(struct stack_tree *tree, size_t node, enum frame_kind k
 {
     struct stack_frame frame = {.kind = kind, .function = (char *)text};
     return stack_tree_child(tree, stack_tree_without_details(tree, node), &frame);
-}
-
-static struct futex_wait futex_wait_of(pid_t thread)
-{
-    enum {
-        CALL_NUMBER,
-        FUTEX_ADDRESS,
-        FUTEX_OPERATION,
-        FUTEX_EXPECTED,
-        CALL_WORDS
-    };
-    char line[LINE_SIZE] = "";
-    proc_read(thread, "syscall", line, sizeof line);
-    uint64_t words[CALL_WORDS];
-    char *rest = line;
-    for (size_t i = 0; i < CALL_WORDS; i++)
-        words[i] = strtoull(rest, &rest, 0);
-    bool is_waiting = words[CALL_NUMBER] == SYS_futex;
-    /* pthread_join() waits for the kernel to clear the thread's id. */
-    bool is_join = is_waiting && !(words[FUTEX_OPERATION] & FUTEX_PRIVATE_FLAG);
-    return (struct futex_wait){is_waiting, is_join ? (pid_t)words[FUTEX_EXPECTED] : 0};
 }
 
 /* Such a thread cannot be paused, but it is often the very one that holds the job up. */
@@ -122,7 +94,8 @@ static void note_main_thread(const struct session *session, struct subject *subj
     if (request->state == 'T')
         subject->end = add_remark(tree, subject->end, FRAME_HELD, "stopped by a signal");
     else
-        subject->awaits_threads = !stack.is_in_mpi && (stack.is_in_openmp || subject->wait.is_waiting);
+        subject->awaits_threads = !stack.is_in_mpi && (stack.is_in_openmp || request->waits_on_futex);
+    subject->joined_thread = request->joined_thread;
     subject->awaits_team = stack.is_in_openmp;
     folded_stack_free(&stack);
 }
@@ -135,10 +108,8 @@ static struct stack_request request_for(const struct subject *subject, pid_t thr
 static void sample_main_threads(const struct session *session)
 {
     struct stack_request *requests = NULL;
-    FOR_EACH (subject, session->subjects) {
+    FOR_EACH (subject, session->subjects)
         arrput(requests, request_for(subject, subject->pid));
-        subject->wait = futex_wait_of(subject->pid);
-    }
     stack_sampler_take_all(requests, arrlenu(requests));
     for (ptrdiff_t i = 0; i < arrlen(requests); i++) {
         note_main_thread(session, &session->subjects[i], &requests[i]);
@@ -151,7 +122,6 @@ struct thread_batch {
     struct subject *subject; /* whose threads are being listed */
     struct stack_request *requests;
     struct subject **owners;
-    bool *slept_on_lock;
 };
 
 static void add_thread(pid_t thread, void *context)
@@ -161,21 +131,20 @@ static void add_thread(pid_t thread, void *context)
         return;
     arrput(batch->requests, request_for(batch->subject, thread));
     arrput(batch->owners, batch->subject);
-    arrput(batch->slept_on_lock, futex_wait_of(thread).is_waiting);
 }
 
 static enum worker_worth worth_as_worker(const struct subject *subject, const struct stack_request *request,
-                                         const struct folded_stack *stack, bool slept_on_lock)
+                                         const struct folded_stack *stack)
 {
     if (!subject->awaits_threads || !stack->is_programs)
         return WORKER_IDLE;
-    if (subject->wait.joined_thread)
-        return request->thread == subject->wait.joined_thread ? WORKER_ASLEEP : WORKER_IDLE;
+    if (subject->joined_thread)
+        return request->thread == subject->joined_thread ? WORKER_ASLEEP : WORKER_IDLE;
     if (subject->awaits_team && (!stack->is_of_team || stack->is_in_openmp))
         return WORKER_IDLE;
     if (stack->is_in_mpi)
         return WORKER_IN_MPI;
-    if (request->state == 'R' && !slept_on_lock)
+    if (request->state == 'R')
         return WORKER_COMPUTING;
     /* Outside a team, a sleeper may as well be a timer or a logger. */
     return subject->awaits_team ? WORKER_ASLEEP : WORKER_IDLE;
@@ -192,7 +161,7 @@ static void note_other_thread(const struct session *session, const struct thread
         size_t end = add_path(tree, STACK_ROOT, stack.frames, arrlenu(stack.frames));
         arrput(tree->nodes[end].usual, subject->rank);
     }
-    enum worker_worth worth = worth_as_worker(subject, request, &stack, batch->slept_on_lock[index]);
+    enum worker_worth worth = worth_as_worker(subject, request, &stack);
     if (worth <= subject->worker_worth) {
         folded_stack_free(&stack);
         return;
@@ -221,7 +190,6 @@ static void sample_other_threads(const struct session *session, bool lists_all)
     }
     arrfree(batch.requests);
     arrfree(batch.owners);
-    arrfree(batch.slept_on_lock);
 }
 
 /* A main thread that only waits for another stands for nothing, so that one's stack continues its own. */

@@ -102,21 +102,32 @@ void stack_tree_fold(struct stack_tree *tree, const struct stack_tree *other)
     free(counterparts);
 }
 
-static int compare_siblings(const void *first_index, const void *second_index, void *nodes)
+int stack_tree_compare(const struct stack_tree *tree, size_t first, size_t second)
 {
-    const struct stack_node *first = (const struct stack_node *)nodes + *(const size_t *)first_index;
-    const struct stack_node *second = (const struct stack_node *)nodes + *(const size_t *)second_index;
-    if (arrlen(first->ranks) != arrlen(second->ranks))
-        return arrlen(first->ranks) < arrlen(second->ranks) ? -1 : 1;
-    if (first->ranks[0] != second->ranks[0])
-        return first->ranks[0] - second->ranks[0];
-    /* Threads of the same ranks. */
-    char *first_key = key_of(first->parent, &first->frame);
-    char *second_key = key_of(second->parent, &second->frame);
-    int order = strverscmp(first_key, second_key);
-    free(first_key);
-    free(second_key);
+    int order = 0;
+    for (; order == 0 && first != second;
+         first = tree->nodes[first].parent, second = tree->nodes[second].parent) {
+        char *first_key = key_of(STACK_ROOT, &tree->nodes[first].frame);
+        char *second_key = key_of(STACK_ROOT, &tree->nodes[second].frame);
+        order = strverscmp(first_key, second_key);
+        free(first_key);
+        free(second_key);
+    }
     return order;
+}
+
+static int compare_siblings(const void *first_node, const void *second_node, void *context)
+{
+    const struct stack_tree *tree = context;
+    size_t first = *(const size_t *)first_node;
+    size_t second = *(const size_t *)second_node;
+    const int *first_ranks = tree->nodes[first].ranks;
+    const int *second_ranks = tree->nodes[second].ranks;
+    if (arrlen(first_ranks) != arrlen(second_ranks))
+        return arrlen(first_ranks) < arrlen(second_ranks) ? -1 : 1;
+    if (first_ranks[0] != second_ranks[0])
+        return first_ranks[0] - second_ranks[0];
+    return stack_tree_compare(tree, first, second);
 }
 
 void stack_tree_settle(struct stack_tree *tree)
@@ -128,8 +139,7 @@ void stack_tree_settle(struct stack_tree *tree)
         ranks_gather(&node->ranks, node->usual);
         ranks_settle(&node->ranks);
         if (node->children)
-            qsort_r(node->children, arrlenu(node->children), sizeof *node->children, compare_siblings,
-                    tree->nodes);
+            qsort_r(node->children, arrlenu(node->children), sizeof *node->children, compare_siblings, tree);
         if (i != STACK_ROOT && node->ranks) {
             ranks_gather(&tree->nodes[node->parent].ranks, node->ranks);
             arrput(tree->nodes[node->parent].children, i);

@@ -67,5 +67,8 @@ size_t *stack_tree_walk(const struct stack_tree *tree);
 /* The node itself, or its nearest ancestor that is no detail. */
 size_t stack_tree_without_details(const struct stack_tree *tree, size_t node);
 
+/* Orders nodes by their stacks alone. */
+int stack_tree_compare(const struct stack_tree *tree, size_t first, size_t second);
+
 bool stack_frames_equal(const struct stack_frame *first, const struct stack_frame *second);
 void stack_frame_free(struct stack_frame *frame);

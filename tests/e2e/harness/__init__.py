@@ -2,4 +2,4 @@
 
 import pytest
 
-pytest.register_assert_rewrite("harness.cases")
+pytest.register_assert_rewrite("harness.cases", "harness.stacks")
