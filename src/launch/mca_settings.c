@@ -28,9 +28,9 @@ static char *setting_in_file(const char *path, const char *name)
     struct word_line *lines = path ? word_lines_of_file(path) : NULL;
     char *value = NULL;
     FOR_EACH (line, lines) {
-        char *text = NULL;
+        char *text = text_copy("");
         FOR_EACH (word, line->words)
-            text_append(&text, text ? " %s" : "%s", *word);
+            text_append(&text, "%s%s", text[0] ? " " : "", *word);
         size_t length = strcspn(text, " =");
         if (length == strlen(name) && strncmp(text, name, length) == 0) {
             free(value);

@@ -56,7 +56,7 @@ static char *portable_value(const char *name)
 static char *escaped(const char *value)
 {
     char *text = text_copy("");
-    for (; *value; value++) {
+    for (; value && *value; value++) {
         if (is_inert(*value) && *value != ':')
             text_append(&text, "%c", *value);
         else

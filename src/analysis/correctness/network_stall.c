@@ -121,9 +121,11 @@ static struct held_up held_up_by_network(const struct wait *wait)
 {
     bool lacks_nothing = wait->activity == ACTIVITY_IN_CALL || wait->poll_may_succeed ||
                          (wait->call && (wait->call->traits & TRAIT_ANY));
-    FOR_EACH (need, lacks_nothing ? wait->needs : NULL) {
+    FOR_EACH (need, wait->needs) {
+        bool may_be_under_way =
+            need->state == NEED_MET ? lacks_nothing : need->may_be_met && arrlen(wait->needs) == 1;
         const struct mpi_process *partner =
-            need->state == NEED_MET ? partner_in(wait, need, is_on_other_node) : NULL;
+            may_be_under_way ? partner_in(wait, need, is_on_other_node) : NULL;
         if (partner)
             return (struct held_up){wait, need, partner};
     }
@@ -142,9 +144,12 @@ bool report_stall_on_network(struct case_file *file, const struct waits *waits)
         return false;
     const struct mpi_process *waiter = all->wait->thread->process;
     struct finding *finding = report_held_up(file, all, "for data to cross the network");
-    sentences_add(&finding->notes, "Rank %d%s has made the matching call, but rank %d%s has not finished.",
-                  all->partner->rank, phrase_host(file, all->partner->process), waiter->rank,
-                  phrase_host(file, waiter->process));
+    bool is_sure = all->need->state == NEED_MET;
+    sentences_add(&finding->notes, "Rank %d%s %s made the matching call, but rank %d%s has not finished.",
+                  all->partner->rank, phrase_host(file, all->partner->process), is_sure ? "has" : "may have",
+                  waiter->rank, phrase_host(file, waiter->process));
+    if (!is_sure)
+        sentences_add(&finding->notes, "Which message it gets is unknown, so no deadlock is proven.");
     finding->fix =
         text_copy("check the network between these nodes; if the data is large, nothing is wrong.");
     add_victims(file, finding, waits);

@@ -6,10 +6,11 @@ cluster. The shell's later commands run on the first host, and reach the others 
     near, far = cluster.boot(2)
     parlens.run("--", *cluster.launcher(mpi), build("ring.c", mpi))
 
-The hosts end with the shell. A command's own process is then nsenter, which passes on no signal: signal what
+A command's own process is then nsenter, which passes on no signal: signal what
 `Host.pids` finds.
 """
 
+import contextlib
 import dataclasses
 import os
 import shlex
@@ -18,7 +19,7 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.mpis import OPENMPI, SETTINGS, Mpi
+from harness.mpis import OPENMPI, PROGRAMS, SETTINGS, Mpi
 from harness.processes import Argument, Process, Shell, becomes_true, descendants, is_alive, kill, name_of
 
 REMOTE_SHELL = (sys.executable, "-IS", str(Path(__file__).with_name("remote_shell.py")))
@@ -75,6 +76,17 @@ def entering(pid: int, *namespaces: str) -> list[str]:
     return ["nsenter", f"--target={pid}", *as_user, *namespaces]
 
 
+def adopted_from_hosts() -> list[int]:
+    """This process's children, living or dead, that have a second id on a host."""
+
+    def ids(process: str) -> list[str]:
+        return Path(f"/proc/{process}/status").read_text().partition("NSpid:")[2].splitlines()[0].split()
+
+    lists = Path("/proc/self/task").glob("*/children")
+    children = [child for path in lists for child in path.read_text().split()]
+    return [int(child) for child in children if len(ids(child)) > len(ids("self"))]
+
+
 class Host:
     def __init__(self, name: str, address: str, first_pid: int, switch: Shell) -> None:
         self.name = name
@@ -111,7 +123,7 @@ class Host:
 
     def leftovers(self) -> list[str]:
         """The names of the host's processes, and of its files in /dev/shm."""
-        return [*map(name_of, self.pids()), *(file.name for file in self.path("/dev/shm").iterdir())]
+        return [*map(name_of, self.pids()), *(file.name for file in self.path("/dev").glob("shm/*"))]
 
     def listeners(self) -> list[tuple[str, int]]:
         """The process's name and the port of each listening TCP socket."""
@@ -132,8 +144,20 @@ class Host:
     def kill(self) -> None:
         """Pull the plug. No peer gets a word over the network, but a quick remote shell to the host fails."""
         self.cut()
-        kill([self._first_pid])
-        assert becomes_true(lambda: not is_alive(self._first_pid))
+        self.power_off()
+
+    def power_off(self) -> None:
+        """The first process lingers until all others are reaped, also those that the test has adopted."""
+
+        def is_off() -> bool:
+            for pid in adopted_from_hosts():
+                with contextlib.suppress(ChildProcessError):
+                    os.waitpid(pid, os.WNOHANG)
+            return not is_alive(self._first_pid)
+
+        if not is_off():
+            kill([self._first_pid])
+        assert becomes_true(is_off)
 
 
 class Cluster:
@@ -145,6 +169,8 @@ class Cluster:
         shell.env |= ACROSS_HOSTS
         self._login = {"PATH": SYSTEM_PATH, "HOME": str(folder), "TMPDIR": shell.env["TMPDIR"]}
         self._login["HWLOC_COMPONENTS"] = SETTINGS["HWLOC_COMPONENTS"]
+        shell.output("cc", "-shared", "-fPIC", PROGRAMS / "ucx_shim.c", "-o", folder / "ucx_shim.so")
+        shell.env["LD_PRELOAD"] = str(folder / "ucx_shim.so")
         self._use_remote_shell(*REMOTE_SHELL, "run", folder)
         become_root = [] if os.geteuid() == 0 else ["--map-root-user"]
         script = "ip link add name switch up type bridge; echo switching; exec cat"
@@ -189,6 +215,10 @@ class Cluster:
             host.script("mount -t tmpfs -o mode=755 tmpfs /run; mkdir /run/sshd")
             host.start("/usr/sbin/sshd", "-De", "-f", self._folder / "sshd_config").await_text("listening")
         self._use_remote_shell("ssh", "-F", self._folder / "ssh_config")
+
+    def close(self) -> None:
+        for host in self.hosts:
+            host.power_off()
 
     def _use_remote_shell(self, *command: Argument) -> None:
         script = self._folder / "rsh"

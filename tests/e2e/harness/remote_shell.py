@@ -7,6 +7,7 @@ environment, and the command is no descendant of its caller.
 
 import itertools
 import os
+import select
 import signal
 import socket
 import sys
@@ -46,7 +47,8 @@ def serve(folder: str) -> None:
     listener.listen()
     os.chdir(os.environ["HOME"])
     print("booted", flush=True)
-    while True:
+    # The host goes down with the test, which holds its input open.
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with listener.accept()[0] as connection:
             if os.fork() == 0:
                 try:
