@@ -75,13 +75,18 @@ static bool has_news_of_death(const struct agent *agent)
     return false;
 }
 
+static bool can_collect(const struct node_agent *node, const struct branch_state *state)
+{
+    return !node->is_finished && state->kept_bytes <= MOST_KEPT_BYTES;
+}
+
 /* Slurm may kill this agent as soon as a rank has died, so a death goes out at once. */
 static void collect(struct node_agent *node, const struct branch_state *state)
 {
     struct ring_hub *hub = node->agent->rings->hub;
     if (state->delivered >= node->ticket_place)
         hub->tickets_served = node->ticket;
-    if (node->is_finished || state->kept_bytes > MOST_KEPT_BYTES)
+    if (!can_collect(node, state))
         return;
     uint64_t ticket = hub->tickets_drawn;
     agent_collect(node->agent);
@@ -230,14 +235,13 @@ static bool is_needed(struct node_agent *node, const struct branch_state *state)
 
 static void serve(struct node_agent *node, int signals)
 {
-    for (;;) {
-        /* After the finish nobody reads the deaths. */
+    for (struct branch_state state = {0};;) {
         struct pollfd sources[] = {{signals, POLLIN, 0}, {node->agent->death_watch, POLLIN, 0}};
-        poll(sources, node->is_finished ? 1 : COUNT_OF(sources), DRAIN_EVERY_MS);
+        poll(sources, can_collect(node, &state) ? COUNT_OF(sources) : 1, DRAIN_EVERY_MS);
         struct signalfd_siginfo info;
         while (read(signals, &info, sizeof info) == sizeof info)
             node->is_terminated |= info.ssi_signo == SIGTERM;
-        struct branch_state state = tree_branch_state(node->branch);
+        state = tree_branch_state(node->branch);
         collect(node, &state);
         obey_root(node);
         for (ptrdiff_t i = arrlen(node->dismissals) - 1; i >= 0; i--) {

@@ -1,7 +1,6 @@
 #include "launch/supervisor.h"
 
 #include <poll.h>
-
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -18,7 +17,6 @@
 #include "launch/verdict.h"
 
 enum {
-
     /* Each stall that is shown makes the next wait longer, so a job with long serial phases is not nagged. */
     STALL_BACKOFF = 4,
     /* Ranks notice within this time that their launcher was killed, or else never. */

@@ -8,8 +8,10 @@
 #include "tree/mailbox.h"
 
 enum {
-    /* Kind to a parallel file system. */
-    MAIL_EVERY_MS = 100,
+    /* Kind to a parallel file system. Requests come in runs, so after one it looks more often for a while. */
+    MAIL_EVERY_MS = 700,
+    EAGER_MAIL_EVERY_MS = 100,
+    EAGER_FOR_MS = 2000,
     /* A root that is slow or dead must not let the mail fill the disk. */
     MOST_MAIL_BYTES = 4 * 1024 * 1024,
     LEAST_FILE_BYTES = 4096,
@@ -137,11 +139,15 @@ static void read_mail(struct uplink *uplink, downward_handler *handle, void *con
     uint64_t now_ms = clock_milliseconds();
     if (now_ms < uplink->next_beat_ms)
         return;
-    uplink->next_beat_ms = now_ms + MAIL_EVERY_MS;
     struct message request;
     uint8_t *bytes = mailbox_read(uplink->settings.run_folder, MAILBOX_REQUEST);
-    if (bytes && message_decode(bytes_cursor(bytes), &request))
+    if (bytes && message_decode(bytes_cursor(bytes), &request) && request.id != uplink->mailed_request) {
+        uplink->mailed_request = request.id;
+        uplink->root_heard_ms = now_ms;
         handle(context, &request);
+    }
+    bool is_eager = now_ms - uplink->root_heard_ms < EAGER_FOR_MS;
+    uplink->next_beat_ms = now_ms + (is_eager ? EAGER_MAIL_EVERY_MS : MAIL_EVERY_MS);
     uplink->mailbox_is_gone = !bytes && !mailbox_exists(uplink->settings.run_folder);
     arrfree(bytes);
 }

@@ -34,6 +34,7 @@ struct uplink {
     uint64_t dead_places;
     bool has_mailbox;
     bool mailbox_is_gone;
+    uint64_t mailed_request; /* the id of the last that it read there */
     uint64_t mail_serial;
     uint64_t last_event_serial;
     size_t mail_bytes; /* posted since the root was last seen to have taken all */

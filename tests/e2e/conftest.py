@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+from harness.across import Across
 from harness.command import Parlens
 from harness.hosts import Cluster
 from harness.mounts import Mounts
@@ -52,8 +53,10 @@ def mounts(shell: Shell) -> Mounts:
 
 
 @pytest.fixture
-def cluster(shell: Shell, tmp_path_factory: pytest.TempPathFactory) -> Cluster:
-    return Cluster(shell, tmp_path_factory.mktemp("cluster"))
+def cluster(shell: Shell, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    hosts = Cluster(shell, tmp_path_factory.mktemp("cluster"))
+    yield hosts
+    hosts.close()
 
 
 @pytest.fixture(scope="session")
@@ -66,3 +69,8 @@ def parlens_path() -> Path:
 @pytest.fixture
 def parlens(parlens_path: Path, shell: Shell) -> Parlens:
     return Parlens(parlens_path, shell)
+
+
+@pytest.fixture
+def across(parlens: Parlens, cluster: Cluster, build: Builder, mpi: Mpi) -> Across:
+    return Across(parlens, cluster, build, mpi)
