@@ -9,3 +9,5 @@ set(share "${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}/share")
 file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
 file(RENAME "${share}/doc/parlens/LICENSE" "${share}/doc/parlens/copyright")
 execute_process(COMMAND gzip --best --no-name "${share}/man/man1/parlens.1" COMMAND_ERROR_IS_FATAL ANY)
+# Loading it would only put /usr/bin ahead of the user's MPI.
+file(REMOVE_RECURSE "${share}/modulefiles")

@@ -9,3 +9,6 @@ install(FILES share/completions/parlens.fish DESTINATION share/fish/vendor_compl
 
 install(FILES LICENSE DESTINATION share/doc/parlens)
 install(DIRECTORY examples DESTINATION share/doc/parlens FILES_MATCHING PATTERN "*.c")
+
+configure_file(packaging/modulefile.in share/modulefiles/parlens/${PROJECT_VERSION} @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/share/modulefiles/parlens/${PROJECT_VERSION} DESTINATION share/modulefiles/parlens)

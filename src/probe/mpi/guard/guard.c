@@ -16,6 +16,9 @@ enum {
     FAULT_IS_WRITE = 1 << 1,
     SYSCALL_INSTRUCTION_BYTES = 2,
     TRAPPED_SYSTEM_CALL = 2, /* SYS_USER_DISPATCH */
+    /* A site's headers may be older than its kernel. */
+    SYSTEM_CALL_EXECVEAT = 322,
+    SYSTEM_CALL_CLONE3 = 435,
 
     /* A step takes some 10 microseconds. Those between two MPI calls are few, or come from a stock that
      * refills slowly enough to leave the program most of the time. */
@@ -160,11 +163,11 @@ static bool ends_guarding(int system_call)
 {
     switch (system_call) {
     case SYS_clone:
-    case SYS_clone3:
+    case SYSTEM_CALL_CLONE3:
     case SYS_fork:
     case SYS_vfork:
     case SYS_execve:
-    case SYS_execveat:
+    case SYSTEM_CALL_EXECVEAT:
     case SYS_exit:
     case SYS_rt_sigaction:
     case SYS_rt_sigprocmask:

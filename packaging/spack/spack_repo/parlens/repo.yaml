@@ -1,0 +1,3 @@
+repo:
+  namespace: parlens
+  api: v2.0
