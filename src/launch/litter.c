@@ -14,6 +14,8 @@ enum {
     OPEN_FOLDERS = 8
 };
 
+static const char SESSION_PREFIX[] = "ompi.";
+
 /* Takes the text. */
 static void add_once(char ***list, char *text)
 {
@@ -56,11 +58,15 @@ static void take_mapping(struct litter *litter, pid_t pid, char *line)
     }
 }
 
+/* Open MPI 4 has TMPDIR/ompi.HOST.USER/pid.LAUNCHER, and Open MPI 5 has TMPDIR/ompi.LAUNCHER. */
 static bool is_session_folder_of(const char *folder, pid_t launcher)
 {
-    char *leaf = text_format("pid.%d", launcher);
-    bool is_named_for_it = strcmp(path_leaf(folder), leaf) == 0 && strstr(folder, "/ompi.");
-    free(leaf);
+    const char *leaf = path_leaf(folder);
+    char *older = text_format("pid.%d", launcher);
+    char *newer = text_format("%s%d", SESSION_PREFIX, launcher);
+    bool is_named_for_it = (strcmp(leaf, older) == 0 && strstr(folder, "/ompi.")) || strcmp(leaf, newer) == 0;
+    free(newer);
+    free(older);
     return is_named_for_it;
 }
 
@@ -111,8 +117,9 @@ void litter_remove(struct litter *litter)
     }
     FOR_EACH (folder, litter->session_folders) {
         nftw(*folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-        /* The user's other jobs share the folder above, and then it stays. */
-        rmdir(dirname(*folder));
+        /* With Open MPI 4, the user's other jobs share the folder above, and then it stays. */
+        if (strncmp(path_leaf(*folder), SESSION_PREFIX, strlen(SESSION_PREFIX)) != 0)
+            rmdir(dirname(*folder));
     }
     litter_forget(litter);
 }
