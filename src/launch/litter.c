@@ -44,17 +44,19 @@ static void read_pieces(struct litter *litter, pid_t pid, const char *leaf, int 
     free(path);
 }
 
-/* A segment is named for its job, and then after a last dot for its rank. */
+/* A segment is named for its job, and then after a separator for its rank or its place. */
 static void take_mapping(struct litter *litter, pid_t pid, char *line)
 {
-    static const char *const PREFIXES[] = {"vader_segment.", "sm_segment.", "osc_sm.", "osc_rdma."};
+    static const char *const PREFIXES[] = {"vader_segment.", "sm_segment.", "osc_sm.",
+                                           "osc_rdma.",      "mpich_shm_",  "mpich_vci_"};
     (void)pid;
     const char *path = strchr(line, '/');
     for (size_t i = 0; path && i < COUNT_OF(PREFIXES); i++) {
-        const char *last_dot = strrchr(path, '.');
-        if (strncmp(path_leaf(path), PREFIXES[i], strlen(PREFIXES[i])) == 0 && !strpbrk(path, "*?[\\") &&
-            last_dot > path_leaf(path) + strlen(PREFIXES[i]))
-            add_once(&litter->patterns, text_format("%.*s.*", (int)(last_dot - path), path));
+        size_t length = strlen(PREFIXES[i]);
+        const char *separator = strrchr(path, PREFIXES[i][length - 1]);
+        if (strncmp(path_leaf(path), PREFIXES[i], length) == 0 && !strpbrk(path, "*?[\\") &&
+            separator > path_leaf(path) + length)
+            add_once(&litter->patterns, text_format("%.*s*", (int)(separator + 1 - path), path));
     }
 }
 

@@ -1,5 +1,5 @@
-/* The files that Open MPI leaves when its launcher does not end in good order: shared-memory segments, and
- * the session directory. Only those that a process of this job is using are ever listed. */
+/* The files that an MPI leaves when a job does not end in good order: shared-memory segments, and Open
+ * MPI's session directory. Only those that a process of this job is using are ever listed. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,6 @@
 """The installed tree, the packages, the man page, the completions, and the set-up that the Makefile does."""
 
+import ast
 import re
 import shutil
 from pathlib import Path
@@ -13,6 +14,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 # A goal may have to build first.
 MAKE_SECONDS = 300
 EXAMPLE = "share/doc/parlens/examples/halo.c"
+PROBE_SOURCES = "share/parlens/probe"
 MAN_PAGE = "share/man/man1/parlens.1"
 BASH_COMPLETION = "share/bash-completion/completions/parlens"
 ZSH_COMPLETION = "share/zsh/site-functions/_parlens"
@@ -113,6 +115,49 @@ def test_deb_depends_on_its_libraries_and_only_recommends_mpi(packages: Path, sh
     assert shell.output("dpkg-deb", "--field", deb, "Recommends").strip() == "openmpi-bin | mpich"
 
 
+def test_deb_holds_all_that_a_probe_is_built_from(packages: Path, installed: Path, shell: Shell) -> None:
+    [deb] = packages.glob("*.deb")
+    shell.output("dpkg-deb", "--extract", deb, "root")
+    assert (installed / PROBE_SOURCES / "include/libunwind.h").exists()
+    shell.output("diff", "--recursive", installed / PROBE_SOURCES, f"root/usr/{PROBE_SOURCES}")
+
+
+@pytest.mark.parametrize("is_linked", [False, True], ids=["in-place", "linked"])
+def test_module_finds_the_moved_tree(installed: Path, shell: Shell, is_linked: bool) -> None:
+    modules = installed / "share/modulefiles"
+    if is_linked:
+        [modulefile] = modules.glob("parlens/*")
+        modules = shell.folder / "modules"
+        (modules / "parlens").mkdir(parents=True)
+        (modules / "parlens" / modulefile.name).symlink_to(modulefile)
+    shell.env |= {"MODULEPATH": str(modules), "MANPATH": "/pages", "PATH": "/usr/bin:/bin"}
+    script = """
+        for action in load unload; do
+            eval "$(modulecmd sh $action parlens)"
+            echo "$PATH $MANPATH"
+        done
+    """
+    assert shell.output("sh", "-e", "-c", script).splitlines() == [
+        f"{installed}/bin:/usr/bin:/bin {installed}/share/man:/pages",
+        "/usr/bin:/bin /pages",
+    ]
+
+
+def test_spack_recipe_has_this_version_and_every_library(parlens: Parlens) -> None:
+    recipe = (CHECKOUT / "packaging/spack/spack_repo/parlens/packages/parlens/package.py").read_text()
+    calls = [node for node in ast.walk(ast.parse(recipe)) if isinstance(node, ast.Call)]
+
+    def named_by(directive: str) -> set[str]:
+        specs = [ast.literal_eval(call.args[0]) for call in calls if ast.unparse(call.func) == directive]
+        return {re.split("[ @+]", spec)[0] for spec in specs}
+
+    table = (CHECKOUT / "scripts/packages.txt").read_text()
+    libraries = re.findall(r"^build +library +(\S+)", table, re.MULTILINE)
+    spack_names = {"libdw": "elfutils", "libzstd": "zstd", "libxxhash": "xxhash", "libxml-2.0": "libxml2"}
+    assert named_by("version") == {parlens("--version").stdout.split()[-1]}
+    assert named_by("depends_on") >= {spack_names.get(name, name) for name in libraries} > {"libunwind"}
+
+
 def test_man_page_renders_without_warnings(installed: Path, parlens: Parlens, shell: Shell) -> None:
     # Not man: the minimal images of Ubuntu replace it with a stub.
     result = shell.run("groff", "-man", "-ww", "-Tutf8", installed / MAN_PAGE)
@@ -169,6 +214,7 @@ def test_file_names_all_that_the_help_does(installed: Path, vocabulary: set[str]
         ("run --guard --fail-on w", ["warning"]),
         ("run --guard ./app --o", []),
         ("explain --format m", ["markdown"]),
+        ("probe b", ["build"]),
         ("explain dead", ["deadlock"]),
     ],
 )

@@ -25,6 +25,18 @@ HOT static void record_query(struct call *call)
     call_leave(call);
 }
 
+static _Atomic bool has_stopped_recording;
+
+/* MPICH's thread communicators make ranks of threads, for which no rule of the model holds. */
+static void stop_recording(struct call *call)
+{
+    ring_report_trouble(probe_host->ring_folder, "a process is not checked after it calls %s",
+                        call->function->info.name);
+    has_stopped_recording = true;
+    ring_writer_give_up(&call->recorder->ring);
+    record_plainly(call);
+}
+
 static call_recorder *const RECORDERS[KIND_COUNT] = {
     [KIND_OTHER] = record_other,
     [KIND_QUERY] = record_query,
@@ -58,6 +70,7 @@ static void choose_recorders(void)
             function->word_of[FIELD_WINDOW] != NO_WORD || function->word_of[ROLE_NEW_WINDOW] != NO_WORD;
         recorder_of_function[index] = is_on_window ? record_window_call : RECORDERS[function->info.kind];
     }
+    recorder_of_function[FUNCTION_MPIX_Threadcomm_init] = stop_recording;
 }
 
 /* MPI libraries call MPI too. Such a call is part of the one that the program made. */
@@ -121,7 +134,7 @@ static __attribute__((noinline)) struct call_result intercept_afresh(unsigned en
 
     bool is_plain =
         thread && thread->depth == 0 && !by_profiling_name && !(function->info.traits & TRAIT_CONVERSION);
-    if (!target || probe_host->leads_to_tool[entry] || (thread && thread->busy) ||
+    if (!target || has_stopped_recording || probe_host->leads_to_tool[entry] || (thread && thread->busy) ||
         (!is_plain && is_library_work(function, frame, by_profiling_name)))
         return probe_host->forward(entry, frame);
     if (!recorder) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "probe/mpi/pending/paging.h"
 #include "probe/mpi/violation.h"
 
 enum {
@@ -16,17 +17,20 @@ static struct {
     struct mark changed_at;
 } space;
 
+/* Null, or MPI_BUFFER_AUTOMATIC, which a library may know though the probe's header does not. */
+static bool is_special_address(uintptr_t address)
+{
+    return (intptr_t)address < PAGE_BYTES;
+}
+
 void bsend_attach(struct call *call, const struct buffer_list *buffers)
 {
     (void)buffers;
     uintptr_t word = call->frame->words[ATTACH_SIZE];
     int64_t size = call_is(call, TRAIT_LARGE_COUNT) ? (int64_t)word : (int)word;
     call_hold_tables(call);
-#ifdef MPI_BUFFER_AUTOMATIC
-    space.is_unknown |= (void *)call->frame->words[ATTACH_BUFFER] == MPI_BUFFER_AUTOMATIC;
-#endif
-    /* A library may refuse such a buffer, or take it. */
-    space.is_unknown |= size <= 0 || !call->frame->words[ATTACH_BUFFER];
+    /* A library may refuse a buffer without a size, or take it. */
+    space.is_unknown |= size <= 0 || is_special_address(call->frame->words[ATTACH_BUFFER]);
     if (space.is_attached && !space.is_unknown && space.size >= MPI_BSEND_OVERHEAD) {
         violation_report(
             call,
