@@ -154,7 +154,7 @@ static void memory_follows_what_is_open(void **state)
         if (tag % TAGS_PER_FEED == 0)
             script_feed(script);
     }
-    assert_true(hmlen(script->replay->mpi->jobs[0]->channels) < FEW_CHANNELS);
+    assert_true(arrlen(script->replay->mpi->jobs[0]->channels) < FEW_CHANNELS);
     expect_only(finish(script), "unmatched-message", 2);
 }
 

@@ -6,7 +6,10 @@
 
 /* Finds or adds. A sweep frees channels that nothing refers to. */
 struct channel *channel_for(struct communicator *comm, int source, int destination, int tag);
-void channel_destroy(struct channel *channel);
+
+/* Drops those that are not marked, and unmarks the rest. Leaves room for `expected` new ones. */
+void channels_keep_marked(struct job *job, size_t expected);
+void channels_destroy(struct job *job);
 
 void channel_start_run(struct channel *channel, const struct site *site, struct payload payload);
 

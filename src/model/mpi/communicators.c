@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "base/small_map.h"
 #include "model/mpi/windows/standing.h"
 
 enum {
@@ -101,7 +102,8 @@ struct peers communicator_peers(const struct communicator *comm, int member)
 
 struct binding binding_of(struct mpi_process *process, enum mpi_field field, uint64_t handle)
 {
-    return hmget(process->bindings, ((struct handle_key){field, handle}));
+    ptrdiff_t index = SMALL_MAP_INDEX(process->bindings, ((struct handle_key){field, handle}));
+    return index < 0 ? (struct binding){0} : process->bindings[index].value;
 }
 
 static void bind(struct mpi_process *process, enum mpi_field field, uint64_t handle, struct binding binding)

@@ -49,7 +49,13 @@ void datatype_define(struct mpi_model *model, struct mpi_thread *thread, const s
 
 const struct datatype *datatype_of(struct mpi_process *process, uint64_t handle)
 {
-    return hmget(process->datatypes, handle);
+    ptrdiff_t index = process->last_datatype;
+    if (index >= hmlen(process->datatypes) || process->datatypes[index].key != handle)
+        index = hmgeti(process->datatypes, handle);
+    if (index < 0)
+        return NULL;
+    process->last_datatype = index;
+    return process->datatypes[index].value;
 }
 
 void datatypes_destroy(struct mpi_model *model)

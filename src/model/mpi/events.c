@@ -120,7 +120,7 @@ static void renew_plan(struct mpi_thread *thread, struct plan *plan, uint64_t sh
 {
     struct mpi_process *process = thread->process;
     if (process->job)
-        job_sweep_if_due(process->job);
+        job_sweep_if_due(process);
     shape_plan(process, thread->shapes[shape_id], &plan->operation);
     plan->shape = (uint32_t)shape_id;
     plan->is_on_window = shape_has(thread->shapes[shape_id], FIELD_WINDOW);

@@ -237,8 +237,8 @@ struct matching *matching_create(const struct job *job)
     struct matching *matching = NEW(struct matching);
     matching->size = job->size;
     matching->loose_ends = allocate((size_t)job->size, sizeof *matching->loose_ends);
-    for (ptrdiff_t i = 0; i < hmlen(job->channels); i++) {
-        const struct channel *channel = job->channels[i].value;
+    for (ptrdiff_t i = 0; i < arrlen(job->channels); i++) {
+        const struct channel *channel = job->channels[i];
         if (channel_unreceived(channel))
             add_supply(matching, channel);
     }
@@ -246,8 +246,8 @@ struct matching *matching_create(const struct job *job)
         if (job->processes[rank])
             match_process(matching, job->processes[rank]);
     }
-    for (ptrdiff_t i = 0; i < hmlen(job->channels); i++) {
-        const struct channel *channel = job->channels[i].value;
+    for (ptrdiff_t i = 0; i < arrlen(job->channels); i++) {
+        const struct channel *channel = job->channels[i];
         const struct envelope *envelope = &channel->envelope;
         if (channel_unreceived(channel) && matching_first_unwanted(matching, channel) < channel->sent &&
             !envelope->comm->is_uncertain &&

@@ -9,6 +9,8 @@ enum {
     MAX_SPECIAL_USES = 256
 };
 
+_Static_assert((NOTE_MAX_VALUES - SHAPE_FIRST_PAIR) / 2 <= UINT8_MAX, "a place in a shape is a byte");
+
 const char USER_REDUCTION[] = "a user-defined operation";
 
 static void notice_special_values(struct mpi_process *process, const struct mpi_shape *shape)
@@ -43,24 +45,24 @@ bool shape_define(struct mpi_thread *thread, const struct note *note)
     const struct site *site = stream_site(thread->stream, note_value(note, SHAPE_SITE));
     if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !site || !site->function)
         return false;
-    int64_t fields[FIELD_LIMIT];
-    uint32_t present = 0;
-    size_t count = 0;
-    for (size_t i = SHAPE_FIRST_PAIR; i + 1 < note->count; i += 2) {
-        if (note->values[i] < FIELD_LIMIT) {
-            count += !(present & 1U << note->values[i]);
-            present |= 1U << note->values[i];
-            fields[note->values[i]] = varint_to_signed(note->values[i + 1]);
-        }
-    }
     if (id == arrlenu(thread->shapes))
         arrput(thread->shapes, NULL);
-    struct mpi_shape *shape = reallocate(thread->shapes[id], sizeof *shape + count * sizeof *shape->values);
-    thread->shapes[id] = shape;
+    struct mpi_shape *shape = thread->shapes[id];
+    size_t pairs = note->count > SHAPE_FIRST_PAIR ? (note->count - SHAPE_FIRST_PAIR) / 2 : 0;
+    if (!shape || shape->room < pairs) {
+        shape = thread->shapes[id] = reallocate(shape, sizeof *shape + pairs * sizeof *shape->values);
+        shape->room = (uint8_t)pairs;
+    }
     shape->site = site;
-    shape->present = present;
-    for (int64_t *value = shape->values; present; present &= present - 1)
-        *value++ = fields[__builtin_ctz(present)];
+    shape->present = 0;
+    for (size_t place = 0; place < pairs; place++) {
+        const uint64_t *pair = &note->values[SHAPE_FIRST_PAIR + 2 * place];
+        if (pair[0] < FIELD_LIMIT) {
+            shape->present |= 1U << pair[0];
+            shape->places[pair[0]] = (uint8_t)place;
+            shape->values[place] = varint_to_signed(pair[1]);
+        }
+    }
     notice_special_values(thread->process, shape);
     forget_plan(thread, id);
     return true;
@@ -76,11 +78,12 @@ enum mpi_field shape_subject(const struct mpi_shape *shape)
     return FIELD_DATATYPE;
 }
 
-static struct payload payload_of(struct mpi_process *process, const struct mpi_shape *shape,
-                                 enum mpi_field count, enum mpi_field datatype)
+static inline struct payload payload_of(struct mpi_process *process, const struct mpi_shape *shape,
+                                        enum mpi_field count, enum mpi_field datatype)
 {
-    struct payload payload = {shape_field(shape, count),
-                              datatype_of(process, (uint64_t)shape_field(shape, datatype))};
+    struct payload payload = {shape_field(shape, count), NULL};
+    if (shape_has(shape, datatype))
+        payload.datatype = datatype_of(process, (uint64_t)shape_field(shape, datatype));
     bool is_partitioned = shape_has(shape, FIELD_PARTITIONS);
     if (!shape_has(shape, count) ||
         (is_partitioned &&

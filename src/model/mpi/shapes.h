@@ -20,8 +20,7 @@ static inline bool shape_has(const struct mpi_shape *shape, enum mpi_field field
 /* 0 for a field that it lacks. */
 static inline int64_t shape_field(const struct mpi_shape *shape, enum mpi_field field)
 {
-    return shape_has(shape, field) ? shape->values[__builtin_popcount(shape->present & ((1U << field) - 1))]
-                                   : 0;
+    return shape_has(shape, field) ? shape->values[shape->places[field]] : 0;
 }
 
 /* The field that names what the call acts on. */

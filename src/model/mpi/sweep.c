@@ -5,7 +5,9 @@
 #include "model/mpi/communicators.h"
 
 enum {
-    OBJECTS_BETWEEN_SWEEPS = 16 * 1024
+    OBJECTS_BETWEEN_SWEEPS = 2 * 1024,
+    /* A channel tells the history which threads have used it, so there it lasts longer. */
+    OBJECTS_BETWEEN_SWEEPS_WITH_THREADS = 16 * 1024
 };
 
 static void mark_operation(const struct operation *operation)
@@ -20,7 +22,6 @@ static void mark_operation(const struct operation *operation)
 
 static void mark_process(struct mpi_process *process)
 {
-    process->epoch++;
     FOR_EACH (request, process->requests) {
         if (request->exists)
             mark_operation(&request->operation);
@@ -43,6 +44,10 @@ static void mark_process(struct mpi_process *process)
     FOR_EACH (thread, process->threads) {
         for (unsigned depth = 0; depth < (*thread)->depth; depth++)
             mark_operation(&(*thread)->calls[depth].operation);
+        FOR_EACH (plan, (*thread)->plans) {
+            if (plan->epoch == process->epoch)
+                mark_operation(&plan->operation);
+        }
         FOR_EACH (poll, (*thread)->polls)
             mark_operation(&poll->operation);
     }
@@ -50,16 +55,12 @@ static void mark_process(struct mpi_process *process)
 
 static void sweep_channels(struct job *job)
 {
-    for (ptrdiff_t i = hmlen(job->channels) - 1; i >= 0; i--) {
-        struct channel *channel = job->channels[i].value;
-        if (channel->is_marked || channel->first_unpaired || channel->sent != channel->received) {
-            channel->is_marked = false;
-            channel->envelope.comm->is_marked = true;
-        } else {
-            (void)hmdel(job->channels, channel->envelope);
-            channel_destroy(channel);
-        }
+    FOR_EACH (each, job->channels) {
+        struct channel *channel = *each;
+        channel->is_marked |= channel->first_unpaired || channel->sent != channel->received;
+        channel->envelope.comm->is_marked |= channel->is_marked;
     }
+    channels_keep_marked(job, OBJECTS_BETWEEN_SWEEPS);
 }
 
 static void sweep_communicators(struct job *job)
@@ -77,9 +78,13 @@ static void sweep_communicators(struct job *job)
     }
 }
 
-void job_sweep_if_due(struct job *job)
+void job_sweep_if_due(const struct mpi_process *caller)
 {
-    if (hmlenu(job->channels) + hmlenu(job->comms) < job->objects_before_sweep + OBJECTS_BETWEEN_SWEEPS)
+    struct job *job = caller->job;
+    size_t between = caller->allows_concurrent_calls || caller->uses_sessions
+                         ? OBJECTS_BETWEEN_SWEEPS_WITH_THREADS
+                         : OBJECTS_BETWEEN_SWEEPS;
+    if (arrlenu(job->channels) + hmlenu(job->comms) < job->objects_before_sweep + between)
         return;
     for (int rank = 0; rank < job->size; rank++) {
         if (job->processes[rank])
@@ -87,5 +92,5 @@ void job_sweep_if_due(struct job *job)
     }
     sweep_channels(job);
     sweep_communicators(job);
-    job->objects_before_sweep = 2 * (hmlenu(job->channels) + hmlenu(job->comms));
+    job->objects_before_sweep = 2 * (arrlenu(job->channels) + hmlenu(job->comms));
 }

@@ -12,6 +12,7 @@
 /* The ranks of a large job keep the plans of fewer shapes, and work out the others again. */
 enum {
     LEAST_PLANS_PER_THREAD = 32,
+    MOST_PLANS_PER_THREAD = 512,
     MOST_PLANS_PER_JOB = 1 << 16
 };
 
@@ -63,11 +64,9 @@ static void process_destroy(struct mpi_process *process)
 
 static void job_destroy(struct job *job)
 {
-    for (ptrdiff_t i = 0; i < hmlen(job->channels); i++)
-        channel_destroy(job->channels[i].value);
+    channels_destroy(job);
     for (ptrdiff_t i = 0; i < hmlen(job->comms); i++)
         communicator_destroy(job->comms[i].value);
-    hmfree(job->channels);
     hmfree(job->comms);
     free(job->processes);
     free(job);
@@ -100,7 +99,7 @@ struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)
         *process = (struct mpi_process){.process = stream->process,
                                         .rank = stream->process->launch_rank,
                                         .epoch = 1,
-                                        .plan_mask = MAX_SHAPES - 1};
+                                        .plan_mask = MOST_PLANS_PER_THREAD - 1};
         stream->process->model_state = process;
         arrput(model->processes, process);
     }

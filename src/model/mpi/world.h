@@ -64,6 +64,7 @@ struct channel {
     uint64_t received;     /* may be ahead of `sent` while the sender's stream lags */
     struct send_run *runs; /* a vector that covers at least the messages not yet received */
     bool is_marked;
+    struct channel *next; /* in its bucket, or among the spare ones */
 
     /* The history's. */
     struct half *first_unpaired;
@@ -193,8 +194,10 @@ struct poll {
 
 struct mpi_shape {
     const struct site *site;
-    uint32_t present; /* a bit for each field */
-    int64_t values[]; /* of those, in their order */
+    uint32_t present;            /* a bit for each field */
+    uint8_t room;                /* for values */
+    uint8_t places[FIELD_LIMIT]; /* of their values */
+    int64_t values[];
 };
 
 /* The operation that each call of a shape starts. */
@@ -317,6 +320,7 @@ struct mpi_process {
         uint64_t key;
         const struct datatype *value;
     } * datatypes;
+    ptrdiff_t last_datatype; /* where to look first in that */
     struct {
         uint64_t key;
         const char *value;
@@ -349,10 +353,9 @@ struct job {
         struct identity key;
         struct communicator *value;
     } * comms;
-    struct {
-        struct envelope key;
-        struct channel *value;
-    } * channels;
+    struct channel **channels;        /* a vector */
+    struct channel **channel_buckets; /* a vector, whose length is a power of two */
+    struct channel *spare_channels;
 };
 
 struct mpi_model {

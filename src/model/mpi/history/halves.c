@@ -180,8 +180,8 @@ void track_line_up(struct track *track)
 
 static struct channel *channel_too_long_for(const struct job *job, const struct half *receive)
 {
-    for (ptrdiff_t i = 0; i < hmlen(job->channels); i++) {
-        struct channel *channel = job->channels[i].value;
+    for (ptrdiff_t i = 0; i < arrlen(job->channels); i++) {
+        struct channel *channel = job->channels[i];
         const struct half *send = channel->first_unpaired;
         if (send && send->kind == HALF_SEND && send->envelope.destination == receive->envelope.destination &&
             half_accepts(receive, &send->envelope) &&
@@ -207,9 +207,9 @@ void track_guess_truncated(struct track *track)
 
 void halves_destroy(struct job_history *job)
 {
-    for (ptrdiff_t i = 0; i < hmlen(job->job->channels); i++) {
-        while (job->job->channels[i].value->first_unpaired)
-            drop_first(job, job->job->channels[i].value);
+    for (ptrdiff_t i = 0; i < arrlen(job->job->channels); i++) {
+        while (job->job->channels[i]->first_unpaired)
+            drop_first(job, job->job->channels[i]);
     }
     for (struct track *track = job->tracks; track < job->tracks + job->job->size; track++) {
         for (size_t i = track->unlined_passed; i < arrlenu(track->unlined); i++)

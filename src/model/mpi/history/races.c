@@ -1,6 +1,7 @@
 #include "model/mpi/history/races.h"
 
 #include "base/rank_set.h"
+#include "base/small_map.h"
 #include "model/mpi/history/halves.h"
 
 enum {
@@ -89,9 +90,10 @@ static bool test(struct track *track, const struct choice *choice, const struct 
 {
     const struct half *send = receive->send;
     int sender = sender_of(send).rank;
-    uint64_t known_tick = sender == track->rank ? send->tick : clock_knows(send->clock, track->rank);
+    if (!choice->tick || choice->serial >= receive->serial || choice->winner.rank == sender)
+        return false;
     bool is_race =
-        choice->tick > known_tick && choice->serial < receive->serial && choice->winner.rank != sender;
+        choice->tick > (sender == track->rank ? send->tick : clock_knows(send->clock, track->rank));
     if (is_race)
         keep(&track->job->results, choice, send);
     return is_race;
@@ -112,10 +114,16 @@ static struct choice choice_of(const struct track *track, const struct half *rec
                            is_synchronous ? receive->tick : completion_tick};
 }
 
+static struct site_choices *choices_for(struct track *track, struct wanted wanted)
+{
+    ptrdiff_t index = SMALL_MAP_INDEX(track->choices, wanted);
+    return index < 0 ? NULL : track->choices[index].value;
+}
+
 static void test_completed(struct track *track, const struct half *receive, int64_t tag)
 {
-    struct wanted wanted = {receive->envelope.comm->id, tag};
-    FOR_EACH (choices, track->choices ? hmget(track->choices, wanted) : NULL) {
+    const struct site_choices *sites = choices_for(track, (struct wanted){receive->envelope.comm->id, tag});
+    FOR_EACH (choices, sites) {
         if (!test(track, &choices->latest, receive))
             test(track, &choices->latest_of_other_sender, receive);
     }
@@ -142,7 +150,7 @@ static void remember(struct track *track, const struct half *receive)
         choices_forget(track);
     struct choice choice = choice_of(track, receive, actor_tick(&track->actor));
     struct wanted wanted = {receive->envelope.comm->id, receive->wanted_tag};
-    struct site_choices *sites = hmget(track->choices, wanted);
+    struct site_choices *sites = choices_for(track, wanted);
     FOR_EACH (choices, sites) {
         if (choices->latest.receiver.site != receive->site)
             continue;
