@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from bench.jobs import MPIS, JobError, Setup, is_installed
-from bench.parts import PARTS
+from bench.parts import PARTS, PARTS_WITHOUT_MPI
 from bench.table import Row, describe_machine, render
 
 DEFAULT_REPEATS = 5
@@ -53,6 +53,8 @@ def main() -> int:
         for mpi in options.mpi:
             setup = Setup(options.parlens.resolve(), mpi, Path(folder), options.repeats, options.seconds)
             for part in options.part or PARTS:
+                if part in PARTS_WITHOUT_MPI and mpi != options.mpi[0]:
+                    continue
                 print(f"measuring {part} with {mpi}", file=sys.stderr)
                 try:
                     rows.extend(PARTS[part](setup))

@@ -18,6 +18,7 @@ ONE_MACHINE = WORKLOADS.parent / "scripts" / "one-machine.env"
 MPIS = ("openmpi", "mpich")
 RANKS = 2
 RUN_DIRECTORY = "run"
+ERROR_FOUND = 66
 TIME_LIMIT = ("timeout", "--foreground", "--kill-after=10s", "300s")
 
 
@@ -95,12 +96,12 @@ def check_status(command: list[str], status: int, output: str, expected: int = 0
         raise JobError(f"{shlex.join(command)} exited with {status}, not {expected}:\n{output}")
 
 
-def run(command: list[str], folder: Path) -> Finished:
+def run(command: list[str], folder: Path, expected: int = 0) -> Finished:
     started = time.monotonic()
     with start(command, folder) as process:
         output, _ = process.communicate()
     seconds = time.monotonic() - started
-    check_status(command, process.returncode, output)
+    check_status(command, process.returncode, output, expected)
     return Finished(output, seconds)
 
 

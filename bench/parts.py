@@ -10,9 +10,10 @@ from pathlib import Path
 from statistics import median
 
 from bench import jobs
-from bench.jobs import JobError, Setup, Tool
+from bench.analysis import measure_reanalyse, measure_scale, measure_stray
+from bench.jobs import ERROR_FOUND, JobError, Setup, Tool
 from bench.memory import peaks_by_program
-from bench.table import Row
+from bench.table import MILLION, Row
 from bench.turns import loop_nanoseconds, time_rounds
 
 MOST_SHARE_OF_EZTRACE = 1 / 3
@@ -28,10 +29,8 @@ CALIBRATION_ITERATIONS = 200_000
 TURN_SECONDS = 0.1
 # The chatty phase before a deadlock is this many times as long as a chatter loop.
 CHATTY_PHASE_LOOPS = 5
-ERROR_FOUND = 66
 LIBRARY_OF = {"openmpi": "libmpi.so", "mpich": "libmpich.so"}
 BILLION = 1e9
-MILLION = 1e6
 
 
 @dataclass(frozen=True)
@@ -224,15 +223,6 @@ def measure_lammps(setup: Setup) -> Iterator[Row]:
     yield Row("LAMMPS, bytes per call on disk", setup.mpi, bytes_per_call(samples))
 
 
-def measure_reanalyse(setup: Setup) -> Iterator[Row]:
-    with jobs.scratch_folder(setup) as folder:
-        jobs.run(jobs.job_command(setup, Tool.PARLENS, chatter_program(setup, BUSIEST_PATTERN, setup.loop_seconds)), folder)
-        calls = jobs.recorded_calls(setup, folder)
-        command = [*jobs.report_command(setup), "--reanalyse"]
-        seconds = median(jobs.run(command, folder).seconds for _ in range(setup.repeats))
-    yield Row("report --reanalyse, million calls per s", setup.mpi, {Tool.PARLENS: calls / seconds / MILLION})
-
-
 PARTS: dict[str, Callable[[Setup], Iterator[Row]]] = {
     "chatter": measure_chatter,
     "memory": measure_memory,
@@ -240,4 +230,7 @@ PARTS: dict[str, Callable[[Setup], Iterator[Row]]] = {
     "hello": measure_hello,
     "lammps": measure_lammps,
     "reanalyse": measure_reanalyse,
+    "stray": measure_stray,
+    "scale": measure_scale,
 }
+PARTS_WITHOUT_MPI = ("scale",)

@@ -10,6 +10,7 @@ from bench.jobs import RANKS, Tool
 HEADINGS = ["measure", "MPI", *(tool.value for tool in Tool), "result", "target", "met"]
 # From here up, decimals are noise.
 WHOLE_NUMBERS_FROM = 100
+MILLION = 1e6
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def describe_machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = model[1] if model else "unknown processor"
     load, _, _ = os.getloadavg()
-    return f"{processor}, {os.cpu_count()} cores, load {load:.1f} at the start; {RANKS} ranks"
+    return f"{processor}, {os.cpu_count()} cores, load {load:.1f} at the start; {RANKS} ranks unless stated"
 
 
 def format_figure(figure: float | None) -> str:

@@ -8,6 +8,9 @@
 /* Frames in scripts need no binary to have a file and a line. */
 static const char *const CALLERS[] = {"exchange\nimagined.c", "step\nimagined.c", "solve\nimagined.c",
                                       "main\nimagined.c"};
+static const char *const OPERATIONS[] = {"MPI_SUM",    "MPI_MAX",    "MPI_MIN",     "MPI_PROD", "MPI_LAND",
+                                         "MPI_BAND",   "MPI_LOR",    "MPI_BOR",     "MPI_LXOR", "MPI_BXOR",
+                                         "MPI_MAXLOC", "MPI_MINLOC", "MPI_REPLACE", "MPI_NO_OP"};
 static const struct call_site INIT = {"MPI_Init", KIND_INIT, 0, 1};
 
 void bytes_add_note(uint8_t **bytes, unsigned type, const uint64_t *values, size_t count, const char *text)
@@ -80,12 +83,17 @@ void rank_return(struct imagined_rank *rank)
 static void define_predefined_handles(struct imagined_rank *rank)
 {
     uint8_t **events = &rank->lanes[LANE_EVENTS];
-    const struct type_map *map = type_map_of_basic(BASIC_DOUBLE, sizeof(double));
-    uint64_t values[NOTE_MAX_VALUES] = {ARRAY_TYPE_MAP};
-    rank_note(rank, NOTE_ARRAY, values, 1 + type_map_encode(map, values + 1, COUNT_OF(values) - 1));
-    type_map_release(map);
-    bytes_add_note(events, NOTE_DATATYPE, VALUES(DOUBLE_HANDLE, sizeof(double)), "MPI_DOUBLE");
-    bytes_add_note(events, NOTE_OPERATION, VALUES(SUM_HANDLE), "MPI_SUM");
+    for (enum basic_type basic = BASIC_NONE + 1; basic < BASIC_TYPE_LIMIT; basic++) {
+        const struct type_map *map = type_map_of_basic(basic, sizeof(double));
+        uint64_t values[NOTE_MAX_VALUES];
+        values[0] = ARRAY_TYPE_MAP;
+        rank_note(rank, NOTE_ARRAY, values, 1 + type_map_encode(map, values + 1, COUNT_OF(values) - 1));
+        type_map_release(map);
+        bytes_add_note(events, NOTE_DATATYPE, VALUES(FIRST_DATATYPE_HANDLE + basic, sizeof(double)),
+                       BASIC_TYPES[basic].name);
+    }
+    for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++)
+        bytes_add_note(events, NOTE_OPERATION, VALUES(SUM_HANDLE + i), OPERATIONS[i]);
 }
 
 void rank_start(struct imagined_rank *rank, int number, int size)

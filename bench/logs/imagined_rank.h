@@ -4,6 +4,7 @@
 
 #include "log/mpi_events.h"
 #include "log/note.h"
+#include "log/type_map.h"
 
 #define FIELD(field, value) field, varint_from_signed(value)
 
@@ -11,12 +12,13 @@
 enum {
     WORLD_HANDLE = 0x7f3a10000100,
     SELF_HANDLE,
-    DOUBLE_HANDLE,
-    SUM_HANDLE,
     ROW_HANDLE,
     COLUMN_HANDLE,
     HALF_HANDLE,
-    WINDOW_HANDLE
+    WINDOW_HANDLE,
+    SUM_HANDLE, /* the other operations follow */
+    FIRST_DATATYPE_HANDLE = 0x7f3a10000200,
+    DOUBLE_HANDLE = FIRST_DATATYPE_HANDLE + BASIC_DOUBLE
 };
 
 struct call_site {

@@ -171,9 +171,9 @@ static void code_job(struct coder *coder, struct job *job)
     CODE_MAP(coder, job->comms, code_communicator);
     CODE_REFERENCE(coder, SHARED_COMM, job->world);
     coder_require(coder, job->world && job->world->job == job && communicator_size(job->world) == job->size);
-    for (size_t i = 0, count = code_count(coder, hmlenu(job->channels)); i < count; i++) {
+    for (size_t i = 0, count = code_count(coder, arrlenu(job->channels)); i < count; i++) {
         code_open(coder);
-        code_channel(coder, coder->is_reading ? NULL : job->channels[i].value);
+        code_channel(coder, coder->is_reading ? NULL : job->channels[i]);
         code_close(coder);
     }
     code_close(coder);

@@ -67,8 +67,14 @@ static void code_shape(struct coder *coder, struct mpi_shape **entry)
         *entry = allocate(1, sizeof head + count * sizeof *head.values);
         **entry = head;
     }
-    for (size_t i = 0; i < count; i++)
-        CODE(coder, (*entry)->values[i]);
+    struct mpi_shape *shape = *entry;
+    for (enum mpi_field field = 0; field < FIELD_LIMIT; field++) {
+        if (!(head.present & 1U << field))
+            continue;
+        if (coder->is_reading)
+            shape->places[field] = shape->room++;
+        CODE(coder, shape->values[shape->places[field]]);
+    }
     code_close(coder);
 }
 

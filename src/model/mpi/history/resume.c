@@ -198,9 +198,9 @@ static struct job_warm_up resume_job(struct job_history *job)
     struct job_warm_up warm_up = {.job = job, .earlier_races = arrlenu(job->results.races)};
     resume_cycles(job);
     resume_clocks(&warm_up);
-    for (ptrdiff_t i = 0; i < hmlen(job->job->channels); i++) {
-        if (!job->job->channels[i].value->envelope.comm->is_uncertain)
-            resume_channel(&warm_up, job->job->channels[i].value);
+    for (ptrdiff_t i = 0; i < arrlen(job->job->channels); i++) {
+        if (!job->job->channels[i]->envelope.comm->is_uncertain)
+            resume_channel(&warm_up, job->job->channels[i]);
     }
     for (ptrdiff_t i = 0; i < hmlen(job->job->comms); i++)
         resume_collectives(&warm_up, job->job->comms[i].value);
