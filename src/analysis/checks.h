@@ -15,6 +15,7 @@ check check_message_races;
 check check_windows;
 check check_leaks;
 check check_lifecycle;
+check check_refused_messages;
 check check_failures;
 check check_deadlocks;
 check check_skipped_collectives;

@@ -22,6 +22,7 @@ static check *const CHECKS[] = {
     check_windows,
     check_buffer_types,
     check_lifecycle,
+    check_refused_messages,
     check_failures,
     check_deadlocks,
     check_skipped_collectives,

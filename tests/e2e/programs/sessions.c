@@ -4,7 +4,7 @@
 int main(int argc, char **argv)
 {
     read_choice(argc, argv);
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
     MPI_Session session;
     MPI_Group group;
     MPI_Comm comm;
