@@ -6,6 +6,7 @@
 
 #include "analysis/checks.h"
 #include "analysis/gaps.h"
+#include "analysis/nodes.h"
 #include "analysis/places.h"
 #include "analysis/standing.h"
 #include "base/containers.h"
@@ -128,6 +129,7 @@ struct diagnosis *diagnose_with_history(const struct replay *replay, const struc
         sentences_add(&diagnosis->gaps,
                       "the record ends before the run did: the run is still going, or was cut off");
     describe_gaps(&file, folder->requested_ranks);
+    place_hung_ranks(&file);
     describe_hints(&file);
     return case_file_close(&file);
 }
@@ -137,6 +139,7 @@ struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map
     struct case_file file = case_file_open(replay, sources);
     file.is_live = true;
     check_stalls(&file);
+    place_hung_ranks(&file);
     return case_file_close(&file);
 }
 

@@ -6,7 +6,8 @@
 #include "base/text.h"
 
 enum {
-    MOST_NODES_NAMED = 8
+    MOST_NODES_NAMED = 8,
+    MOST_RANKS_PLACED = 3
 };
 
 static const char *const TRANSPORT_NAMES[TRANSPORT_KINDS] = {
@@ -70,4 +71,35 @@ void describe_nodes(struct case_file *file)
     if (lost > MOST_NODES_NAMED)
         sentences_add(&file->diagnosis->gaps, "%d more nodes were lost; the JSON report lists them",
                       lost - MOST_NODES_NAMED);
+}
+
+static bool is_hang(const struct finding *finding)
+{
+    const enum finding_id hangs[] = {FINDING_DEADLOCK, FINDING_LIVELOCK, FINDING_STALL};
+    for (size_t i = 0; i < COUNT_OF(hangs); i++) {
+        if (text_equal(finding->id, FINDING_KINDS[hangs[i]].id))
+            return true;
+    }
+    return false;
+}
+
+void place_hung_ranks(struct case_file *file)
+{
+    /* Among several jobs, a finding's rank does not say which process it is. */
+    if (arrlen(file->run->nodes) < 2 || arrlen(file->mpi->jobs) != 1)
+        return;
+    const struct job *job = file->mpi->jobs[0];
+    FOR_EACH (finding, file->diagnosis->findings) {
+        char *list = NULL;
+        for (ptrdiff_t i = 0; is_hang(finding) && i < arrlen(finding->ranks) && i < MOST_RANKS_PLACED; i++) {
+            int rank = finding->ranks[i];
+            const struct mpi_process *mpi = rank >= 0 && rank < job->size ? job->processes[rank] : NULL;
+            if (mpi)
+                text_append(&list, "%s %d is process %d%s", list ? "; rank" : "Rank", rank, mpi->process->pid,
+                            phrase_host(file, mpi->process));
+        }
+        if (list)
+            sentences_add(&finding->notes, "%s.", list);
+        free(list);
+    }
 }

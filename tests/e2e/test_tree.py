@@ -1,5 +1,6 @@
 """A tree of many agents. Each rank gets a host name of its own, which is all that makes a node."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -20,13 +21,15 @@ def test_64_agents_prove_one_deadlock(parlens: Parlens, cluster: Cluster, build:
     run = parlens.run("--transport", "tcp", "--fan-out", "4", "--stall-after", "600", "--", *command)
     case.check(run)
     assert run.report["gaps"] == []
+    assert re.search(r"Rank 0 is process \d+ on host0;", run.stderr)
     far_nodes = run.report["nodes"][1:]
     assert {node["host"]: node["ranks"] for node in far_nodes} == {f"host{n}": [n] for n in range(AGENTS)}
     assert becomes_true(lambda: machine.leftovers() == [])
 
 
 @pytest.mark.parametrize(
-    ("option", "value"), [("--fan-out", "0"), ("--fan-out", "many"), ("--fan-out", "1025"), ("--transport", "udp")]
+    ("option", "value"),
+    [("--fan-out", "0"), ("--fan-out", "many"), ("--fan-out", "1025"), ("--transport", "udp")],
 )
 def test_bad_setting_is_refused(parlens: Parlens, tmp_path: Path, option: str, value: str) -> None:
     result = parlens("run", option, value, "-o", "run", "true")
