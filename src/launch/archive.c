@@ -23,10 +23,10 @@ enum {
     LAG_BYTES = 1024 * 1024,
     /* Enough to get through the first segment before the room is used up. */
     BYTES_PER_NEW_BYTE = 4,
-    /* Of the run's time, what it takes before it must, and what it may take when it must. */
+    /* Of the run's time, what it takes before it must. */
     SPARE_TIME_DIVISOR = 100,
     SPARE_TIME_AFTER_MS = 30 * 1000,
-    WAITING_TIME_DIVISOR = 10,
+    GRACE_EVERY_MS = 10 * 60 * 1000,
     SLICE_MS = 5,
     STILL_SLICE_MS = 100,
     /* These two come between two collections. A rank that waits for its ring gives up after ten seconds. */
@@ -105,8 +105,8 @@ static uint64_t stall_ms(const struct archive *archive)
 
 static bool ranks_may_wait(const struct archive *archive)
 {
-    uint64_t allowed_ms =
-        archive->limits.grace_ms + (clock_milliseconds() - archive->start_ms) / WAITING_TIME_DIVISOR;
+    uint64_t run_ms = clock_milliseconds() - archive->start_ms;
+    uint64_t allowed_ms = archive->limits.grace_ms * (GRACE_EVERY_MS + run_ms) / GRACE_EVERY_MS;
     return archive->limits.is_thorough || archive->busy_ns / NANOSECONDS_PER_MILLISECOND < allowed_ms;
 }
 

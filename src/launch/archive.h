@@ -10,7 +10,7 @@
 struct archive_limits {
     uint64_t max_size; /* of the run directory; 0 for none */
     bool is_thorough;  /* the history leaves nothing out, however long the ranks wait */
-    uint64_t grace_ms; /* otherwise they wait for this long in all, and for a tenth of the run's time */
+    uint64_t grace_ms; /* otherwise they wait for this long in all, and as long again every ten minutes */
 };
 
 enum {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "log/type_coding.h"
 #include "model/common_notes.h"
+#include "model/mpi/shapes.h"
 
 typedef uint32_t group_size;
 
@@ -172,7 +173,11 @@ static const void *describe_text(struct coder *coder, const void *object)
         arrput(bytes, (uint8_t)*letter);
     code_bytes(coder, &bytes);
     arrput(bytes, '\0');
-    object = coder->is_reading ? run_intern(coder->replay->run, (const char *)bytes) : object;
+    /* Texts are compared as pointers, and this is the only one that the model does not intern. */
+    if (text_equal((const char *)bytes, USER_REDUCTION))
+        object = USER_REDUCTION;
+    else if (coder->is_reading)
+        object = run_intern(coder->replay->run, (const char *)bytes);
     arrfree(bytes);
     return object;
 }

@@ -54,6 +54,18 @@ static void code_mismatch(struct coder *coder, struct communicator *comm)
     }
 }
 
+static bool runs_cover_collectives(const struct communicator *comm)
+{
+    uint64_t covered = comm->runs ? arrlast(comm->runs).end : 0;
+    if (comm->is_uncertain || (comm->mismatch && comm->mismatch->ordinal < covered))
+        return true;
+    for (int member = 0; member < communicator_size(comm); member++) {
+        if (comm->members[member].collectives > covered)
+            return false;
+    }
+    return !comm->mismatch;
+}
+
 static void code_account(struct coder *coder, struct account_key *key, struct account *account)
 {
     CODE(coder, key->origin);
@@ -116,6 +128,7 @@ static void code_communicator(struct coder *coder, struct identity *identity, st
     CODE(coder, comm->sure_collectives);
     code_collectives(coder, comm);
     code_mismatch(coder, comm);
+    coder_require(coder, runs_cover_collectives(comm));
     code_standing(coder, comm);
     if (!coder_require(coder, coder->is_reading && hmgeti(coder->job->comms, *identity) < 0))
         communicator_destroy(comm);

@@ -31,7 +31,7 @@ struct operation **pending_transfers(const struct mpi_process *process)
 
 struct meeting_entry {
     struct meeting *key;
-    bool value;
+    bool value; /* a member still waits in it */
 };
 
 static void gather_meetings(struct meeting_entry **meetings, const struct mpi_process *process)
@@ -52,12 +52,27 @@ static void gather_meetings(struct meeting_entry **meetings, const struct mpi_pr
     }
 }
 
+static bool has_blocking_conflict(const struct history_results *results)
+{
+    FOR_EACH (conflict, results->conflicts) {
+        if (conflict->is_unfinished && conflict_derails_collective(conflict))
+            return true;
+    }
+    return false;
+}
+
 bool history_shows_blocked_collective(const struct job *job)
 {
     const struct track *first = job->processes[0] ? job->processes[0]->track : NULL;
     if (!first)
         return false;
     struct meeting_entry *meetings = NULL;
+    for (ptrdiff_t i = 0; i < hmlen(job->comms); i++) {
+        FOR_EACH (meeting, job->comms[i].value->meetings) {
+            if (*meeting)
+                hmput(meetings, *meeting, false);
+        }
+    }
     for (int rank = 0; rank < job->size; rank++) {
         if (job->processes[rank])
             gather_meetings(&meetings, job->processes[rank]);
@@ -66,13 +81,11 @@ bool history_shows_blocked_collective(const struct job *job)
     for (ptrdiff_t i = 0; i < hmlen(meetings); i++) {
         struct meeting *meeting = meetings[i].key;
         bool was_unfinished = meeting->is_unfinished;
-        meeting->is_unfinished = true;
+        meeting->is_unfinished |= meetings[i].value;
         conflict_check_meeting(&trial, meeting);
         meeting->is_unfinished = was_unfinished;
     }
-    bool is_blocked = false;
-    FOR_EACH (conflict, trial.results.conflicts)
-        is_blocked |= conflict_derails_collective(conflict);
+    bool is_blocked = has_blocking_conflict(&trial.results) || has_blocking_conflict(&first->job->results);
     history_results_free(&trial.results);
     hmfree(meetings);
     return is_blocked;
