@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness.cases import deadlock
 from harness.command import PARLENS_FAILED, USAGE_ERROR, Parlens, messages
+from harness.hosts import Cluster
 from harness.mpis import MPICH, Builder
 from harness.processes import Shell
 
@@ -189,6 +190,23 @@ def test_own_probe_comes_first_and_a_damaged_one_is_named(
     assert (result.status, result.stdout) == (PARLENS_FAILED, "token 2\n")
     assert str(probe) in result.stderr
     assert "parlens probe build --mpicc /usr/bin/mpicc.mpich" in result.stderr
+
+
+def test_ranks_on_another_host_find_it(
+    parlens: Parlens, build: Builder, cluster: Cluster, folder: Path
+) -> None:
+    build_quickly(parlens)
+    assert list(folder.glob("*.so"))
+    prefix = parlens.shell.folder / "prefix"
+    parlens.shell.output("cmake", "--install", parlens.path.parents[1], "--prefix", prefix)
+    (prefix / "lib/parlens/libparlens-mpich.so").unlink()
+    ring = build("ring.c", MPICH)
+    cluster.boot(2)
+
+    run = Parlens(prefix / "bin/parlens", parlens.shell).run("--", *cluster.launcher(MPICH), ring, "cycle")
+
+    deadlock("ring.c", "cycle", 0, 1).check(run)
+    assert len(run.report["nodes"]) == 2
 
 
 def test_probe_of_another_parlens_is_not_used(parlens: Parlens, build: Builder, folder: Path) -> None:
