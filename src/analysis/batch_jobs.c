@@ -5,8 +5,8 @@
 #include "base/containers.h"
 
 static const char *const DEEDS[SYSTEM_WORD_COUNT] = {
-    [WORD_STEP_KILLED] = "had all ranks of a step killed at once, as by scancel or a signal to srun",
-    [WORD_JOB_SIGNALLED] = "was sent SIGTERM by Slurm",
+    [WORD_STEP_KILLED] = "had a whole step killed at once, as by scancel, srun or --kill-on-bad-exit",
+    [WORD_JOB_SIGNALLED] = "was sent SIGTERM",
     [WORD_JOB_CANCELLED] = "was cancelled",
     [WORD_TIME_LIMIT] = "reached its time limit",
     [WORD_JOB_PREEMPTED] = "was preempted",

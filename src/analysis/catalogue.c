@@ -105,7 +105,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "unions, bit fields, class(*) and COMMON blocks match anything, and a complex number\n"
                 "matches two reals. Signed against unsigned is a mismatch. Not checked: variables that\n"
                 "the optimiser leaves undescribed, all but the first few addresses of one call, the\n"
-                "order of MPI_Unpack, and Python.\n",
+                "order of MPI_Unpack, and Python. Aligned data within 64 bytes behind an integer\n"
+                "pointer may follow a header, and is not judged.\n",
         },
     [FINDING_TRUNCATION] =
         {
@@ -216,7 +217,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "wholly outside the object is taken for another variable. The size of variable-length\n"
                 "arrays, and a vector's size within its capacity, are not checked. Outside the heap, a\n"
                 "v collective's block that lies wholly outside the buffer is caught only if its\n"
-                "displacement is in bytes.\n",
+                "displacement is in bytes. A heap block that is freed or shrunk while a line keeps\n"
+                "using the same address is not checked again.\n",
         },
     [FINDING_BUFFER_MODIFIED] =
         {
@@ -329,12 +331,14 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .meaning =
                 "A launcher kills every rank once one has died. The finding names the rank that failed\n"
                 "first, with its line and stack, apart from those that were killed afterwards. SIGKILL\n"
-                "leaves no stack, so the rank's last MPI call stands in for it.\n",
+                "leaves no stack, so the rank's last MPI call stands in for it. The out-of-memory killer\n"
+                "is named if the rank's cgroup counts the kill. Signals with which Slurm ends a job are\n"
+                "no crash.\n",
             .example = "double *x = count ? malloc(count * sizeof *x) : NULL;\n"
                        "lowest = x[0];   /* on the rank that owns nothing */\n",
             .remedy =
-                "Start at the named line. If SIGKILL came unasked, look for the out-of-memory killer in\n"
-                "the system's log.\n",
+                "Start at the named line. After an out-of-memory kill, use less memory or ask for more. If\n"
+                "another SIGKILL came unasked, see the system's log.\n",
         },
     [FINDING_MESSAGE_RACE] =
         {

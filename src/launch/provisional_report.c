@@ -9,9 +9,6 @@ void provisional_report(const struct run_request *request, const struct run_fold
 {
     /* A history can be finished only once. */
     struct diagnosis *diagnosis = diagnose_with_history(replay, NULL, sources, folder);
-    sentences_add(&diagnosis->gaps,
-                  "a provisional report leaves out type signatures, potential deadlocks, races "
-                  "and window bounds; `parlens report --reanalyse` checks them");
     struct diagnosis *stalls = diagnose_stalls(replay, sources);
     FOR_EACH (stall, stalls->findings)
         arrput(diagnosis->findings, *stall);

@@ -55,32 +55,33 @@ static bool may_be_slurms_doing(const struct ending *ending)
            (ending->signal == 0 || ending->signal == SIGTERM || ending->signal == SIGKILL);
 }
 
-bool slurm_may_have_killed(const struct run *run, const struct process *process)
+static bool is_giving_up(const struct ending *ending)
 {
-    struct ending ending = ending_of(run, process);
-    return may_be_slurms_doing(&ending);
+    return ending->kind == ENDING_ABORT || ending->kind == ENDING_NO_FINALIZE ||
+           ending->kind == ENDING_MPI_ERROR || ending->kind == ENDING_BAD_STATUS ||
+           (ending->kind == ENDING_FAULT && ending->signal == SIGABRT);
 }
 
-/* `endings` is a vector of the bad ones among those of `processes`. */
-static bool fell_at_one_stroke(struct process *const *processes, const struct ending *endings, uint64_t time)
+/* Slurm kills a node's agent with the step, so a node that fell silent in time counts as struck. */
+static bool fell_at_one_stroke(const struct run *run, uint64_t run_start_ms, struct process *const *processes,
+                               uint64_t first_time)
 {
     int struck = 0;
-    FOR_EACH (ending, endings) {
-        if (ending->time > time + ONE_STROKE_NS)
-            return false;
-        struck += may_be_slurms_doing(ending);
-    }
     FOR_EACH (process, processes) {
-        /* Slurm kills a node's agent with the step. */
-        if (process_is_cut_off(*process))
-            struck++;
-        else if (!(*process)->end.happened)
+        struct ending ending = ending_of(run, *process);
+        bool is_cut_off = process_is_cut_off(*process);
+        uint64_t last_heard = (run_start_ms + (*process)->node->last_heard_ms) * NANOSECONDS_PER_MILLISECOND;
+        if (!is_cut_off && !(*process)->end.happened)
             return false;
+        if ((is_cut_off ? last_heard : ending.time) > first_time + ONE_STROKE_NS)
+            return false;
+        struck += is_cut_off || may_be_slurms_doing(&ending);
     }
     return struck > 1;
 }
 
-enum downfall downfall_of(const struct run *run, struct process *const *processes, uint64_t *time)
+enum downfall downfall_of(const struct run *run, uint64_t run_start_ms, struct process *const *processes,
+                          uint64_t *time)
 {
     struct ending *endings = NULL;
     bool ran_out_of_memory = false;
@@ -90,15 +91,13 @@ enum downfall downfall_of(const struct run *run, struct process *const *processe
         if (ending.kind != ENDING_NONE)
             arrput(endings, ending);
     }
-    struct ending first = endings ? first_ending(endings) : (struct ending){0};
-    enum downfall downfall = DOWNFALL_ONE_KILLED;
-    if (ran_out_of_memory || !may_be_slurms_doing(&first))
-        downfall = DOWNFALL_OWN;
-    else if (first.kind == ENDING_DISMISSED)
-        downfall = DOWNFALL_DISMISSED;
-    else if (fell_at_one_stroke(processes, endings, first.time))
-        downfall = DOWNFALL_ALL_KILLED;
-    *time = first.time;
+    struct ending first = endings && !ran_out_of_memory ? first_ending(endings) : (struct ending){0};
     arrfree(endings);
-    return downfall;
+    *time = first.time;
+    if (!may_be_slurms_doing(&first))
+        return is_giving_up(&first) ? DOWNFALL_GAVE_UP : DOWNFALL_NONE;
+    if (first.kind == ENDING_DISMISSED)
+        return DOWNFALL_DISMISSED;
+    return fell_at_one_stroke(run, run_start_ms, processes, first.time) ? DOWNFALL_ALL_KILLED
+                                                                        : DOWNFALL_ONE_KILLED;
 }

@@ -18,15 +18,14 @@ pid_t slurm_own_step_daemon(void);
 /* The step whose tasks have this launch key. There is none if it is the step that this process runs in. */
 struct slurm_step slurm_step_of(const char *launch_key);
 
-/* Whether it died of a signal that Slurm sends unasked. */
-bool slurm_may_have_killed(const struct run *run, const struct process *process);
-
 enum downfall {
-    DOWNFALL_OWN,        /* it ended well, failed by itself, or ran out of memory */
+    DOWNFALL_NONE,       /* it ended well, or of something that Slurm cannot have caused */
+    DOWNFALL_GAVE_UP,    /* it began with an exit or an abort, as by a handler of SIGTERM */
     DOWNFALL_ONE_KILLED, /* one process was killed, and the others outlived it */
     DOWNFALL_ALL_KILLED,
     DOWNFALL_DISMISSED, /* it began with a SIGTERM from a launcher */
 };
 
 /* `processes` is a vector. Sets `time` to that of the first bad ending. */
-enum downfall downfall_of(const struct run *run, struct process *const *processes, uint64_t *time);
+enum downfall downfall_of(const struct run *run, uint64_t run_start_ms, struct process *const *processes,
+                          uint64_t *time);

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "analysis/correctness/ending.h"
 #include "base/clock.h"
 #include "base/containers.h"
 #include "launch/slurm_query.h"
@@ -13,8 +14,8 @@ enum {
     AWAIT_EVERY_MS = 2
 };
 
-/* Slurm signals a job's steps, then its script, and we hear of it later still. */
-static const uint64_t ENDING_RACE_NS = UINT64_C(5) * NANOSECONDS_PER_SECOND;
+/* Slurm signals a job's steps before its script, and its controller has another clock. */
+static const uint64_t ENDING_RACE_NS = UINT64_C(2) * NANOSECONDS_PER_SECOND;
 
 /* The processes that share a launch key. */
 struct launch {
@@ -36,7 +37,7 @@ struct slurm_watch {
     /* The own job, or else the last that an srun has made. */
     uint32_t job;
     struct time_limit limit;
-    uint64_t ending_time; /* when Slurm was first known to be ending it, or 0 */
+    uint64_t ending_time; /* when Slurm began to end it, or 0 */
 };
 
 struct slurm_watch *slurm_watch_create(struct agent *agent, const struct run *run,
@@ -114,7 +115,7 @@ static bool is_over(const struct launch *launch)
 static void excuse_deaths(const struct slurm_watch *watch, const struct launch *launch)
 {
     FOR_EACH (process, launch->processes) {
-        if ((*process)->end.happened && slurm_may_have_killed(watch->run, *process))
+        if (ending_of(watch->run, *process).kind != ENDING_NONE)
             agent_stop_process(watch->agent, (*process)->number, STOP_OUTSIDE);
     }
 }
@@ -123,24 +124,23 @@ static void excuse_deaths(const struct slurm_watch *watch, const struct launch *
 static bool judge(struct slurm_watch *watch, struct launch *launch)
 {
     uint64_t time = 0;
-    enum downfall downfall = downfall_of(watch->run, launch->processes, &time);
-    if (downfall == DOWNFALL_OWN)
+    enum downfall downfall = downfall_of(watch->run, watch->agent->start_ms, launch->processes, &time);
+    if (downfall == DOWNFALL_NONE)
         return true;
     if (watch->ending_time) {
         if (time + ENDING_RACE_NS > watch->ending_time)
             excuse_deaths(watch, launch);
         return true;
     }
-    if (launch->step.job && downfall != DOWNFALL_ONE_KILLED) {
+    if (launch->step.job && (downfall == DOWNFALL_DISMISSED || downfall == DOWNFALL_ALL_KILLED)) {
         excuse_deaths(watch, launch);
         note_word(watch, launch->step.job,
                   downfall == DOWNFALL_DISMISSED ? WORD_JOB_SIGNALLED : WORD_STEP_KILLED, 0);
         slurm_query_start(&watch->query, launch->step.job);
         return true;
     }
-    /* A job that srun has made ends with its step, so its state says nothing of the cause. */
-    if (watch->own_job && !launch->awaits_answer)
-        slurm_query_start(&watch->query, watch->own_job);
+    if (!launch->awaits_answer)
+        slurm_query_start(&watch->query, watch->job);
     launch->awaits_answer = true;
     return !watch->query.job;
 }
@@ -162,10 +162,15 @@ static void judge_launches(struct slurm_watch *watch, bool even_if_going)
     }
 }
 
-static void notice_ending(struct slurm_watch *watch, uint32_t job, enum system_word word)
+static void notice_ending(struct slurm_watch *watch, uint32_t job, enum system_word word, time_t end_time)
 {
-    if (job == watch->job && !watch->ending_time)
-        watch->ending_time = clock_nanoseconds();
+    time_t now = time(NULL);
+    uint64_t now_ns = clock_nanoseconds();
+    uint64_t since_ns =
+        end_time > 0 && end_time < now ? (uint64_t)(now - end_time) * NANOSECONDS_PER_SECOND : 0;
+    if (job == watch->job && since_ns < now_ns &&
+        (!watch->ending_time || now_ns - since_ns < watch->ending_time))
+        watch->ending_time = now_ns - since_ns;
     note_word(watch, job, word, 0);
 }
 
@@ -191,7 +196,7 @@ static bool take_answer(struct slurm_watch *watch)
             withdraw_report(watch);
     } else if (answer.word > WORD_JOB_GOES_ON &&
                (answer.word != WORD_JOB_CANCELLED || was_struck(watch, job))) {
-        notice_ending(watch, job, answer.word);
+        notice_ending(watch, job, answer.word, answer.end_time);
     }
     return job == watch->job;
 }
@@ -219,7 +224,7 @@ void slurm_watch_take_signal(struct slurm_watch *watch, int number, pid_t sender
         return;
     /* Stored at once: if the batch script has died of this signal, SIGKILL follows in a millisecond or two.
      */
-    notice_ending(watch, watch->own_job, WORD_JOB_SIGNALLED);
+    notice_ending(watch, watch->own_job, WORD_JOB_SIGNALLED, 0);
     judge_launches(watch, false);
     agent_store(watch->agent);
     slurm_query_start(&watch->query, watch->own_job);
@@ -234,17 +239,19 @@ static void await_answer(struct slurm_watch *watch)
 
 void slurm_watch_close(struct slurm_watch *watch)
 {
-    const struct run_stop *stop = &watch->run->stop;
     journal_show(watch->agent->journal);
     /* salloc hangs up on its command when the job is taken away. */
-    if (watch->own_job && !watch->query.job && stop->reason == STOP_SIGNAL &&
-        (stop->signal == SIGTERM || stop->signal == SIGHUP))
-        slurm_query_start(&watch->query, watch->own_job);
+    const struct run_stop *stop = &watch->run->stop;
+    bool was_signalled = stop->reason == STOP_SIGNAL && (stop->signal == SIGTERM || stop->signal == SIGHUP);
+    /* A program may have saved its work at the time limit, and ended well. */
+    bool is_past_limit = watch->limit.end && time(NULL) >= watch->limit.end;
+    bool is_in_doubt = (watch->own_job && was_signalled) || is_past_limit;
+    if (is_in_doubt && !watch->query.job)
+        slurm_query_start(&watch->query, watch->job);
     judge_launches(watch, true);
     /* A routine question on the time limit is not worth waiting for. */
-    bool is_wanted =
-        arrlen(watch->launches) > 0 || arrlen(watch->run->batch_jobs) > 0 || stop->reason == STOP_SIGNAL;
-    if (watch->query.job && is_wanted) {
+    if (watch->query.job &&
+        (is_in_doubt || arrlen(watch->launches) > 0 || arrlen(watch->run->batch_jobs) > 0)) {
         await_answer(watch);
         judge_launches(watch, true);
     }

@@ -57,9 +57,10 @@ int srun_check_use(char *const *command, bool starts_ranks, struct error *err)
 static char *preload_item(const char *users_item)
 {
     const char *preload = getenv(PRELOAD);
-    const char *loader = strrchr(preload, ':') ? strrchr(preload, ':') + 1 : preload;
-    if (strpbrk(loader, ",'\""))
-        return text_copy(PRELOAD);
+    const char *colon = preload ? strrchr(preload, ':') : NULL;
+    const char *loader = colon ? colon + 1 : preload;
+    if (!loader || strpbrk(loader, ",'\""))
+        return text_copy(users_item ? users_item : PRELOAD);
     return users_item ? text_format("%s:%s", users_item, loader) : text_format("%s=%s", PRELOAD, loader);
 }
 
@@ -159,9 +160,10 @@ static void warn_of_lists_in_scripts(char *const *command)
     FOR_EACH (call, calls) {
         FOR_EACH (option, is_command(&call->launcher, "srun") ? call->options : NULL) {
             if (drops_preload(option))
-                tell_user("srun --export=%s keeps LD_PRELOAD from its ranks, which go unchecked; put Parlens "
-                          "right before that srun, or drop the option and set SLURM_EXPORT_ENV=%s before Parlens",
-                          option->value, option->value);
+                tell_user(
+                    "srun --export=%s keeps LD_PRELOAD from its ranks, which go unchecked; put Parlens "
+                    "right before that srun, or drop the option and set SLURM_EXPORT_ENV=%s before Parlens",
+                    option->value, option->value);
         }
     }
     launcher_calls_free(calls);

@@ -213,12 +213,22 @@ static void announce_end(const struct job *job)
               command_line ? command_line : "a job");
 }
 
+static bool runs_only_on_far_nodes(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        if (job->processes[rank] && job->processes[rank]->process->node->number == ROOT_NODE)
+            return false;
+    }
+    return true;
+}
+
 bool suite_end_job(struct suite *suite, const struct job *job)
 {
     pid_t *family = family_of(suite, job);
     bool can_end = family && !lists(family, suite->command);
-    if (can_end) {
+    if (can_end || runs_only_on_far_nodes(job))
         announce_end(job);
+    if (can_end) {
         FOR_EACH (process, suite->agent->processes) {
             if (!(*process)->has_ended && lists(family, (*process)->life.pid))
                 agent_stop_process(suite->agent, (*process)->number, STOP_HANG);

@@ -190,7 +190,9 @@ void check_failures(struct case_file *file)
     struct ending *unjudged = NULL;
     FOR_EACH (process, file->run->processes) {
         struct ending ending = ending_of(file->run, *process);
-        if (ending.kind != ENDING_NONE && !process_is_helper(file->run, *process))
+        /* Its handler may abort when Slurm ends the job. */
+        bool is_excused = (*process)->stop == STOP_OUTSIDE;
+        if (ending.kind != ENDING_NONE && !is_excused && !process_is_helper(file->run, *process))
             arrput(unjudged, ending);
     }
     while (arrlen(unjudged) > 0) {

@@ -245,9 +245,10 @@ static void check_job(struct case_file *file, const struct job *job, const struc
 void check_signatures(struct case_file *file)
 {
     if (!file->past && file->mpi->jobs)
-        sentences_add(&file->diagnosis->gaps,
-                      "the events could not be read again, so type signatures, potential "
-                      "deadlocks and races were not checked");
+        sentences_add(
+            &file->diagnosis->gaps,
+            "type signatures, potential deadlocks and races were not checked, as that takes a second "
+            "reading of the events; try `parlens report --reanalyse`");
     FOR_EACH (job, file->past ? file->past->jobs : NULL) {
         const struct history_results *results = history_results_of(file->past->history, *job);
         if (results && results->shortfall)

@@ -131,6 +131,7 @@ class Slurm:
 
     def jobs(self) -> list[str]:
         """The ids of the jobs that wait, run or are being cleared away."""
+        _reap_orphans()
         return self._shell.output("squeue", "--noheader", "--format=%A").split()
 
     def await_end(self, job: str) -> str:
@@ -149,6 +150,13 @@ class Slurm:
             for daemon in reversed(self._daemons):
                 daemon.kill_with_descendants()
             self._state.cleanup()
+
+
+def _reap_orphans() -> None:
+    """Slurm waits for a job's zombies too, and this process adopts them. Its own commands lead sessions."""
+    for pid in map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()):
+        if os.getsid(pid) != pid:
+            os.waitpid(pid, os.WNOHANG)
 
 
 @pytest.fixture(name="slurm")
