@@ -23,6 +23,11 @@ bool was_dismissed(const struct process *process)
     return process->termination.number && process->termination.sender == SENDER_LAUNCHER;
 }
 
+bool died_of_broken_pipe(const struct ending *ending)
+{
+    return ending->kind == ENDING_KILLED && ending->signal == SIGPIPE && ending->is_inside_mpi;
+}
+
 static bool stack_passes_through(const struct site *stack, const struct code_address *address)
 {
     FOR_EACH (frame, stack->frames) {

@@ -35,3 +35,6 @@ bool same_launch(const struct process *first, const struct process *second);
 
 /* Whether its launcher has asked it to terminate. */
 bool was_dismissed(const struct process *process);
+
+/* Open MPI dies so when it writes to a rank that is gone. */
+bool died_of_broken_pipe(const struct ending *ending);

@@ -123,7 +123,8 @@ static void describe_aftermath(struct case_file *file, struct finding *finding, 
     FOR_EACH (ending, endings) {
         if (ending->rank < 0 || !may_follow_from_network(ending))
             continue;
-        if (ending->kind == ENDING_KILLED || ending->kind == ENDING_DISMISSED)
+        if ((ending->kind == ENDING_KILLED && !died_of_broken_pipe(ending)) ||
+            ending->kind == ENDING_DISMISSED)
             rank_set_add(&killed, ending->rank);
         else if (ending->process->node != cause->process->node)
             rank_set_add(&failed, ending->rank);

@@ -47,7 +47,7 @@ static enum suspicion suspicion_of(const struct ending *ending)
 {
     if (!may_follow_from_network(ending))
         return BY_PROGRAM;
-    if (ending->kind == ENDING_DISMISSED)
+    if (ending->kind == ENDING_DISMISSED || died_of_broken_pipe(ending))
         return BY_OTHERS;
     if (ending->kind == ENDING_MPI_ERROR && ending->mpi->abort.error)
         return tells_of_broken_link(ending->mpi->abort.error) ? BY_OTHERS : BY_LIBRARY;

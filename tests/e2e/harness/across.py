@@ -31,8 +31,10 @@ class Across:
         self.assert_nothing_left()
         return run
 
-    def hold(self, *options: Argument, program: str = "gate.c", ranks_per_host: int = 1) -> HeldJob:
-        case = Case(program, ranks=ranks_per_host * len(self.cluster.hosts))
+    def hold(
+        self, *options: Argument, program: str = "gate.c", choice: str = "", ranks_per_host: int = 1
+    ) -> HeldJob:
+        case = Case(program, choice, ranks=ranks_per_host * len(self.cluster.hosts))
         return await_gate(self.parlens.start(*options, "--", *self.command(case)))
 
     def assert_nothing_left(self) -> None:

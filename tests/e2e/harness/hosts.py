@@ -66,6 +66,11 @@ BOOT = """
     mount -t tmpfs tmpfs /dev/shm
     mount -t tmpfs tmpfs "$TMPDIR"
     ip link set lo up
+    # Since Linux 6.15 a mended link can be made to resume within a second.
+    if [ -e /proc/sys/net/ipv4/tcp_rto_max_ms ]; then
+        echo 1000 >/proc/sys/net/ipv4/tcp_rto_max_ms
+        echo 200 >/proc/sys/net/ipv4/tcp_retries2
+    fi
     shift 2
     exec "$@"
 """
