@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pytest
 from harness.command import PARLENS_FAILED, Json, Parlens
 from harness.hosts import Cluster
-from harness.mpis import MPICH, Builder, Mpi
+from harness.mpis import MPICH, OPENMPI, Builder, Mpi
 from harness.processes import Shell, becomes_true
 from harness.slurm import Slurm, slurm_fixture  # noqa: F401
 from harness.stacks import PROGRAM, Stacks, assert_rank_1_reads, await_pids, groups_in
@@ -38,7 +38,7 @@ def refusal(stacks: Stacks, target: str) -> str:
     return result.stderr
 
 
-@pytest.mark.parametrize("launcher", ["srun", "mpiexec"])
+@pytest.mark.parametrize(("mpi", "launcher"), [(OPENMPI, "srun"), (MPICH, "mpiexec")], ids=str)
 def test_batch_job(stacks: Stacks, slurm: Slurm, build: Builder, mpi: Mpi, launcher: str) -> None:
     command = slurm.srun(mpi, 3) if launcher == "srun" else mpi.launcher(3)
     job = slurm.submit(line(*command, build(PROGRAM, mpi), "read"), "-n", 3)

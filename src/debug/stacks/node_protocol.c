@@ -132,10 +132,11 @@ static bool read_node(struct stack_tree *tree, const json_t *object, const struc
     const char *kind = json_string_value(json_object_get(object, "kind"));
     while (frame.kind < FRAME_KINDS && !text_equal(FRAME_KIND_NAMES[frame.kind], kind))
         frame.kind++;
+    bool is_code = frame.kind == FRAME_PROGRAM || frame.kind == FRAME_LIBRARY || frame.kind == FRAME_DETAIL;
     size_t parent = (size_t)number_member(object, "parent");
     size_t index = arrlenu(tree->nodes);
-    bool is_good = frame.kind < FRAME_KINDS && (frame.function || frame.module) && parent < index &&
-                   tree->nodes[parent].depth < MAX_TREE_DEPTH &&
+    bool is_good = frame.kind < FRAME_KINDS && (frame.function || (frame.module && is_code)) &&
+                   parent < index && tree->nodes[parent].depth < MAX_TREE_DEPTH &&
                    stack_tree_child(tree, parent, &frame) == index;
     stack_frame_free(&frame);
     return is_good && read_ranks(&tree->nodes[index].usual, json_object_get(object, "usual"), job) &&

@@ -218,14 +218,16 @@ static void name_launch_of_rank(struct process_entry *process)
     const char *slurm_job = process_variable(process, "SLURM_JOB_ID");
     const char *slurm_step = process_variable(process, "SLURM_STEP_ID");
     bool is_open_mpi = process_variable(process, "OMPI_COMM_WORLD_RANK") && pmix_job;
-    char *hydra_group = starter->parent ? option_value(starter->parent, "--pgid") : NULL;
+    const struct process_entry *daemon =
+        starter->parent && starter->parent->is_launcher ? starter->parent : NULL;
+    char *hydra_group = daemon && daemon->launch ? option_value(daemon, "--pgid") : NULL;
     const char *part = "";
     if (is_open_mpi) {
         process->launch =
             open_mpi_4 ? launch_name(OPEN_MPI_4, open_mpi_4) : launch_name(OPEN_MPI_5, pmix_job);
         part = pmix_job;
-    } else if (hydra_group && starter->parent->is_launcher &&
-               (process->launch = launch_on_command_line(starter->parent))) {
+    } else if (hydra_group) {
+        process->launch = text_copy(daemon->launch);
         part = hydra_group;
     } else if (slurm_job && slurm_step) {
         process->launch = text_format("slurm %s.%s", slurm_job, slurm_step);
@@ -245,12 +247,11 @@ static void make_printable(char **text)
     *text = printable;
 }
 
-static void identify(struct process_entry *process)
+static void identify_rank(struct process_entry *process)
 {
     static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL};
-    if (process->is_launcher) {
-        process->launch = launch_on_command_line(process);
-    } else if ((process->rank = rank_of(process)) >= 0) {
+    process->rank = rank_of(process);
+    if (process->rank >= 0) {
         int size = first_number(process, SIZES);
         process->size = size > 0 ? size : 0;
         name_launch_of_rank(process);
@@ -314,9 +315,13 @@ struct process_entry *process_table_read(uid_t user)
     FOR_EACH (process, table) {
         process->is_launcher = is_launcher(process->words[0]) || is_daemon(process->words[0]) ||
                                process_remote_host_word(process) > 0;
+        process->launch = process->is_launcher ? launch_on_command_line(process) : NULL;
+        make_printable(&process->launch);
     }
-    FOR_EACH (process, table)
-        identify(process);
+    FOR_EACH (process, table) {
+        if (!process->is_launcher)
+            identify_rank(process);
+    }
     return table;
 }
 

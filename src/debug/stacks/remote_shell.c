@@ -8,18 +8,34 @@
 #include "base/text.h"
 #include "base/text_list.h"
 
-/* Open MPI takes a list of alternatives, as in "ssh : rsh". */
-static char **words_in_environment(const struct process_entry *rank)
+/* The setting reaches a rank, or at least the daemon that started it. NULL if the user has made none. */
+static const char *launchers_setting(const struct process_entry *rank)
 {
-    static const char *const NAMES[] = {"OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent",
-                                        "HYDRA_LAUNCHER_EXEC"};
-    char **words = NULL;
-    for (size_t i = 0; i < COUNT_OF(NAMES) && !words; i++) {
-        const char *value = process_variable(rank, NAMES[i]);
-        char *first = value ? text_format("%.*s", (int)strcspn(value, ":"), value) : NULL;
-        words = first ? text_split(first, " ") : NULL;
-        free(first);
+    static const char *const VARIABLES[] = {"OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent",
+                                            "HYDRA_LAUNCHER_EXEC"};
+    static const char *const OPTIONS[] = {"plm_rsh_agent", "plm_ssh_agent", "--launcher-exec"};
+    for (const struct process_entry *above = rank->parent; above; above = above->parent) {
+        for (ptrdiff_t i = 0; above->is_launcher && i + 1 < arrlen(above->words); i++) {
+            for (size_t k = 0; k < COUNT_OF(OPTIONS); k++) {
+                if (strcmp(above->words[i], OPTIONS[k]) == 0)
+                    return above->words[i + 1];
+            }
+        }
     }
+    const char *setting = NULL;
+    for (size_t i = 0; i < COUNT_OF(VARIABLES) && !setting; i++)
+        setting = process_variable(rank, VARIABLES[i]);
+    return setting;
+}
+
+/* Open MPI takes a list of alternatives, as in "ssh : rsh". */
+static char **words_of_setting(const char *setting)
+{
+    if (!setting)
+        return NULL;
+    char *first = text_format("%.*s", (int)strcspn(setting, ":"), setting);
+    char **words = text_split(first, " ");
+    free(first);
     return words;
 }
 
@@ -39,7 +55,7 @@ struct remote_shell remote_shell_choose(const char *choice, const struct node_fi
             arrput(shell.words, text_copy(example->words[i]));
         shell.folder = text_format("/proc/%d/cwd", example->pid);
     } else if (is_trusted && findings->ranks) {
-        shell.words = words_in_environment(findings->ranks[0].process);
+        shell.words = words_of_setting(launchers_setting(findings->ranks[0].process));
     }
     if (!shell.words)
         arrput(shell.words, text_copy("ssh"));

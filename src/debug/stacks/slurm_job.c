@@ -1,5 +1,6 @@
 #include "debug/stacks/slurm_job.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/containers.h"
@@ -9,7 +10,8 @@
 #include "debug/stacks/process_table.h"
 
 enum {
-    DECIMAL = 10
+    DECIMAL = 10,
+    MILLISECONDS_PER_MINUTE = 60 * 1000
 };
 enum {
     FIELD_NAME,
@@ -103,7 +105,7 @@ char *slurm_step_of_srun(pid_t pid, const char *job, uint64_t limit_ms)
     return step;
 }
 
-char **slurm_command_prefix(const char *job, char *const *nodes)
+char **slurm_command_prefix(const char *job, char *const *nodes, uint64_t limit_ms)
 {
     static const char *const FIXED[] = {"srun",
                                         "--overlap",
@@ -121,6 +123,8 @@ char **slurm_command_prefix(const char *job, char *const *nodes)
     for (size_t i = 0; i < COUNT_OF(FIXED); i++)
         arrput(words, text_copy(FIXED[i]));
     arrput(words, text_format("--jobid=%s", job));
+    /* On a node that hangs, srun cannot withdraw its step. */
+    arrput(words, text_format("--time=%" PRIu64, limit_ms / MILLISECONDS_PER_MINUTE + 1));
     arrput(words, text_format("--nodes=%td", arrlen(nodes)));
     arrput(words, text_format("--ntasks=%td", arrlen(nodes)));
     char *list = text_copy("--nodelist=");

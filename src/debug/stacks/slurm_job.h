@@ -24,4 +24,4 @@ void slurm_job_free(struct slurm_job *job);
 char *slurm_step_of_srun(pid_t pid, const char *job, uint64_t limit_ms);
 
 /* The words, as a vector, that start a command once on each of the nodes, beside the job's own steps. */
-char **slurm_command_prefix(const char *job, char *const *nodes);
+char **slurm_command_prefix(const char *job, char *const *nodes, uint64_t limit_ms);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/containers.h"
+#include "base/library_kind.h"
 #include "base/rank_set.h"
 #include "base/text.h"
 
@@ -45,20 +46,31 @@ char *words_for_frame(const struct stack_frame *frame)
     return words;
 }
 
+/* An installed program says more than the C library under it. */
+static int worth_of(const struct stack_frame *frame)
+{
+    enum {
+        NOTHING,
+        MODULE,
+        RUNTIME_FUNCTION,
+        INSTALLED_FUNCTION,
+        OWN_CODE
+    };
+    if (frame->kind != FRAME_LIBRARY)
+        return frame->kind == FRAME_PROGRAM ? OWN_CODE : NOTHING;
+    if (!frame->function || !frame->module)
+        return MODULE;
+    return library_kind_of(frame->module) == LIBRARY_PROGRAM ? INSTALLED_FUNCTION : RUNTIME_FUNCTION;
+}
+
 size_t telling_node(const struct stack_tree *tree, size_t node)
 {
-    size_t named = STACK_ROOT;
-    size_t any = STACK_ROOT;
+    size_t best = STACK_ROOT;
     for (; node != STACK_ROOT; node = tree->nodes[node].parent) {
-        const struct stack_frame *frame = &tree->nodes[node].frame;
-        if (frame->kind == FRAME_PROGRAM)
-            return node;
-        if (frame->kind == FRAME_LIBRARY && named == STACK_ROOT && frame->function)
-            named = node;
-        if (frame->kind == FRAME_LIBRARY && any == STACK_ROOT)
-            any = node;
+        if (worth_of(&tree->nodes[node].frame) > worth_of(&tree->nodes[best].frame))
+            best = node;
     }
-    return named != STACK_ROOT ? named : any;
+    return best;
 }
 
 /* The function that the code at `caller` has called on the way to `node`, or NULL. */

@@ -105,7 +105,9 @@ static void start_call(struct survey *survey, size_t index)
     if (call->route == ROUTE_SHELL) {
         command = remote_shell_command(&survey->shell, call->hosts[0], survey->node_command);
     } else {
-        command = call->route == ROUTE_SLURM ? slurm_command_prefix(call->slurm_job, call->hosts) : NULL;
+        command = call->route == ROUTE_SLURM
+                      ? slurm_command_prefix(call->slurm_job, call->hosts, survey->limit_ms)
+                      : NULL;
         FOR_EACH (word, survey->node_command)
             arrput(command, text_copy(*word));
     }
