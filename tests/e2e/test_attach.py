@@ -44,7 +44,14 @@ def test_stray_rank_is_found_from_the_launcher_and_any_rank(stacks: Stacks, buil
         job = stacks.job(target)
         assert_rank_1_reads(job, RANKS)
         assert [entry["pid"] for entry in job["processes"]] == pids
-    assert functions_in(job["tree"]) == {"main", "stray", "read_input", "read", "wait_for_release", "MPI_Wait"}
+    assert functions_in(job["tree"]) == {
+        "main",
+        "stray",
+        "read_input",
+        "read",
+        "wait_for_release",
+        "MPI_Wait",
+    }
     assert [(top["function"], top["ranks"]) for top in job["tree"]] == [("main", [1]), ("main", [0, 2])]
     assert (
         f"Rank 1 is alone: it stands still in read() at straggler.c:{line_of('reading')}, "
@@ -84,7 +91,10 @@ def test_depth_of_recursion_sets_no_rank_apart(stacks: Stacks, build: Builder) -
         ("compute", r"(moves, mostly|is busy on one line,) in compute\(\) at straggler.c:"),
         ("epoll", r"stands still in epoll_wait\(\)"),
         ("kernel", "is blocked in the kernel"),
-        ("detour", rf"waits in MPI_Wait.* came from stray\(\) at straggler.c:{line_of('detour')}, not from main"),
+        (
+            "detour",
+            rf"waits in MPI_Wait.* came from stray\(\) at straggler.c:{line_of('detour')}, not from main",
+        ),
         ("thread", rf"stands still in read\(\) at straggler.c:{line_of('reading')},"),
         ("openmp", rf"stands still in read\(\) at straggler.c:{line_of('reading')},"),
     ],
@@ -161,7 +171,10 @@ def test_python_ranks_have_their_script_lines(stacks: Stacks) -> None:
     stray, others = stacks.job(process.pid)["groups"]
 
     assert (stray["ranks"], stray["outlier"]) == ([1], True)
-    assert (stray["place"]["function"], stray["place"]["line"]) == ("await_release", line_of("sleeping", script))
+    assert (stray["place"]["function"], stray["place"]["line"]) == (
+        "await_release",
+        line_of("sleeping", script),
+    )
     assert [(frame["function"], frame["line"]) for frame in others["stack"]] == [
         ("MPI_Barrier", None),
         ("meet", line_of("waiting", script)),
@@ -183,7 +196,9 @@ def test_program_that_only_its_container_has(stacks: Stacks, build: Builder, mou
 
 def test_rank_under_a_debugger_is_named_as_missing(stacks: Stacks, build: Builder) -> None:
     process, pids = hold(stacks, build(PROGRAM, MPICH), MPICH, "read")
-    seize = "import ctypes, sys; ctypes.CDLL(None).ptrace(0x4206, int(sys.argv[1]), 0, 0); print('on'); input()"
+    seize = (
+        "import ctypes, sys; ctypes.CDLL(None).ptrace(0x4206, int(sys.argv[1]), 0, 0); print('on'); input()"
+    )
     debugger = stacks.parlens.shell.start(sys.executable, "-uc", seize, pids[2])
     debugger.await_text("on")
 
@@ -238,7 +253,9 @@ def test_stored_answer_of_a_node_and_bad_ones(stacks: Stacks, build: Builder) ->
 def test_job_survives_the_end_of_parlens(stacks: Stacks, build: Builder, number: int) -> None:
     process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH, "epoll")
     parlens = stacks.parlens
-    attach = parlens.shell.start(parlens.path, "attach", "--stacks", "--samples=1000", "--interval=0.001", process.pid)
+    attach = parlens.shell.start(
+        parlens.path, "attach", "--stacks", "--samples=1000", "--interval=0.001", process.pid
+    )
 
     def has_opened_ranks(pid: int) -> bool:
         return "straggler" in Path(f"/proc/{pid}/maps").read_text()

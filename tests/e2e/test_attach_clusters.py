@@ -99,7 +99,9 @@ def test_two_hosts(stacks: Stacks, cluster: Cluster, build: Builder, mpi: Mpi) -
     stacks.finish(process)
 
 
-def test_launcher_without_ranks_of_its_own(stacks: Stacks, cluster: Cluster, build: Builder, mpi: Mpi) -> None:
+def test_launcher_without_ranks_of_its_own(
+    stacks: Stacks, cluster: Cluster, build: Builder, mpi: Mpi
+) -> None:
     _, *others = cluster.boot(3)
     cluster.hosts = others
     launch = ["sh", "-c", 'echo $$ >launcher; exec "$@"', "sh", *cluster.launcher(mpi)]

@@ -90,10 +90,11 @@ static struct snapshot *random_nodes(void)
     struct snapshot *nodes = NULL;
     int size = 1 + random_below(MOST_RANKS);
     int hosts = 1 + random_below(MOST_HOSTS);
-    for (int host = 0; host < hosts; host++) {
-        arrput(nodes, (struct snapshot){0});
-        job_on(&nodes[host], host, size);
-    }
+    do {
+        struct snapshot node = {0};
+        job_on(&node, (int)arrlen(nodes), size);
+        arrput(nodes, node);
+    } while (arrlen(nodes) < hosts);
     char *common = random_path();
     for (int rank = 0; rank < size; rank++) {
         struct snapshot *node = &nodes[random_below(hosts)];

@@ -25,7 +25,7 @@ struct track {
     bool changes_line;
     bool changes_place;
     bool meets_majority;
-    size_t group; /* in a leader, the group's index plus one */
+    size_t group; /* in a leader, the group's index */
 };
 
 struct place {
@@ -177,7 +177,7 @@ static struct tally *tally_nodes(const struct stack_tree *tree, struct track *tr
     struct tally *by_key = NULL;
     for (size_t i = 0; i < arrlenu(tree->nodes); i++) {
         FOR_EACH (rank, tree->nodes[i].seen) {
-            struct group_node key = {tracks[leader_of(tracks, *rank)].group - 1,
+            struct group_node key = {tracks[leader_of(tracks, *rank)].group,
                                      stack_tree_without_details(tree, i)};
             if (hmgeti(by_key, key) < 0)
                 hmputs(by_key, ((struct tally){.key = key, .lowest_rank = *rank}));
@@ -257,20 +257,31 @@ static void pick_outliers(struct rank_group *groups, const struct stack_tree *tr
     qsort_r(groups, others, sizeof *groups, compare_suspicion, (void *)tree);
 }
 
+static struct rank_group *gather_groups(struct track *tracks, int size)
+{
+    struct rank_group *groups = NULL;
+    for (int rank = 0; rank < size; rank++) {
+        if (tracks[rank].is_sampled && leader_of(tracks, rank) == rank) {
+            tracks[rank].group = arrlenu(groups);
+            arrput(groups, (struct rank_group){0});
+        }
+    }
+    for (int rank = 0; groups && rank < size; rank++) {
+        if (!tracks[rank].is_sampled)
+            continue;
+        struct rank_group *group = &groups[tracks[leader_of(tracks, rank)].group];
+        arrput(group->ranks, rank);
+    }
+    return groups;
+}
+
 struct grouping grouping_make(const struct job_stacks *job, int samples)
 {
     struct grouping grouping = {0};
     struct track *tracks = allocate((size_t)job->size, sizeof *tracks);
     join_ranks(tracks, &job->tree);
+    grouping.groups = gather_groups(tracks, job->size);
     for (int rank = 0; rank < job->size; rank++) {
-        if (!tracks[rank].is_sampled)
-            continue;
-        struct track *leader = &tracks[leader_of(tracks, rank)];
-        if (!leader->group) {
-            arrput(grouping.groups, (struct rank_group){0});
-            leader->group = arrlenu(grouping.groups);
-        }
-        arrput(grouping.groups[leader->group - 1].ranks, rank);
         if (tracks[rank].changes_line)
             arrput(grouping.moving, rank);
     }

@@ -164,11 +164,11 @@ size_t process_remote_host_word(const struct process_entry *process)
 
 char *process_launcher_host(const struct process_entry *process)
 {
+    const char *launch = process->launch;
     for (const struct process_entry *above = process; above; above = above->parent) {
         if (is_launcher(above->words[0]))
             return NULL;
     }
-    const char *launch = process->launch;
     const char *host = strchr(launch, ' ') + 1;
     const char *end = NULL;
     if (strncmp(launch, HYDRA, strlen(HYDRA)) == 0) {

@@ -46,8 +46,8 @@ static void print_tree(const struct page *page, const struct stack_tree *tree, c
         fprintf(page->out, "%s%s", margins[node->parent], is_branch ? "+- " : "");
         print_node(page, node, outliers);
     }
-    FOR_EACH (index, order)
-        free(margins[*index]);
+    for (size_t i = 0; i < arrlenu(tree->nodes); i++)
+        free(margins[i]);
     free(margins);
     arrfree(order);
     fputc('\n', page->out);
