@@ -177,19 +177,29 @@ bool mpi_process_is_known(const struct mpi_process *process)
     return true;
 }
 
+static bool takes_place_of(const struct process *other, const struct process *process)
+{
+    const struct mpi_process *mpi = other->model_state;
+    bool has_its_place = process->launch_rank < 0 || (other->launch_key == process->launch_key &&
+                                                      other->launch_rank == process->launch_rank);
+    bool replaced_it =
+        other->node == process->node && other->pid == process->pid && other->number > process->number;
+    return other != process && (replaced_it || (has_its_place && mpi && (mpi->init || mpi->uses_sessions)));
+}
+
 bool process_is_helper(const struct run *run, const struct process *process)
 {
     const struct mpi_process *mpi = process->model_state;
-    FOR_EACH (each, mpi && mpi->init ? NULL : run->processes) {
-        const struct process *other = *each;
-        const struct mpi_process *other_mpi = other->model_state;
-        bool has_its_place = process->launch_rank < 0 || (other->launch_key == process->launch_key &&
-                                                          other->launch_rank == process->launch_rank);
-        bool replaced_it =
-            other->node == process->node && other->pid == process->pid && other->number > process->number;
-        if (other != process &&
-            (replaced_it || (has_its_place && other_mpi && (other_mpi->init || other_mpi->uses_sessions))))
-            return !(mpi && mpi->uses_sessions);
+    if (mpi && (mpi->init || mpi->uses_sessions))
+        return false;
+    FOR_EACH (node, run->nodes) {
+        /* A process that has inherited a rank's variables is on that rank's host. */
+        if (process->launch_rank >= 0 && (*node)->host != process->node->host)
+            continue;
+        FOR_EACH (other, (*node)->processes) {
+            if (takes_place_of(*other, process))
+                return true;
+        }
     }
     return false;
 }
