@@ -48,6 +48,7 @@ struct diagnosis *case_file_close(struct case_file *file)
     hmfree(file->places);
     arrfree(file->explained);
     arrfree(file->overwritten);
+    arrfree(file->aliasings);
     texts_free(file->phrases);
     return file->diagnosis;
 }

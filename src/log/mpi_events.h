@@ -171,6 +171,9 @@ enum violation_value {
     VIOLATION_AT_COUNT,
     VIOLATION_AT_IS_EXCUSABLE, /* it is void if the call then returns an error to the program */
     VIOLATION_AT_MARKS,        /* one for each place, the guiltiest first */
+    /* Two of the call's buffers are the same memory. */
+    VIOLATION_AT_IS_ALIASING = VIOLATION_AT_MARKS + 2 * MAX_VIOLATION_PLACES,
+    VIOLATION_VALUES
 };
 
 /* A line may be empty. */

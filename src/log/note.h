@@ -58,10 +58,13 @@ static inline bool note_decode(struct cursor *in, unsigned type, struct note *no
     note->count = header / 2;
     note->text = NULL;
     note->text_length = 0;
+    /* A cursor of its own stays in registers. */
+    struct cursor values = *in;
     for (size_t i = 0; i < header / 2; i++) {
-        if (!cursor_varint(in, &note->values[i]))
+        if (!cursor_varint(&values, &note->values[i]))
             return false;
     }
+    *in = values;
     if (header % 2 == 0)
         return true;
     return cursor_varint(in, &note->text_length) && note->text_length <= NOTE_MAX_TEXT &&

@@ -1,9 +1,11 @@
 /* LEB128 numbers, and the bounds-checked cursor through which every stored byte is read. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     VARINT_MAX_BYTES = 10,
@@ -37,6 +39,26 @@ struct cursor {
     const uint8_t *end;
 };
 
+/* Takes a number of up to eight bytes, as a handle is, without a loop. Returns false if it is longer. */
+static inline bool cursor_varint_in_word(struct cursor *in, uint64_t *value)
+{
+    const uint64_t more_bits = UINT64_C(0x8080808080808080);
+    const uint64_t low_bytes = UINT64_C(0x007f007f007f007f);
+    const uint64_t low_pairs = UINT64_C(0x00003fff00003fff);
+    const uint64_t low_half = UINT64_C(0x000000000fffffff);
+    uint64_t word = 0;
+    memcpy(&word, in->at, sizeof word);
+    uint64_t ends = ~word & more_bits;
+    if (!ends)
+        return false;
+    in->at += (__builtin_ctzll(ends) + 1) / CHAR_BIT;
+    word &= (ends ^ (ends - 1)) & ~more_bits;
+    word = (word & low_bytes) | (word & ~low_bytes) >> 1;
+    word = (word & low_pairs) | (word & ~low_pairs) >> 2;
+    *value = (word & low_half) | (word & ~low_half) >> 4;
+    return true;
+}
+
 /* These return false at the end of the input or on a malformed number. */
 static inline bool cursor_varint(struct cursor *in, uint64_t *value)
 {
@@ -44,6 +66,8 @@ static inline bool cursor_varint(struct cursor *in, uint64_t *value)
         *value = *in->at++;
         return true;
     }
+    if (in->end - in->at >= (ptrdiff_t)sizeof *value && cursor_varint_in_word(in, value))
+        return true;
     *value = 0;
     for (unsigned byte = 0; byte < VARINT_MAX_BYTES && in->at < in->end; byte++) {
         uint8_t bits = *in->at++;

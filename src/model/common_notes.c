@@ -1,7 +1,9 @@
 #include "model/common_notes.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <xxhash.h>
 
 #include "base/clock.h"
 #include "base/containers.h"
@@ -82,13 +84,25 @@ static const char *family_of(struct run *run, const char *function)
     return family;
 }
 
+/* Every rank defines every site, so this is most of what a rank costs before its first message. */
+static XXH128_hash_t hash_of_site(const struct site *site)
+{
+    const uint64_t words[] = {(uintptr_t)site->command_line, (uintptr_t)site->function, site->kind,
+                              site->traits};
+    XXH128_hash_t hash = XXH3_128bits(words, sizeof words);
+    FOR_EACH (frame, site->frames) {
+        const uint64_t more[] = {hash.high64, hash.low64, (uintptr_t)frame->module,
+                                 (uintptr_t)frame->build_id, frame->offset};
+        hash = XXH3_128bits(more, sizeof more);
+    }
+    return hash;
+}
+
 const struct site *intern_site(struct run *run, struct site *draft)
 {
-    char *key = text_format("%p %p %u %u", (const void *)draft->command_line, (const void *)draft->function,
-                            draft->kind, draft->traits);
-    FOR_EACH (frame, draft->frames)
-        text_append(&key, " %p %p %lx", (const void *)frame->module, (const void *)frame->build_id,
-                    frame->offset);
+    char key[sizeof "0123456789abcdef0123456789abcdef"];
+    XXH128_hash_t hash = hash_of_site(draft);
+    snprintf(key, sizeof key, "%" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
     struct site *site = shget(run->sites, key);
     if (site) {
         arrfree(draft->frames);
@@ -98,7 +112,6 @@ const struct site *intern_site(struct run *run, struct site *draft)
         site->family = site->function ? family_of(run, site->function) : NULL;
         shput(run->sites, key, site);
     }
-    free(key);
     return site;
 }
 

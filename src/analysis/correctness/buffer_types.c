@@ -163,7 +163,7 @@ void check_buffer_types(struct case_file *file)
         if (each->has_misplaced && ended_in_truncation(each->job))
             case_explain(file, each->job);
     }
-    absorb_symptoms(file->diagnosis, causes);
+    absorb_symptoms(file, causes);
     arrfree(causes);
     arrfree(reported);
     arrfree(faults);

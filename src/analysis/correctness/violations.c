@@ -48,6 +48,8 @@ static struct reported start_finding(struct case_file *file, const struct violat
     const char *message = line_of(file, violation, VIOLATION_LINE_MESSAGE);
     const char *detail = line_of(file, violation, VIOLATION_LINE_DETAIL);
     const char *fix = line_of(file, violation, VIOLATION_LINE_FIX);
+    if (violation->is_aliasing)
+        arrput(file->aliasings, arrlenu(file->diagnosis->findings) - 1);
     finding->count = 0;
     finding->message = text_copy(message ? message : FINDING_KINDS[FINDING_OF_KIND[violation->kind]].summary);
     finding->fix = text_copy(fix ? fix : "see `parlens explain`.");

@@ -44,6 +44,7 @@ static void code_violations(struct coder *coder, struct violation **violations)
         const char *text = violation->text;
         code_open(coder);
         CODE_WITHIN(coder, violation->kind, 0, VIOLATION_KINDS);
+        CODE(coder, violation->is_aliasing);
         CODE(coder, violation->count);
         for (size_t place = 0; place < MAX_VIOLATION_PLACES; place++) {
             CODE(coder, violation->marks[place].stream);

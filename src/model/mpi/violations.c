@@ -30,6 +30,7 @@ bool violation_take(struct mpi_thread *thread, const struct note *note)
     if (note_value(note, VIOLATION_AT_KIND) >= VIOLATION_KINDS)
         return true;
     struct violation violation = {.kind = (enum violation_kind)note_value(note, VIOLATION_AT_KIND),
+                                  .is_aliasing = note_value(note, VIOLATION_AT_IS_ALIASING),
                                   .count = note_value(note, VIOLATION_AT_COUNT),
                                   .text = text_format("%.*s", (int)note->text_length, note->text)};
     for (size_t i = 0; i < MAX_VIOLATION_PLACES; i++)

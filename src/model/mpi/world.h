@@ -34,6 +34,7 @@ struct datatype_key {
 
 struct violation {
     enum violation_kind kind;
+    bool is_aliasing;
     uint64_t count;
     struct mark marks[MAX_VIOLATION_PLACES];
     char *text; /* of the first one: its lines, as violation_line lists them */

@@ -9,10 +9,10 @@ enum {
 
 void violation_write(struct recorder *recorder, const struct violation *violation, const char *message)
 {
-    uint64_t values[VIOLATION_AT_MARKS + 2 * MAX_VIOLATION_PLACES] = {
-        [VIOLATION_AT_KIND] = violation->kind,
-        [VIOLATION_AT_COUNT] = violation->count ? violation->count : 1,
-        [VIOLATION_AT_IS_EXCUSABLE] = violation->is_excusable};
+    uint64_t values[VIOLATION_VALUES] = {[VIOLATION_AT_KIND] = violation->kind,
+                                         [VIOLATION_AT_COUNT] = violation->count ? violation->count : 1,
+                                         [VIOLATION_AT_IS_EXCUSABLE] = violation->is_excusable,
+                                         [VIOLATION_AT_IS_ALIASING] = violation->is_aliasing};
     const char *lines[VIOLATION_LINES] = {[VIOLATION_LINE_MESSAGE] = message,
                                           [VIOLATION_LINE_DETAIL] = violation->detail,
                                           [VIOLATION_LINE_FIX] = violation->fix};

@@ -1,7 +1,5 @@
 #include "analysis/correctness/variables/symptoms.h"
 
-#include <string.h>
-
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
@@ -36,15 +34,20 @@ static bool share_a_rank(const struct location *first, const struct location *se
 }
 
 /* A buffer that runs into the call's other one may put a rank's own block just there. */
-static bool is_aliasing(const struct finding *finding)
+static bool is_aliasing(const struct case_file *file, const struct finding *finding)
 {
-    return is(finding, FINDING_INVALID_ARGUMENT) && strstr(finding->message, "the same memory");
+    FOR_EACH (index, file->aliasings) {
+        if (&file->diagnosis->findings[*index] == finding)
+            return true;
+    }
+    return false;
 }
 
-static bool is_symptom(const struct finding *finding, const struct finding *cause, bool is_misplaced)
+static bool is_symptom(const struct case_file *file, const struct finding *finding,
+                       const struct finding *cause, bool is_misplaced)
 {
     bool is_of_size = is(finding, FINDING_TRUNCATION) || is(finding, FINDING_BUFFER_OVERLAP) ||
-                      is(finding, FINDING_BUFFER_MODIFIED) || is_aliasing(finding);
+                      is(finding, FINDING_BUFFER_MODIFIED) || is_aliasing(file, finding);
     if (!is(finding, FINDING_TYPE_MISMATCH) && !(is_of_size && is_misplaced))
         return false;
     /* The cause's calls are its locations without a note. */
@@ -68,15 +71,16 @@ static void absorb(struct finding *cause, struct finding *symptom)
     }
 }
 
-void absorb_symptoms(struct diagnosis *diagnosis, const struct buffer_cause *causes)
+void absorb_symptoms(struct case_file *file, const struct buffer_cause *causes)
 {
+    struct diagnosis *diagnosis = file->diagnosis;
     struct diagnosis *absorbed = diagnosis_create();
     struct finding *kept = NULL;
     for (size_t i = 0; i < arrlenu(diagnosis->findings); i++) {
         struct finding *finding = &diagnosis->findings[i];
         struct finding *cause = NULL;
         FOR_EACH (each, causes && i < causes->finding ? causes : NULL) {
-            if (!cause && is_symptom(finding, &diagnosis->findings[each->finding], each->is_misplaced))
+            if (!cause && is_symptom(file, finding, &diagnosis->findings[each->finding], each->is_misplaced))
                 cause = &diagnosis->findings[each->finding];
         }
         if (cause) {
@@ -88,5 +92,6 @@ void absorb_symptoms(struct diagnosis *diagnosis, const struct buffer_cause *cau
     }
     arrfree(diagnosis->findings);
     diagnosis->findings = kept;
+    arrfree(file->aliasings);
     diagnosis_destroy(absorbed);
 }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "analysis/diagnosis.h"
+#include "analysis/case_file.h"
 
 struct buffer_cause {
     size_t finding;
@@ -12,4 +12,4 @@ struct buffer_cause {
 };
 
 /* `causes` is a vector, in the order of their findings. Earlier findings may be removed. */
-void absorb_symptoms(struct diagnosis *diagnosis, const struct buffer_cause *causes);
+void absorb_symptoms(struct case_file *file, const struct buffer_cause *causes);

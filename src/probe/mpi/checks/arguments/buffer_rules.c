@@ -142,6 +142,7 @@ static __attribute__((cold)) void report_pair(struct call *call, const struct si
     } else {
         if (call->function->info.kind == KIND_COLLECTIVE)
             violation.kind = VIOLATION_INVALID_ARGUMENT;
+        violation.is_aliasing = true;
         reject_as(call, violation, "the same memory for %s and %s", other_name.text, written_name.text);
     }
 }
