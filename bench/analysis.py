@@ -27,7 +27,7 @@ STRAY_FAULTS = {"openmpi": "tag", "mpich": "skip"}
 
 FEW_RANKS = 1024
 MANY_RANKS = 10240
-STEPS = 10
+STEPS = 8
 ENDINGS = ("clean", "deadlock", "crash")
 GENERATED_JOBS = {
     "halo": (*ENDINGS, "all-tags", "all-roots"),
@@ -182,4 +182,6 @@ def measure_scale(setup: Setup) -> Iterator[Row]:
         ("one check for a hang, {}, ms", "check_seconds", MILLISECONDS_PER_SECOND),
         ("live model, {}, MB", "peak_kilobytes", BYTES_PER_KILOBYTE / MILLION),
     ):
-        yield Row(measure.format(step), "", result=f"{factor * small[name]:,.1f} to {factor * large[name]:,.1f}")
+        yield Row(
+            measure.format(step), "", result=f"{factor * small[name]:,.1f} to {factor * large[name]:,.1f}"
+        )

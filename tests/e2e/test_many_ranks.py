@@ -17,7 +17,9 @@ STRAY = 37
     [(OPENMPI, "tag", "deadlock"), (MPICH, "skip", "deadlock"), (MPICH, "swap", "collective-mismatch")],
     ids=str,
 )
-def test_stray_rank_comes_first(parlens: Parlens, build: Builder, mpi: Mpi, fault: str, expected: str) -> None:
+def test_stray_rank_comes_first(
+    parlens: Parlens, build: Builder, mpi: Mpi, fault: str, expected: str
+) -> None:
     run = parlens.run("-n", RANKS, build(PROGRAM, mpi), STRAY, fault)
     finding = only_error(run, expected)
     assert run.report["findings"] == [finding]

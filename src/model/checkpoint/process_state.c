@@ -44,7 +44,6 @@ static void code_violations(struct coder *coder, struct violation **violations)
         const char *text = violation->text;
         code_open(coder);
         CODE_WITHIN(coder, violation->kind, 0, VIOLATION_KINDS);
-        CODE(coder, violation->is_aliasing);
         CODE(coder, violation->count);
         for (size_t place = 0; place < MAX_VIOLATION_PLACES; place++) {
             CODE(coder, violation->marks[place].stream);
@@ -53,6 +52,7 @@ static void code_violations(struct coder *coder, struct violation **violations)
         code_text(coder, &text);
         if (coder->is_reading && coder_require(coder, text != NULL))
             violation->text = text_copy(text);
+        CODE(coder, violation->is_aliasing);
         code_close(coder);
     }
 }

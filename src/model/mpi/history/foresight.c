@@ -14,6 +14,7 @@ struct job_foresight {
     struct job_history *history; /* NULL if the job is left out */
     bool can_be_followed;
     bool needs_clocks;
+    bool is_final; /* the live replay has ended, and has nothing more to tell */
     struct rank_foresight *ranks; /* a vector, if it is followed */
 };
 
@@ -166,8 +167,10 @@ static bool update_job(struct job_foresight *job, const struct job *live, bool r
 bool foresight_update(struct foresight *foresight, bool run_is_over)
 {
     for (ptrdiff_t i = 0; i < arrlen(foresight->jobs); i++) {
-        if (!update_job(&foresight->jobs[i], foresight->live->jobs[i], run_is_over))
+        struct job_foresight *job = &foresight->jobs[i];
+        if (!job->is_final && !update_job(job, foresight->live->jobs[i], run_is_over))
             return false;
+        job->is_final = run_is_over;
     }
     return true;
 }
