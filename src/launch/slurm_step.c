@@ -62,6 +62,11 @@ static bool is_giving_up(const struct ending *ending)
            (ending->kind == ENDING_FAULT && ending->signal == SIGABRT);
 }
 
+bool node_outlived_stroke(const struct node *node, uint64_t run_start_ms, uint64_t time)
+{
+    return (run_start_ms + node->last_heard_ms) * NANOSECONDS_PER_MILLISECOND > time + ONE_STROKE_NS;
+}
+
 /* Slurm kills a node's agent with the step, so a node that fell silent in time counts as struck. */
 static bool fell_at_one_stroke(const struct run *run, uint64_t run_start_ms, struct process *const *processes,
                                uint64_t first_time)
@@ -70,10 +75,8 @@ static bool fell_at_one_stroke(const struct run *run, uint64_t run_start_ms, str
     FOR_EACH (process, processes) {
         struct ending ending = ending_of(run, *process);
         bool is_cut_off = process_is_cut_off(*process);
-        uint64_t last_heard = (run_start_ms + (*process)->node->last_heard_ms) * NANOSECONDS_PER_MILLISECOND;
-        if (!is_cut_off && !(*process)->end.happened)
-            return false;
-        if ((is_cut_off ? last_heard : ending.time) > first_time + ONE_STROKE_NS)
+        if (is_cut_off ? node_outlived_stroke((*process)->node, run_start_ms, first_time)
+                       : !(*process)->end.happened || ending.time > first_time + ONE_STROKE_NS)
             return false;
         struck += is_cut_off || may_be_slurms_doing(&ending);
     }

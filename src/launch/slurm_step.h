@@ -18,6 +18,9 @@ pid_t slurm_own_step_daemon(void);
 /* The step whose tasks have this launch key. There is none if it is the step that this process runs in. */
 struct slurm_step slurm_step_of(const char *launch_key);
 
+/* Whether a lost node was still heard so long after a death that one order cannot have killed both. */
+bool node_outlived_stroke(const struct node *node, uint64_t run_start_ms, uint64_t time);
+
 enum downfall {
     DOWNFALL_NONE,       /* it ended well, or of something that Slurm cannot have caused */
     DOWNFALL_GAVE_UP,    /* it began with an exit or an abort, as by a handler of SIGTERM */

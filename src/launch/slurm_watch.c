@@ -120,6 +120,18 @@ static void excuse_deaths(const struct slurm_watch *watch, const struct launch *
     }
 }
 
+/* When Slurm clears away a step that has lost a rank, it kills the agents too. A node that outlived that rank
+ * hides no cause. */
+static void close_records_of_survivors(const struct slurm_watch *watch, const struct launch *launch,
+                                       uint64_t time)
+{
+    FOR_EACH (process, launch->processes) {
+        if (process_is_cut_off(*process) &&
+            node_outlived_stroke((*process)->node, watch->agent->start_ms, time))
+            agent_stop_process(watch->agent, (*process)->number, STOP_HANG);
+    }
+}
+
 /* Returns false if that takes Slurm's answer. */
 static bool judge(struct slurm_watch *watch, struct launch *launch)
 {
@@ -142,7 +154,11 @@ static bool judge(struct slurm_watch *watch, struct launch *launch)
     if (!launch->awaits_answer)
         slurm_query_start(&watch->query, watch->job);
     launch->awaits_answer = true;
-    return !watch->query.job;
+    if (watch->query.job)
+        return false;
+    if (launch->step.job && downfall == DOWNFALL_ONE_KILLED)
+        close_records_of_survivors(watch, launch, time);
+    return true;
 }
 
 static void judge_launches(struct slurm_watch *watch, bool even_if_going)
