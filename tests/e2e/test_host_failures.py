@@ -132,13 +132,13 @@ def test_partition_costs_nothing_once_it_is_mended(across: Across) -> None:
     across.assert_nothing_left()
 
 
-@pytest.mark.parametrize(("program", "hosts"), [("gate.c", 2), ("crossing.c", 3)])
-def test_message_that_is_held_up_in_the_network(across: Across, program: str, hosts: int) -> None:
+@pytest.mark.parametrize(("program", "hosts", "verb"), [("gate.c", 2, "has"), ("crossing.c", 3, "may have")])
+def test_message_that_is_held_up_in_the_network(across: Across, program: str, hosts: int, verb: str) -> None:
     far = across.cluster.boot(hosts)[-1]
     job = across.hold("--stall-after", 1, "--transport", "directory", program=program)
     far.cut()
     job.release()
-    job.process.await_text("to cross the network")
+    job.process.await_text(f"{verb} made the matching call")
     far.mend()
     run = across.parlens.finish(job.process)
     assert_silent(run)

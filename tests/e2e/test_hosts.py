@@ -93,6 +93,17 @@ def test_script_keeps_its_own_choice_of_variables(across: Across, options: str) 
     assert ([node["ranks"] for node in report["nodes"]], report["gaps"]) == ([[0], [1]], [])
 
 
+@pytest.mark.parametrize("mpi", [MPICH], ids=str)
+def test_jobs_that_share_a_port_are_told_apart_on_every_host(across: Across) -> None:
+    across.cluster.boot()
+    across.parlens.shell.env["MPIEXEC_PORT_RANGE"] = "20000:20099"
+    job = " ".join(map(str, across.command(Case("crashes.c", "mpi-abort"))))
+    run = across.parlens.run("--", "sh", "-c", f"{job} first; {job} second")
+    assert [(finding["id"], finding["ranks"]) for finding in run.report["findings"]] == [("crash", [1])] * 2
+    assert run.report["ranks"] == 4
+    assert_whole(run)
+
+
 def test_run_on_one_node_opens_no_port(across: Across) -> None:
     (host,) = across.cluster.boot(1)
     job = across.hold(ranks_per_host=2)

@@ -77,7 +77,7 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
         return ending->process->end.order != 0 && !follows_from_error && !launcher_was_killed &&
                all_ranks_are_known(job);
     case ENDING_MPI_ERROR:
-        return !follows_from_error && (ending->mpi->abort.site || !launcher_was_killed);
+        return !follows_from_error && ((ending->mpi && ending->mpi->abort.site) || !launcher_was_killed);
     case ENDING_ABORT:
     case ENDING_NO_FINALIZE:
     case ENDING_NO_INIT:

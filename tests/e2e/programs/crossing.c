@@ -31,7 +31,7 @@ static void receive_both(void)
     int early;
     MPI_Irecv(&early, 1, MPI_INT, MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &request);
     MPI_Send(&rank, 1, MPI_INT, 0, OTHER_TAG, MPI_COMM_WORLD);
-    MPI_Recv(&value, 1, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* HERE: cut */
+    MPI_Recv(&value, 1, MPI_INT, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 

@@ -14,7 +14,7 @@ static void send_on(void)
     fflush(stdout);
     getchar();
     int *volatile address = chosen("segv") ? NULL : &value;
-    *address = 1; /* HERE: segv */ // NOLINT(clang-analyzer-core.NullDereference)
+    *address = 1; // NOLINT(clang-analyzer-core.NullDereference)
     for (int round = 0; round < ROUNDS; round++) {
         MPI_Send(&value, 1, MPI_INT, 1, TAG, MPI_COMM_WORLD);
         usleep(PAUSE_MICROSECONDS);
