@@ -29,7 +29,7 @@ bool mpi_library_fingerprint(const char *library, uint64_t *fingerprint)
     size_t length = status.st_size < HASHED_BYTES ? (size_t)status.st_size : HASHED_BYTES;
     void *start = mmap(NULL, length, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
-    if (start == MAP_FAILED)
+    if (!start || start == MAP_FAILED)
         return false;
     *fingerprint = XXH64(start, length, (uint64_t)status.st_size);
     munmap(start, length);

@@ -66,9 +66,9 @@ const struct command PROBE_COMMAND = {
     .summary = "Build a probe for another MPI, or list the probes",
     .details = "Example:\n"
                "  parlens probe build --mpicc /opt/mpich/bin/mpicc\n\n"
-               "A probe is the part of Parlens that runs in the ranks. Yours are kept in $PARLENS_PROBE_DIR, "
-               "or else\n"
-               "in parlens/probes under $XDG_DATA_HOME or ~/.local/share. Every node must see that folder.\n"
+               "A probe is the part of Parlens that runs in the ranks. Yours are kept in\n"
+               "$PARLENS_PROBE_DIR, or else in parlens/probes under $XDG_DATA_HOME or\n"
+               "~/.local/share. Every node must see that folder.\n"
                "The exit status is 125 if a build fails.\n",
     .options = OPTIONS,
     .option_count = COUNT_OF(OPTIONS),

@@ -35,6 +35,9 @@ function(parlens_mpi_probe family package)
   parlens_guest(parlens-${family} ${mpi_probe_sources})
   target_include_directories(parlens-${family} SYSTEM PRIVATE ${MPI_${family}_INCLUDE_DIRS} ${BLOCKS_INCLUDE_DIRS})
   target_link_libraries(parlens-${family} PRIVATE PkgConfig::LIBUNWIND)
+  # Only `parlens probe build` compiles this file. The target tells editors and linters how.
+  add_library(trial-${family} OBJECT EXCLUDE_FROM_ALL trial.c)
+  target_include_directories(trial-${family} SYSTEM PRIVATE ${MPI_${family}_INCLUDE_DIRS})
 endfunction()
 
 parlens_mpi_probe(openmpi ompi-c)

@@ -1,5 +1,7 @@
-"""A site that is not Debian: MPIs from conda-forge, a read-only Parlens without built-in probes, and a user who is
-not root and has no headers of libunwind or xxHash."""
+"""A site with MPIs from conda-forge and a read-only Parlens without built-in probes.
+
+Its user is not root, and has no headers of libunwind or xxHash.
+"""
 
 import os
 import shutil
