@@ -17,6 +17,7 @@ from harness.mounts import Mounts
 from harness.mpis import MPICH, OPENMPI, Builder, Mpi
 from harness.processes import Result, becomes_true, descendants, is_alive, name_of
 
+TRIMMED = Path(__file__).resolve().parents[1] / "fixtures/format-2/trimmed"
 SEED = 2718
 OFFSETS = 30
 STORED: tuple[str, ...] = ()
@@ -109,6 +110,35 @@ def test_files_that_were_never_written(recording: Recording) -> None:
         for _, report in recording.reports_with(name, None):
             assert error_ids(report) == recording.error_ids
             assert report["gaps"] or report == whole, name
+
+
+@pytest.mark.parametrize(
+    ("name", "survives"), [("events.log", "deadlock"), ("events.log.6", None)], ids=["summary", "segment"]
+)
+def test_damaged_file_of_a_trimmed_run(
+    parlens: Parlens, tmp_path: Path, name: str, survives: str | None
+) -> None:
+    folder = tmp_path / RUN_DIRECTORY
+    shutil.copytree(TRIMMED, folder)
+    whole = parlens.report(folder, *REANALYSED)
+    content = (folder / name).read_bytes()
+
+    def check() -> None:
+        report = parlens.report(folder, *REANALYSED)
+        # The program has a potential deadlock too, which the real one hides.
+        assert set(error_ids(report)) <= {*error_ids(whole), "potential-deadlock"}
+        assert survives is None or survives in error_ids(report)
+        assert set(report["gaps"]) - set(whole["gaps"])
+
+    for offset in offsets(len(content)):
+        (folder / name).write_bytes(content[:offset])
+        check()
+        damaged = bytearray(content)
+        damaged[offset] ^= 0x55
+        (folder / name).write_bytes(damaged)
+        check()
+    (folder / name).unlink()
+    check()
 
 
 def test_parlens_killed_together_with_the_job(

@@ -1,5 +1,9 @@
 """Faults that the run itself did not show: other choices of MPI's would hang it, or change its matches."""
 
+import os
+from collections.abc import Iterator
+
+import pytest
 from harness.cases import Case, clean, deadlock, for_each
 from harness.command import Parlens, error_ids
 from harness.mpis import OPENMPI, Builder, Mpi
@@ -30,6 +34,16 @@ def test_verdict(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None
     case.check(case.run(parlens, build, mpi))
 
 
+@pytest.fixture
+def one_core() -> Iterator[None]:
+    """With an idle core, the history would be taken during the run."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+@pytest.mark.usefixtures("one_core")
 def test_a_long_history_is_cut_short_and_says_so(parlens: Parlens, build: Builder) -> None:
     run = parlens.run("-n", 1, build("late_mismatch.c", OPENMPI))
     assert error_ids(run.report) == ["deadlock"]

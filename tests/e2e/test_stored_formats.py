@@ -36,6 +36,7 @@ EXPECTED_IDS = {
     "format-1/python": {"deadlock"},
     "format-1/collectives": set(),
     "format-1/checks": {"type-mismatch", "rma-race", "potential-deadlock", "message-race", "resource-leak"},
+    "format-2/trimmed": {"deadlock", "type-mismatch", "message-race"},
 }
 
 

@@ -12,6 +12,7 @@
 enum {
     RANKS = 4,
     TAGS = 3,
+    KINDS_OF_STEP = 8,
     STOP_TAG = 100,
     FAULT_TAG = 200,
     SHORT_STEPS = 40,
@@ -115,7 +116,7 @@ static void cancel_and_receive(struct script *script, uint64_t request, int tag)
 static void take_legal_step(struct script *script)
 {
     int source = random_below(RANKS);
-    int kind = random_below(8);
+    int kind = random_below(KINDS_OF_STEP);
     if (kind == 0)
         shift(script);
     else if (kind == 1)
@@ -143,13 +144,13 @@ static void commit(struct script *script, enum fault fault)
 }
 
 /* Its streams are a few steps apart at most, as in life. */
-static struct script *generate_job(uint64_t seed, int steps, enum fault fault)
+static struct script *generate_job(uint64_t seed, int steps, enum fault fault, int fault_before)
 {
     random_seed(seed);
     struct script *script = script_create(RANKS);
     uint64_t stop = script_irecv(script, 1, 0, STOP_TAG);
     take_turns(script);
-    int faulty_step = random_below(steps);
+    int faulty_step = random_below(fault_before);
     for (int step = 0; step < steps; step++) {
         take_legal_step(script);
         commit(script, step == faulty_step ? fault : NO_FAULT);
@@ -203,7 +204,7 @@ static void a_checkpoint_and_the_rest_equal_the_whole(void **state)
 {
     (void)state;
     for (uint64_t round = 0; round < ROUNDS; round++) {
-        struct script *script = generate_job(round, SHORT_STEPS, round % FAULTS);
+        struct script *script = generate_job(round, SHORT_STEPS, round % FAULTS, SHORT_STEPS);
         int cut = random_below((int)arrlen(script->batches));
         struct replay *start = replay_start_of(script, cut);
         uint8_t *checkpoint = checkpoint_of(start);
@@ -223,14 +224,15 @@ static void a_checkpoint_and_the_rest_equal_the_whole(void **state)
 static void a_scribbled_checkpoint_is_refused_or_gives_a_report(void **state)
 {
     (void)state;
-    struct script *script = generate_job(0, SHORT_STEPS, UNMATCHED);
+    struct script *script = generate_job(0, SHORT_STEPS, UNMATCHED, SHORT_STEPS);
     int refused = 0;
     for (int round = 0; round < DAMAGE_ROUNDS; round++) {
         int cut = random_below((int)arrlen(script->batches));
         struct replay *replay = replay_start_of(script, cut);
         uint8_t *checkpoint = checkpoint_of(replay);
         replay_destroy(replay);
-        checkpoint[random_below((int)arrlen(checkpoint))] = (uint8_t)random_below(random_below(2) ? 8 : 256);
+        checkpoint[random_below((int)arrlen(checkpoint))] =
+            (uint8_t)random_below(random_below(2) ? KIND_COUNT : UINT8_MAX);
         replay = replay_from_checkpoint(checkpoint);
         refused += replay == NULL;
         for (int i = cut; replay && i < arrlen(script->batches); i++)
@@ -302,8 +304,8 @@ static struct diagnosis *diagnose_files(const struct recording *recording)
 static void record(const struct recording *recording, const struct script *script, enum fault fault)
 {
     FOR_EACH (batch, script->batches) {
-        memcpy(arraddnptr(recording->journal->batches[LANE_EVENTS].bytes, arrlenu(*batch)), *batch,
-               arrlenu(*batch));
+        FOR_EACH (byte, *batch)
+            arrput(recording->journal->batches[LANE_EVENTS].bytes, *byte);
         if (random_below(MOST_BATCHES_PER_BLOCK) != 0)
             continue;
         journal_store(recording->journal);
@@ -339,7 +341,7 @@ static struct diagnosis *finish_recording(struct recording *recording)
 
 static struct diagnosis *run_trimmed(uint64_t seed, enum fault fault, struct archive_limits limits)
 {
-    struct script *script = generate_job(seed, LONG_STEPS, fault);
+    struct script *script = generate_job(seed, LONG_STEPS, fault, LONG_STEPS);
     assert_int_equal(shows(script_diagnose_fully(script), fault), fault != NO_FAULT);
     struct recording recording = start_recording(limits);
     record(&recording, script, fault);
@@ -374,6 +376,25 @@ static void a_history_without_time_says_what_it_left_out(void **state)
     }
 }
 
+static void early_findings_outlive_the_loss_of_a_rank(void **state)
+{
+    (void)state;
+    for (enum fault fault = NO_FAULT; fault <= RACE; fault++) {
+        struct script *script = generate_job(fault, LONG_STEPS, fault, SHORT_STEPS);
+        struct recording recording =
+            start_recording((struct archive_limits){.max_size = MAX_SIZE, .is_thorough = true});
+        record(&recording, script, fault);
+        script_destroy(script);
+        /* A kill would leave them too. */
+        assert_int_equal(shows(diagnose_files(&recording), fault), fault != NO_FAULT);
+        journal_note(recording.journal, NOTE_UNRECORDED, VALUES(RANKS), NULL);
+        journal_store(recording.journal);
+        struct diagnosis *diagnosis = finish_recording(&recording);
+        assert_true(has_gap(diagnosis, "while the record of a rank was incomplete"));
+        assert_int_equal(shows(diagnosis, fault), fault != NO_FAULT);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -381,6 +402,7 @@ int main(void)
         cmocka_unit_test(a_scribbled_checkpoint_is_refused_or_gives_a_report),
         cmocka_unit_test(a_trimmed_run_has_the_findings_of_the_whole),
         cmocka_unit_test(a_history_without_time_says_what_it_left_out),
+        cmocka_unit_test(early_findings_outlive_the_loss_of_a_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,9 +91,9 @@ void code_indexes(struct coder *coder, int **vector, int limit);
 #define CODE_REFERENCE(coder, kind, field) ((field) = code_reference(coder, kind, field))
 
 /* When reading, the vector is first replaced by one of zeroed items. */
-#define CODE_EACH(coder, item, vector)                                                      \
-    for (typeof(&*(vector)) item = (vector) = code_length(coder, vector, sizeof *(vector)), \
-                            item##_end = item ? item + arrlen(item) : NULL;                 \
+#define CODE_EACH(coder, item, vector)                                                               \
+    for (typeof(&*(vector)) item = (vector) = code_length(coder, vector, sizeof(typeof(*(vector)))), \
+                            item##_end = item ? item + arrlen(item) : NULL;                          \
          item != item##_end; item++)
 
 /* `code_entry` takes the coder and pointers to a key and its value. */

@@ -40,7 +40,7 @@ static void code_mismatch(struct coder *coder, struct communicator *comm)
     size_t size = arrlenu(comm->ranks);
     if (!code_number(coder, comm->mismatch != NULL))
         return;
-    if (coder->is_reading) {
+    if (!comm->mismatch) {
         comm->mismatch = NEW(struct mismatch);
         comm->mismatch->calls = allocate(size, sizeof *comm->mismatch->calls);
         comm->mismatch->site_is_borrowed = allocate(size, sizeof(bool));
@@ -81,7 +81,7 @@ static void code_standing(struct coder *coder, struct communicator *comm)
     int size = communicator_size(comm);
     if (!code_number(coder, comm->standing != NULL))
         return;
-    if (coder->is_reading) {
+    if (!comm->standing) {
         comm->standing = NEW(struct window_standing);
         comm->standing->size = size;
         comm->standing->members = allocate((size_t)size, sizeof(struct member_standing));
@@ -107,7 +107,7 @@ static void code_standing(struct coder *coder, struct communicator *comm)
 
 static void code_communicator(struct coder *coder, struct identity *identity, struct communicator **entry)
 {
-    struct communicator *comm = *entry = coder->is_reading ? NEW(struct communicator) : *entry;
+    struct communicator *comm = *entry = *entry ? *entry : NEW(struct communicator);
     code_introduce(coder, SHARED_COMM, comm);
     CODE(coder, identity->parent);
     CODE(coder, identity->ordinal);

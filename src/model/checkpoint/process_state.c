@@ -271,8 +271,9 @@ static void code_handles(struct coder *coder, struct mpi_process *process)
 /* When reading, `process` is NULL, and its first thread brings it. */
 static struct mpi_process *code_thread_streams(struct coder *coder, struct mpi_process *process)
 {
-    for (size_t i = 0, count = code_count(coder, process ? arrlenu(process->threads) : 0); i < count; i++) {
-        uint64_t number = code_number(coder, coder->is_reading ? 0 : process->threads[i]->stream->number);
+    struct mpi_thread *const *known = process ? process->threads : NULL;
+    for (size_t i = 0, count = code_count(coder, arrlenu(known)); i < count; i++) {
+        uint64_t number = code_number(coder, known ? known[i]->stream->number : 0);
         struct stream *stream = run_find_stream(coder->replay->run, number);
         if (!coder_require(coder, stream && stream->model == MODEL_MPI && !stream->model_state &&
                                       stream->process->model_state == process))

@@ -65,7 +65,7 @@ void code_sightings(struct coder *coder)
     struct mpi_model *model = coder->replay->mpi;
     if (!code_number(coder, model->buffer_notes != NULL))
         return;
-    if (coder->is_reading) {
+    if (!model->buffer_notes) {
         model->buffer_notes = NEW(struct buffer_notes);
         hmdefault(model->buffer_notes->tracks, -1);
     }

@@ -1,5 +1,5 @@
-/* Three ranks talk for long. The first argument chooses faults, and the second when they come: "early",
- * "middle" or "late". A third one, "hang" or "sleep", says how the run ends. */
+/* Three or four ranks talk for long. The first argument chooses faults, and the second when they come:
+ * "early", "middle" or "late". A third one, "hang" or "sleep", says how the run ends. */
 #include "scenario.h"
 
 enum {
