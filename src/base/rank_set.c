@@ -26,9 +26,9 @@ bool rank_set_has(const int *set, int rank)
 
 void rank_set_add(int **set, int rank)
 {
-    ptrdiff_t at = first_not_below(*set, rank);
-    if (at < arrlen(*set) && (*set)[at] == rank)
+    if (rank_set_has(*set, rank))
         return;
+    ptrdiff_t at = first_not_below(*set, rank);
     arrput(*set, rank);
     memmove(*set + at + 1, *set + at, (size_t)(arrlen(*set) - 1 - at) * sizeof **set);
     (*set)[at] = rank;

@@ -35,15 +35,16 @@ static int by_size(const void *left, const void *right)
     return difference ? difference : first->ranks[0] - second->ranks[0];
 }
 
-/* Returns the number of camps if there is none. */
-static ptrdiff_t agreeing_camp(const struct camp *camps, const ptrdiff_t *candidates,
-                               const struct collective_call *call)
+/* Finds or adds. `candidates` is a vector of the camps that it may agree with. */
+static struct camp *camp_of(struct camp **camps, ptrdiff_t **candidates, const struct collective_call *call)
 {
-    FOR_EACH (index, candidates) {
-        if (collective_calls_agree(&camps[*index].call, call))
-            return *index;
+    FOR_EACH (index, *camps ? *candidates : NULL) {
+        if (collective_calls_agree(&(*camps)[*index].call, call))
+            return &(*camps)[*index];
     }
-    return arrlen(camps);
+    arrput(*candidates, arrlen(*camps));
+    arrput(*camps, ((struct camp){.call = *call}));
+    return &arrlast(*camps);
 }
 
 /* The smallest camp comes first: it is the one that went astray. */
@@ -58,14 +59,10 @@ static struct camp *form_camps(const struct communicator *comm)
             continue;
         ptrdiff_t **candidates =
             &camps_by_root[call->root < 0 || communicator_is_inter(comm) ? 0 : call->root];
-        ptrdiff_t index = agreeing_camp(camps, *candidates, call);
-        if (index == arrlen(camps)) {
-            arrput(camps, ((struct camp){.call = *call}));
-            arrput(*candidates, index);
-        }
-        collective_call_complete(&camps[index].call, call);
-        arrput(camps[index].members, member);
-        rank_set_add(&camps[index].ranks, comm->ranks[member]);
+        struct camp *camp = camp_of(&camps, candidates, call);
+        collective_call_complete(&camp->call, call);
+        arrput(camp->members, member);
+        rank_set_add(&camp->ranks, comm->ranks[member]);
     }
     for (int root = 0; root < communicator_size(comm); root++)
         arrfree(camps_by_root[root]);

@@ -21,9 +21,9 @@ static struct communicator *add(struct job *job, struct identity identity, const
                                   .job = job,
                                   .kind = (enum object_kind)identity.kind,
                                   .made_at = made_at,
-                                  .ranks = ranks,
                                   .first_group_size = first_group_size,
                                   .members = allocate(arrlenu(ranks), sizeof *comm->members)};
+    comm->ranks = ranks;
     hmput(job->comms, identity, comm);
     return comm;
 }

@@ -100,22 +100,24 @@ void clock_advance(struct vector_clock **held, int holder, int size, int rank, u
     if (clock_knows(*held, rank) >= tick)
         return;
     for (int height = height_for(size);; height--) {
-        if (!*held)
-            replace(held, copy_of(&(struct vector_clock){.height = height}));
-        else if ((*held)->references > 1)
-            replace(held, copy_of(*held));
-        mark_changed(*held, holder);
-        if (height == 0)
-            break;
-        held = &(*held)->parts[slot_of(rank, height)];
+        struct vector_clock *part = *held;
+        if (!part || part->references > 1) {
+            part = copy_of(part ? part : &(struct vector_clock){.height = height});
+            replace(held, part);
+        }
+        mark_changed(part, holder);
+        if (height == 0) {
+            part->ticks[slot_of(rank, 0)] = tick;
+            return;
+        }
+        held = &part->parts[slot_of(rank, height)];
     }
-    (*held)->ticks[slot_of(rank, 0)] = tick;
 }
 
-static bool surely_knows(const struct vector_clock *part, const struct vector_clock *other)
+static bool surely_knows(const struct vector_clock *wiser, const struct vector_clock *part)
 {
-    return other->known_by == part->serial ||
-           (part->holder != NO_HOLDER && part->holder == other->holder && part->serial > other->serial);
+    return part->known_by == wiser->serial ||
+           (wiser->holder != NO_HOLDER && wiser->holder == part->holder && wiser->serial > part->serial);
 }
 
 /* Returns one of the two if it knows it all, and else a part that nothing refers to yet. */
