@@ -88,10 +88,44 @@ static void empty_folder(const char *path)
         closedir(listing);
 }
 
+/* A rank holds the folder's own lock while it starts an agent there. */
+static void remove_if_forsaken(const char *path)
+{
+    struct ring_hub hub = {0};
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    int hub_file = openat(folder, RING_HUB_NAME, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (hub_file >= 0 && read(hub_file, &hub, sizeof hub) == sizeof hub && hub.far_agent &&
+        flock(folder, LOCK_EX | LOCK_NB) == 0)
+        ring_folder_remove(ring_folder_reclaim(path));
+    if (hub_file >= 0)
+        close(hub_file);
+    close(folder);
+}
+
+/* A batch system may kill every far agent, and so leave an almost empty folder of each job. */
+static void sweep_beside(const char *path)
+{
+    int parent_length = (int)(path_leaf(path) - path);
+    char *parent = text_format("%.*s", parent_length, path);
+    DIR *listing = opendir(parent);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char *sibling = text_format("%s%s", parent, entry->d_name);
+        if (strncmp(entry->d_name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) == 0 && strcmp(sibling, path) != 0)
+            remove_if_forsaken(sibling);
+        free(sibling);
+    }
+    if (listing)
+        closedir(listing);
+    free(parent);
+}
+
 struct ring_folder *ring_folder_adopt_far(const char *path)
 {
     if (strncmp(path_leaf(path), FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0)
         return NULL;
+    sweep_beside(path);
     struct ring_folder *forsaken = ring_folder_reclaim(path);
     if (forsaken) {
         forsaken->hub->closed = true;

@@ -20,8 +20,8 @@ struct ring_folder *ring_folder_create(struct error *err);
  */
 struct ring_folder *ring_folder_reclaim(const char *path);
 
-/* For a far node's agent, in a folder that a rank has made. What a dead agent left there is deleted. NULL if
- * it cannot be had. */
+/* For a far node's agent, in a folder that a rank has made. What dead far agents left there or beside it is
+ * deleted. NULL if it cannot be had. */
 struct ring_folder *ring_folder_adopt_far(const char *path);
 
 /* A vector of what the probes said they could not record. */

@@ -70,6 +70,25 @@ static bool runs_launcher(pid_t pid)
            (proc_read(pid, "cmdline", name, sizeof name) > 0 && is_launcher(name));
 }
 
+struct launcher_process *launchers_below(void)
+{
+    pid_t *family = NULL;
+    arrput(family, getpid());
+    process_tree_expand(&family);
+    struct launcher_process *launchers = NULL;
+    for (ptrdiff_t i = 1; i < arrlen(family); i++) {
+        pid_t parent = proc_parent(family[i]);
+        FOR_EACH (launcher, launchers) {
+            if (launcher->process.pid == parent)
+                launcher->child = family[i];
+        }
+        if (runs_launcher(family[i]) && !runs_launcher(parent))
+            arrput(launchers, ((struct launcher_process){process_identify(family[i]), 0}));
+    }
+    arrfree(family);
+    return launchers;
+}
+
 pid_t process_launcher(pid_t pid, pid_t *child)
 {
     pid_t launcher = 0;

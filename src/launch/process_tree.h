@@ -26,6 +26,14 @@ bool process_is_alive(struct identified_process process);
 /* Adds to a vector of processes all their descendants, parents before their children. */
 void process_tree_expand(pid_t **family);
 
+struct launcher_process {
+    struct identified_process process;
+    pid_t child; /* any one, or 0 */
+};
+
+/* A vector of the launchers that descend from this process. */
+struct launcher_process *launchers_below(void);
+
 /* The nearest launcher between a process and this one, or 0. Sets `child` to the launcher's child on the way.
  */
 pid_t process_launcher(pid_t pid, pid_t *child);

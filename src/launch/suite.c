@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/correctness/first_ending.h"
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/proc.h"
@@ -22,6 +23,7 @@ struct launched {
 struct launch {
     struct identified_process launcher;
     struct launched *ranks; /* a vector */
+    bool has_far_ranks;
 };
 
 struct suite {
@@ -89,28 +91,84 @@ static pid_t pid_of(const struct suite *suite, const struct mpi_process *mpi)
     return watched && !watched->death_order ? watched->life.pid : 0;
 }
 
-static void add_to_launch(struct suite *suite, const struct mpi_process *mpi)
+static bool is_same_process(struct identified_process first, struct identified_process second)
+{
+    return first.pid && first.pid == second.pid && first.start_time == second.start_time;
+}
+
+static struct launch *launch_by(const struct suite *suite, struct identified_process launcher)
+{
+    FOR_EACH (launch, suite->launches) {
+        if (is_same_process(launch->launcher, launcher))
+            return launch;
+    }
+    return NULL;
+}
+
+/* A launch that spans nodes is known by its key. */
+static struct launch *launch_of_fellows(const struct suite *suite, const struct process *process)
+{
+    FOR_EACH (launch, suite->launches) {
+        bool spans_nodes = launch->has_far_ranks || process->node->number != ROOT_NODE;
+        if (spans_nodes && same_launch(launch->ranks[0].mpi->process, process))
+            return launch;
+    }
+    return NULL;
+}
+
+/* A far rank's launcher is known only if no other is without ranks. */
+static struct launcher_process sole_unclaimed_launcher(const struct suite *suite)
+{
+    struct launcher_process found = {0};
+    int count = 0;
+    struct launcher_process *launchers = launchers_below();
+    FOR_EACH (launcher, launchers) {
+        if (!launch_by(suite, launcher->process) && ++count == 1)
+            found = *launcher;
+    }
+    arrfree(launchers);
+    return count == 1 ? found : (struct launcher_process){0};
+}
+
+static struct launch *new_launch(struct suite *suite, struct identified_process launcher)
+{
+    arrput(suite->launches, (struct launch){.launcher = launcher});
+    return &arrlast(suite->launches);
+}
+
+static void add_far_rank(struct suite *suite, const struct mpi_process *mpi)
+{
+    struct launched rank = {.mpi = mpi};
+    struct launch *launch = launch_of_fellows(suite, mpi->process);
+    if (!launch) {
+        struct launcher_process launcher = sole_unclaimed_launcher(suite);
+        launch = new_launch(suite, launcher.process);
+        rank.branch = launcher.child;
+    }
+    launch->has_far_ranks = true;
+    arrput(launch->ranks, rank);
+}
+
+static void add_near_rank(struct suite *suite, const struct mpi_process *mpi)
 {
     pid_t pid = pid_of(suite, mpi);
     struct launched rank = {.mpi = mpi};
     struct identified_process launcher = process_identify(pid ? process_launcher(pid, &rank.branch) : 0);
     if (!pid || pid == suite->command || launcher.pid == suite->command)
         return;
-    FOR_EACH (launch, launcher.pid ? suite->launches : NULL) {
-        if (launch->launcher.pid == launcher.pid && launch->launcher.start_time == launcher.start_time) {
-            arrput(launch->ranks, rank);
-            return;
-        }
-    }
-    struct launch launch = {.launcher = launcher};
-    arrput(launch.ranks, rank);
-    arrput(suite->launches, launch);
+    struct launch *launch = launch_of_fellows(suite, mpi->process);
+    launch = launch ? launch : launch_by(suite, launcher);
+    launch = launch ? launch : new_launch(suite, launcher);
+    if (launcher.pid)
+        launch->launcher = launcher;
+    arrput(launch->ranks, rank);
 }
 
 static bool launch_is_over(const struct launch *launch)
 {
     FOR_EACH (rank, launch->ranks) {
-        if (!rank->mpi->process->end.happened && rank->mpi->process->stop == STOP_NONE)
+        const struct process *process = rank->mpi->process;
+        if (!process->end.happened && process->stop == STOP_NONE && !process_is_cut_off(process))
             return false;
     }
     return !process_is_alive(launch->launcher);
@@ -156,9 +214,35 @@ static bool was_killed_from_outside(const struct launch *launch)
     return is_orphan(launch, first) && !process->exit.stack;
 }
 
+/* Across nodes, the first deaths break the others' links, so those may fail inside MPI. */
+static bool was_killed_across_nodes(const struct run *run, const struct launch *launch)
+{
+    struct ending *endings = NULL;
+    bool has_orphan = false;
+    bool may_be_own_doing = false;
+    FOR_EACH (rank, launch->ranks) {
+        const struct mpi_process *mpi = rank->mpi;
+        struct ending ending = ending_of(run, mpi->process);
+        has_orphan |= is_orphan(launch, rank);
+        may_be_own_doing |= (mpi->job && mpi->job->size > arrlen(launch->ranks)) ||
+                            mpi->process->stop != STOP_NONE || process_is_cut_off(mpi->process);
+        if (ending.kind != ENDING_NONE) {
+            may_be_own_doing |= !may_follow_from_network(&ending);
+            arrput(endings, ending);
+        }
+    }
+    bool was_killed =
+        endings && !may_be_own_doing && (has_orphan || first_ending(endings).kind == ENDING_DISMISSED);
+    arrfree(endings);
+    return was_killed;
+}
+
 static void close_launch(struct suite *suite, struct launch *launch)
 {
-    FOR_EACH (rank, was_killed_from_outside(launch) ? launch->ranks : NULL) {
+    bool was_killed = launch->launcher.pid != suite->command &&
+                      (launch->has_far_ranks ? was_killed_across_nodes(suite->replay->run, launch)
+                                             : was_killed_from_outside(launch));
+    FOR_EACH (rank, was_killed ? launch->ranks : NULL) {
         if (!ended_well(rank->mpi))
             agent_stop_process(suite->agent, rank->mpi->process->number, STOP_OUTSIDE);
     }
@@ -168,8 +252,13 @@ static void close_launch(struct suite *suite, struct launch *launch)
 void suite_follow(struct suite *suite)
 {
     struct mpi_process *const *processes = suite->replay->mpi->processes;
-    while (suite->processes_seen < arrlenu(processes))
-        add_to_launch(suite, processes[suite->processes_seen++]);
+    for (; suite->processes_seen < arrlenu(processes); suite->processes_seen++) {
+        const struct mpi_process *mpi = processes[suite->processes_seen];
+        if (mpi->process->node->number == ROOT_NODE)
+            add_near_rank(suite, mpi);
+        else
+            add_far_rank(suite, mpi);
+    }
     for (ptrdiff_t i = arrlen(suite->launches) - 1; i >= 0; i--) {
         if (launch_is_over(&suite->launches[i])) {
             close_launch(suite, &suite->launches[i]);

@@ -66,6 +66,8 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
     const struct process_end *command = &file->run->command_end;
     bool launcher_was_killed = command->happened && WIFSIGNALED(command->wait_status) && job && job->size > 1;
     bool follows_from_error = case_is_explained(file, job);
+    if (launcher_was_killed && arrlen(file->run->nodes) > 1 && may_follow_from_network(ending))
+        return false;
     switch (ending->kind) {
     case ENDING_FAULT:
         if (was_overwritten(file, ending))
