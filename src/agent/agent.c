@@ -126,7 +126,7 @@ static bool open_stream(struct agent *agent, uint32_t number)
     else
         ring_reader_close(&stream.reader);
     /* Nobody would recover it on a far node, so it must not outlast an agent that is killed. */
-    if (owner && agent->rings->hub->far_agent)
+    if (owner && agent->rings->hub->is_far)
         delete_ring(agent, number);
     return owner != NULL;
 }
@@ -134,7 +134,7 @@ static bool open_stream(struct agent *agent, uint32_t number)
 static void open_new_streams(struct agent *agent)
 {
     uint32_t last = agent->rings->hub->last_stream;
-    uint32_t limit = agent->rings->hub->far_agent ? STREAMS_PER_FAR_NODE : MAX_STREAMS;
+    uint32_t limit = agent->rings->hub->is_far ? STREAMS_PER_FAR_NODE : MAX_STREAMS;
     while (agent->last_stream < last && agent->last_stream < limit - 1)
         arrput(agent->unopened, ++agent->last_stream);
     ptrdiff_t left = 0;

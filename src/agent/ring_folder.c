@@ -32,7 +32,8 @@ static int open_hub(struct ring_folder *folder, bool is_new)
     folder->hub_file =
         open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), S_IRUSR | S_IWUSR);
     free(path);
-    struct ring_hub contents = {.layout = RING_LAYOUT};
+    struct ring_hub contents = {
+        .layout = RING_LAYOUT, .agent = getpid(), .pid_namespace = proc_own_pid_namespace()};
     struct stat status;
     if (folder->hub_file < 0 || flock(folder->hub_file, LOCK_EX | LOCK_NB) < 0 ||
         (is_new && write(folder->hub_file, &contents, sizeof contents) != sizeof contents) ||
@@ -96,7 +97,7 @@ static void remove_if_forsaken(const char *path)
     if (folder < 0)
         return;
     int hub_file = openat(folder, RING_HUB_NAME, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (hub_file >= 0 && read(hub_file, &hub, sizeof hub) == sizeof hub && hub.far_agent &&
+    if (hub_file >= 0 && read(hub_file, &hub, sizeof hub) == sizeof hub && hub.is_far &&
         flock(folder, LOCK_EX | LOCK_NB) == 0)
         ring_folder_remove(ring_folder_reclaim(path));
     if (hub_file >= 0)
@@ -134,11 +135,13 @@ struct ring_folder *ring_folder_adopt_far(const char *path)
     }
     struct ring_folder *folder = folder_at(text_copy(path));
     if (open_hub(folder, true) < 0) {
+        /* Unless the hub is another agent's, which was never opened. */
+        if (folder->hub_file >= 0)
+            empty_folder(path);
         ring_folder_close(folder);
         return NULL;
     }
-    folder->hub->far_agent = getpid();
-    folder->hub->pid_namespace = proc_own_pid_namespace();
+    folder->hub->is_far = true;
     return folder;
 }
 

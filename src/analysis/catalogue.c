@@ -58,7 +58,7 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "It is judged only when the job is ended, after 1 s of polling, and only if no rank or "
                 "thread\n"
                 "can still act. A loop that computes or reads MPI_Wtime between polls stays a stall. A loop\n"
-                "that gives up by a counter or another clock looks endless until it does.\n",
+                "that ends by a counter, another clock or a file looks endless until it does.\n",
         },
     [FINDING_COLLECTIVE_MISMATCH] =
         {

@@ -48,9 +48,12 @@ static struct node_summary summarize(const struct node *node)
 static void describe_loss(struct case_file *file, const struct node *node, const int *ranks)
 {
     double seconds = (double)node->last_heard_ms / MILLISECONDS_PER_SECOND;
-    const char *how = node->last_heard_ms
-                          ? phrase(file, "%.1f s into the run: it or its agent died, or was cut off", seconds)
-                          : "when the root's agent died";
+    const char *how =
+        node->last_heard_ms
+            ? phrase(file, "%.1f s into the run: it or its agent died, or was cut off%s", seconds,
+                     node->transport == TRANSPORT_DIRECTORY ? ", or could not write to the run directory"
+                                                            : "")
+            : "when the root's agent died";
     sentences_add(&file->diagnosis->gaps,
                   "node %s was lost %s; what %s did after that is unknown, and nothing is concluded from it",
                   host_of(node), how, ranks ? phrase_ranks(file, ranks) : "its ranks");

@@ -40,7 +40,8 @@ static bool kill_if(const struct dismissal *dismissal, enum process_role role, b
     return some_live;
 }
 
-bool dismissal_advance(struct dismissal *dismissal)
+/* Returns true, and has freed everything, once there is nothing more to do. */
+static bool dismissal_advance(struct dismissal *dismissal)
 {
     uint64_t waited_ms = clock_milliseconds() - dismissal->start_ms;
     bool is_out_of_time = waited_ms > LAUNCHER_GRACE_MS;
@@ -53,4 +54,12 @@ bool dismissal_advance(struct dismissal *dismissal)
     kill_if(dismissal, ROLE_SPARE_LAUNCHER, true);
     arrfree(dismissal->members);
     return true;
+}
+
+void dismissals_advance(struct dismissal **dismissals)
+{
+    for (ptrdiff_t i = arrlen(*dismissals) - 1; i >= 0; i--) {
+        if (dismissal_advance(&(*dismissals)[i]))
+            arrdel(*dismissals, i);
+    }
 }

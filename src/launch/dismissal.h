@@ -23,5 +23,5 @@ struct dismissal {
 /* Asks the processes of a vector, parents before their children, to terminate. */
 struct dismissal dismissal_begin(const pid_t *family);
 
-/* Kills those that are overdue. Returns true, and has freed everything, once there is nothing more to do. */
-bool dismissal_advance(struct dismissal *dismissal);
+/* Kills those that are overdue, and takes off the vector each dismissal that has nothing more to do. */
+void dismissals_advance(struct dismissal **dismissals);

@@ -8,6 +8,9 @@
 enum {
     /* Time enough to miss a dead parent, to try the root, and to turn to the run directory. */
     LOST_AFTER_MS = LINK_PATIENCE_MS + JOIN_PATIENCE_MS + 3 * MILLISECONDS_PER_SECOND,
+    /* Once the job is over, its ranks have waited for their events to arrive, and the user waits for the
+     * report. */
+    LOST_AT_END_AFTER_MS = 2500,
     NOTE_CLOCK_EVERY_MS = 10 * MILLISECONDS_PER_SECOND
 };
 
@@ -15,7 +18,9 @@ static void note_loss(struct far_node *node, bool is_lost, struct journal *journ
 {
     node->is_lost = is_lost;
     uint64_t heard_ms = node->link.heard_ms > start_ms ? node->link.heard_ms - start_ms : 1;
-    journal_note(journal, NOTE_NODE_LOST, VALUES(node->number, is_lost, heard_ms), NULL);
+    journal_note(journal, NOTE_NODE_LOST,
+                 VALUES(node->number, is_lost, heard_ms, node->link.heard_ms * NANOSECONDS_PER_MILLISECOND),
+                 NULL);
 }
 
 void far_node_lose(struct far_node *node, struct journal *journal, uint64_t start_ms)
@@ -33,9 +38,10 @@ void far_node_update(struct far_node *node, const struct tree_node *link, struct
         journal_note(journal, NOTE_NODE, VALUES(node->number, link->transport), link->host);
     node->is_named = true;
     node->noted_transport = link->transport;
+    bool is_hurried = node->job_is_over && link->transport == TRANSPORT_TCP;
     if (node->is_lost && was_heard)
         note_loss(node, false, journal, start_ms);
-    else if (clock_milliseconds() - link->heard_ms > LOST_AFTER_MS)
+    else if (clock_milliseconds() - link->heard_ms > (is_hurried ? LOST_AT_END_AFTER_MS : LOST_AFTER_MS))
         far_node_lose(node, journal, start_ms);
 }
 

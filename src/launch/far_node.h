@@ -12,6 +12,7 @@ struct far_node {
     enum node_transport noted_transport;
     bool is_named;
     bool is_lost;
+    bool job_is_over;          /* its owner sets it */
     struct parcel_label label; /* of its last parcel */
     uint64_t parcel_ms;        /* when that came; 0 before the first */
     uint64_t *event_ms;        /* a vector, by the stream's number there: when its last events came, or 0 */

@@ -255,8 +255,15 @@ static bool awaits_last_words(const struct fleet *fleet)
     return false;
 }
 
+void fleet_expect_end(struct fleet *fleet)
+{
+    FOR_EACH (node, fleet->nodes)
+        node->job_is_over = true;
+}
+
 void fleet_finish_far_nodes(struct fleet *fleet)
 {
+    fleet_expect_end(fleet);
     tree_root_read_mail(fleet->tree);
     collect_far_nodes(fleet);
     uint64_t start_ms = clock_milliseconds();
@@ -276,7 +283,10 @@ void fleet_finish_far_nodes(struct fleet *fleet)
 
 void fleet_dismiss(struct fleet *fleet)
 {
-    if (fleet->nodes)
+    /* While the run goes on, the next look would take the place of an order that has not been answered. */
+    if (!fleet->is_finished)
+        give_order(fleet, ORDER_DISMISS, NULL, ORDER_PATIENCE_MS);
+    else if (fleet->nodes)
         tree_root_ask(fleet->tree, ORDER_DISMISS, (struct cursor){0});
 }
 

@@ -47,6 +47,9 @@ uint64_t fleet_quiet_ms(const struct fleet *fleet, const struct process *process
 /* Ends the record of the job's ranks on far nodes. Returns whether it has ranks on no other. */
 bool fleet_stop_far_ranks(struct fleet *fleet, const struct job *job);
 
+/* For when the command has ended: a silent node is then given up sooner. */
+void fleet_expect_end(struct fleet *fleet);
+
 /* Ends the far nodes' records. A node whose last events do not come is lost. */
 void fleet_finish_far_nodes(struct fleet *fleet);
 

@@ -68,6 +68,8 @@ static int carry_on_alone(const struct supervision *plan, int supervisor_status)
 {
     plan->rings->hub->closed = true;
     mailbox_remove(plan->folder->path);
+    /* A provisional report would hide all that follows it. */
+    unlink(plan->folder->findings_path);
     tell_user("the agent died (%s); the job goes on, but is no longer watched",
               strsignal(WTERMSIG(supervisor_status)));
     struct run_stop stop = await_unwatched_job(plan);

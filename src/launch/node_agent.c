@@ -27,7 +27,9 @@ enum {
     MOST_KEPT_BYTES = 64 * 1024 * 1024,
     /* With no rank to serve, it waits this long for a silent root. */
     ROOT_PATIENCE_MS = 20 * 1000,
-    ROOT_PATIENCE_AT_END_MS = LINK_PATIENCE_MS
+    ROOT_PATIENCE_AT_END_MS = LINK_PATIENCE_MS,
+    /* Stopped processes are ended after this long, in case the order to do so was lost. */
+    DISMISSAL_PATIENCE_MS = 10 * 1000
 };
 
 struct node_agent {
@@ -42,6 +44,7 @@ struct node_agent {
     uint64_t ticket_place;
     struct identified_process *condemned; /* a vector: their record has ended */
     struct dismissal *dismissals;         /* a vector */
+    uint64_t stopped_ms;                  /* when the last of them was stopped */
     bool is_finished;
     bool is_terminated;
     bool may_leave;
@@ -147,6 +150,7 @@ static void stop_processes(struct node_agent *node, struct cursor body)
             continue;
         condemn(node, agent_find_process(node->agent, process));
         agent_stop_process(node->agent, process, STOP_HANG);
+        node->stopped_ms = clock_milliseconds();
     }
     agent_store(node->agent);
 }
@@ -217,6 +221,14 @@ static void obey_root(struct node_agent *node)
     node->busy_ms = clock_milliseconds();
 }
 
+static void advance_dismissals(struct node_agent *node)
+{
+    if (node->condemned && !node->is_finished &&
+        clock_milliseconds() - node->stopped_ms > DISMISSAL_PATIENCE_MS)
+        dismiss(node, (struct cursor){0});
+    dismissals_advance(&node->dismissals);
+}
+
 static bool is_needed(struct node_agent *node, const struct branch_state *state)
 {
     uint64_t now_ms = clock_milliseconds();
@@ -244,10 +256,7 @@ static void serve(struct node_agent *node, int signals)
         state = tree_branch_state(node->branch);
         collect(node, &state);
         obey_root(node);
-        for (ptrdiff_t i = arrlen(node->dismissals) - 1; i >= 0; i--) {
-            if (dismissal_advance(&node->dismissals[i]))
-                arrdel(node->dismissals, i);
-        }
+        advance_dismissals(node);
         if (!is_needed(node, &state))
             break;
     }

@@ -8,6 +8,7 @@
 #include "analysis/diagnose.h"
 #include "analysis/diagnosis_json.h"
 #include "base/json_file.h"
+#include "tree/mailbox.h"
 
 static void recover_leftover_rings(const struct run_folder *folder)
 {
@@ -21,6 +22,7 @@ static void recover_leftover_rings(const struct run_folder *folder)
     if (access(folder->findings_path, F_OK) == 0 ||
         agent_recover(rings, folder->events_path, UNKNOWN_STATUS, &err) == 0) {
         ring_folder_remove(rings);
+        mailbox_remove(folder->path);
     } else {
         tell_user("the run's last events are still in %s: %s", rings->path, err.text);
         ring_folder_close(rings);

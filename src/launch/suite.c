@@ -42,19 +42,11 @@ struct suite *suite_create(struct agent *agent, const struct replay *replay, pid
     return suite;
 }
 
-static void advance_dismissals(struct suite *suite)
-{
-    for (ptrdiff_t i = arrlen(suite->dismissals) - 1; i >= 0; i--) {
-        if (dismissal_advance(&suite->dismissals[i]))
-            arrdel(suite->dismissals, i);
-    }
-}
-
 void suite_destroy(struct suite *suite)
 {
     while (arrlen(suite->dismissals) > 0) {
         sleep_milliseconds(ADVANCE_EVERY_MS);
-        advance_dismissals(suite);
+        dismissals_advance(&suite->dismissals);
     }
     FOR_EACH (launch, suite->launches)
         arrfree(launch->ranks);
@@ -265,7 +257,7 @@ void suite_follow(struct suite *suite)
             arrdel(suite->launches, i);
         }
     }
-    advance_dismissals(suite);
+    dismissals_advance(&suite->dismissals);
 }
 
 static bool lists(const pid_t *pids, pid_t wanted)

@@ -104,6 +104,7 @@ static void notice_command_end(struct supervisor *supervisor)
     suite_reap(supervisor->suite, job);
     if (job->has_ended && !supervisor->command_end_ms) {
         supervisor->command_end_ms = clock_milliseconds();
+        fleet_expect_end(supervisor->fleet);
         journal_note(supervisor->journal, NOTE_COMMAND_END,
                      VALUES(clock_nanoseconds(), (uint64_t)job->wait_status), NULL);
     }

@@ -69,11 +69,9 @@ enum note_type {
     NOTE_PROCESS_STOP =
         23, /* process, stop_reason: it stays as it was last seen, and its death is no fault */
 
-    /* From the root, of a node. */
-    NOTE_NODE = 24, /* node, node_transport; its host name */
-    NOTE_NODE_LOST =
-        25, /* node, whether it is lost or else back, milliseconds from the start to its last word */
-    /* Node 0 there stands for all the others: the root died. */
+    /* From the root, of a node. Node 0 is lost when the root dies, and then so are all the others. */
+    NOTE_NODE = 24,      /* node, node_transport; its host name */
+    NOTE_NODE_LOST = 25, /* node, 1 or 0 if it is back, its last word in milliseconds of the run, as a time */
     NOTE_NODE_LOOKED = 26, /* node, whether its states answer the last look, milliseconds that they took */
     NOTE_NODE_CLOCK =
         27, /* node, signed nanoseconds to add to its times, their error + 1 or 0 if unmeasured */

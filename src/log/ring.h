@@ -39,10 +39,12 @@ struct ring_hub {
     _Atomic uint32_t last_stream;
     _Atomic uint32_t closed; /* nobody drains the rings any more */
 
-    /* On a far node only, whose agent may be killed along with the last rank. A process that is about to end
-     * draws a ticket, which is served once the root has all that was written before. */
-    int32_t far_agent; /* its pid, or 0 */
-    uint64_t pid_namespace;
+    int32_t agent;          /* its pid, or its parent's */
+    uint64_t pid_namespace; /* the inode of the one in which that holds */
+    uint32_t is_far;
+
+    /* A far node's agent may be killed along with the last rank. So a process that is about to end draws a
+     * ticket, which is served once the root has all that was written before. */
     _Atomic uint64_t tickets_drawn;
     _Atomic uint64_t tickets_served;
 };

@@ -55,9 +55,10 @@ struct ring_hub *ring_hub_join(const char *folder)
         errno = EPROTO;
         return NULL;
     }
-    /* Where Yama lets only ancestors trace a process, a far agent could take no stacks. */
-    if (hub->far_agent && hub->pid_namespace == proc_own_pid_namespace())
-        prctl(PR_SET_PTRACER, hub->far_agent);
+    /* Where Yama lets only ancestors trace a process, an agent could take no stacks under srun or on a far
+     * node. */
+    if (hub->pid_namespace == proc_own_pid_namespace())
+        prctl(PR_SET_PTRACER, hub->agent);
 
     return hub;
 }
@@ -125,8 +126,12 @@ int ring_writer_open(struct ring_writer *writer, struct ring_hub *hub, const cha
                      uint32_t lane_size)
 {
     *writer = (struct ring_writer){.hub = hub, .stream = ++hub->last_stream, .lane_size = lane_size};
+    if (writer->stream >= (hub->is_far ? STREAMS_PER_FAR_NODE : MAX_STREAMS)) {
+        errno = EMFILE;
+        return -1;
+    }
     /* The folder may be another agent's by now. */
-    if (hub->far_agent && hub->closed) {
+    if (hub->is_far && hub->closed) {
         errno = EPIPE;
         return -1;
     }
@@ -168,7 +173,7 @@ void ring_report_trouble(const char *folder, const char *format, ...)
 
 void ring_await_delivery(struct ring_hub *hub)
 {
-    if (!hub->far_agent)
+    if (!hub->is_far)
         return;
     int saved_errno = errno;
     uint64_t ticket = ++hub->tickets_drawn;

@@ -1,7 +1,10 @@
 #include "model/node_notes.h"
 
+#include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
+
+static const uint64_t LAST_FAULT_WITHIN_NS = UINT64_C(2) * NANOSECONDS_PER_SECOND;
 
 static void name_node(struct run *run, struct node *node, const struct note *note)
 {
@@ -11,16 +14,29 @@ static void name_node(struct run *run, struct node *node, const struct note *not
     free(host);
 }
 
-/* Slurm kills an agent along with its last rank, whose end is then known from the rank's own last words. */
-static void lose_node(struct node *node, const struct note *note)
+/* When the process's own last words say that it ended, or 0. It may have survived an earlier fault. */
+static uint64_t time_of_last_words(const struct run *run, const struct process *process, uint64_t heard_ns)
+{
+    const struct caught_signal *fault = &process->fault;
+    const struct stream *struck = fault->stream ? run_find_stream(run, fault->stream) : NULL;
+    if (process->exit.stack)
+        return process->exit.time;
+    bool went_on = struck && struck->entries > fault->entries;
+    return fault->number && !went_on && heard_ns && fault->time + LAST_FAULT_WITHIN_NS > heard_ns
+               ? fault->time
+               : 0;
+}
+
+/* Slurm kills an agent along with its last rank, whose end nobody then witnesses. */
+static void lose_node(const struct run *run, struct node *node, const struct note *note)
 {
     node->is_lost = note_value(note, 1);
     node->last_heard_ms = note_value(note, 2);
-    FOR_EACH (each, node->is_lost ? node->processes : NULL) {
+    FOR_EACH (each, node->processes) {
         struct process *process = *each;
-        uint64_t time = process->exit.stack ? process->exit.time : process->fault.time;
-        if (!process->end.happened && process->stop == STOP_NONE && time)
-            process->end = (struct process_end){.happened = true, .time = time};
+        uint64_t time = node->is_lost ? time_of_last_words(run, process, note_value(note, 3)) : 0;
+        if (process->end.order == 0 && process->stop == STOP_NONE)
+            process->end = (struct process_end){.happened = time != 0, .time = time};
     }
 }
 
@@ -30,6 +46,9 @@ static void date_look(const struct node *node, const struct note *note)
     bool is_current = note_value(note, 1);
     uint64_t delay_ms = note_value(note, 2);
     FOR_EACH (process, node->processes) {
+        /* It stays as it was last seen. */
+        if ((*process)->stop != STOP_NONE || (*process)->end.happened)
+            continue;
         if (!is_current)
             process_forget_look(*process);
         FOR_EACH (stream, (*process)->streams) {
@@ -50,9 +69,9 @@ bool node_note_apply(struct run *run, const struct note *note)
         name_node(run, node, note);
     } else if (note->type == NOTE_NODE_LOST && node->number == ROOT_NODE) {
         for (ptrdiff_t far = 1; far < arrlen(run->nodes); far++)
-            lose_node(run->nodes[far], note);
+            lose_node(run, run->nodes[far], note);
     } else if (note->type == NOTE_NODE_LOST) {
-        lose_node(node, note);
+        lose_node(run, node, note);
     } else if (note->type == NOTE_NODE_LOOKED) {
         date_look(node, note);
     } else {

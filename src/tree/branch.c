@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "tree/children.h"
-
 #include "tree/service.h"
 #include "tree/uplink.h"
 

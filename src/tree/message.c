@@ -34,10 +34,10 @@ char *cursor_text(struct cursor text)
 }
 
 /* The members that are coded as they are, in their order. */
-#define PLAIN_NUMBERS(message)                                                                            \
-    {                                                                                                     \
-        &(message)->node, &(message)->id, &(message)->code, &(message)->nodes_answered, &(message)->port, \
-            &(message)->dead_places, &(message)->sent_ns, &(message)->root_ns, &(message)->clock.error_ns \
+#define PLAIN_NUMBERS(message)                                                                               \
+    {                                                                                                        \
+        &(message)->node, &(message)->id, &(message)->code, &(message)->nodes_answered, &(message)->port,    \
+            &(message)->had_dead_place, &(message)->sent_ns, &(message)->root_ns, &(message)->clock.error_ns \
     }
 
 uint8_t *message_encode(const struct message *message)

@@ -32,10 +32,10 @@ struct message {
     uint64_t id;   /* a request's, or an event's place from 1; an event of place 0 only shows life */
     uint64_t code; /* of a request and its answers */
     uint64_t nodes_answered;
-    uint64_t port;        /* on which a joining node takes children */
-    uint64_t dead_places; /* how many parents in a row never passed on a receipt to it */
-    uint64_t sent_ns;     /* by the node's clock; a reply repeats it */
-    uint64_t root_ns;     /* when the root replied */
+    uint64_t port;           /* on which a joining node takes children */
+    uint64_t had_dead_place; /* whether its last parent never passed on a receipt to it */
+    uint64_t sent_ns;        /* by the node's clock; a reply repeats it */
+    uint64_t root_ns;        /* when the root replied */
     struct clock_reading clock;
     struct cursor body; /* borrowed */
 };

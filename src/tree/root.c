@@ -116,14 +116,14 @@ static void read_mail(struct tree_root *root)
 static void place_joiner(struct tree_root *root, const struct arrival *join)
 {
     struct tree_node *node = roster_enrol(&root->roster, &join->message);
-    if (!node || node->transport == TRANSPORT_DIRECTORY)
+    if (!node)
         return;
     node->transport = TRANSPORT_TCP;
     node->heard_ms = clock_milliseconds();
     node->port = (unsigned)join->message.port;
     memcpy(node->address, join->address, sizeof node->address);
     const struct tree_node *parent =
-        roster_place(&root->roster, node, join->message.dead_places, node->heard_ms);
+        roster_place(&root->roster, node, join->message.had_dead_place, node->heard_ms);
     char *endpoint = parent ? text_format("%s:%u", parent->address, parent->port) : text_copy("");
     wire_send(root->children.socket, join->route,
               &(struct message){.kind = MESSAGE_PLACE,

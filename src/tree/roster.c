@@ -7,8 +7,6 @@
 
 enum {
     FRESH_WITHIN_MS = 4 * SIGN_OF_LIFE_EVERY_MS,
-    /* Some clusters let nodes talk to the root's but not to each other. */
-    MOST_DEAD_PLACES = 1,
     NO_PLACE = INT_MAX
 };
 
@@ -68,13 +66,13 @@ static int find_parent(const struct roster *roster, int joiner, uint64_t now_ms)
     return parent;
 }
 
-const struct tree_node *roster_place(struct roster *roster, struct tree_node *node, uint64_t dead_places,
+const struct tree_node *roster_place(struct roster *roster, struct tree_node *node, bool had_dead_place,
                                      uint64_t now_ms)
 {
-    if (dead_places > 0 && node->parent != PARENT_IS_ROOT)
+    /* Some clusters let nodes talk to the root's but not to each other. */
+    if (had_dead_place && node->parent != PARENT_IS_ROOT)
         roster->nodes[node->parent].is_unfit = true;
-    node->parent = dead_places >= MOST_DEAD_PLACES ? PARENT_IS_ROOT
-                                                   : find_parent(roster, (int)(node - roster->nodes), now_ms);
+    node->parent = had_dead_place ? PARENT_IS_ROOT : find_parent(roster, (int)(node - roster->nodes), now_ms);
     return node->parent == PARENT_IS_ROOT ? NULL : &roster->nodes[node->parent];
 }
 

@@ -37,6 +37,6 @@ struct tree_node *roster_enrol(struct roster *roster, const struct message *join
 
 /* Gives the node the parent nearest to the root that is alive and has room. Returns it, or NULL for the root.
  */
-const struct tree_node *roster_place(struct roster *roster, struct tree_node *node, uint64_t dead_places,
+const struct tree_node *roster_place(struct roster *roster, struct tree_node *node, bool had_dead_place,
                                      uint64_t now_ms);
 void roster_free(struct roster *roster);

@@ -52,7 +52,7 @@ static struct message join_message(const struct uplink *uplink)
 {
     struct message join = own_message(uplink, MESSAGE_JOIN);
     join.port = uplink->port;
-    join.dead_places = uplink->dead_places;
+    join.had_dead_place = uplink->had_dead_place;
     join.body = text_cursor(uplink->host);
     return join;
 }
@@ -208,15 +208,21 @@ static bool mailbox_has_room(struct uplink *uplink)
     return uplink->mail_bytes <= MOST_MAIL_BYTES;
 }
 
-static void post_events(struct uplink *uplink)
+/* Returns false if the directory does not take them. */
+static bool post_events(struct uplink *uplink)
 {
     struct message event = own_message(uplink, MESSAGE_EVENT);
-    while (outbox_next(&uplink->outbox, &event) && mailbox_has_room(uplink) && post(uplink, &event)) {
+    bool is_taken = true;
+    while (outbox_next(&uplink->outbox, &event) && mailbox_has_room(uplink)) {
+        is_taken = post(uplink, &event);
+        if (!is_taken)
+            break;
         uplink->last_event_serial = uplink->mail_serial - 1;
         uplink->mail_bytes += (size_t)(event.body.end - event.body.at) + LEAST_FILE_BYTES;
         outbox_confirm(&uplink->outbox, event.id, 0);
     }
     outbox_rewind(&uplink->outbox);
+    return is_taken;
 }
 
 void uplink_advance(struct uplink *uplink)
@@ -225,7 +231,7 @@ void uplink_advance(struct uplink *uplink)
     uint64_t waited_ms = now_ms - uplink->state_ms;
     if (uplink->state == UPLINK_ATTACHED &&
         (waited_ms > LINK_PATIENCE_MS || wire_is_broken(uplink->parent_watch))) {
-        uplink->dead_places = uplink->has_receipt ? 0 : uplink->dead_places + 1;
+        uplink->had_dead_place = !uplink->has_receipt;
         enter_state(uplink, UPLINK_JOINING);
     } else if (uplink->state == UPLINK_JOINING && waited_ms > JOIN_PATIENCE_MS && uplink->has_mailbox) {
         enter_state(uplink, UPLINK_BY_MAIL);
@@ -234,8 +240,9 @@ void uplink_advance(struct uplink *uplink)
         ask_for_place(uplink, now_ms);
     else if (uplink->state == UPLINK_ATTACHED)
         send_events(uplink, now_ms);
-    else
-        post_events(uplink);
+    else if (!post_events(uplink) && uplink->settings.transport == CHOOSE_AUTO &&
+             mailbox_exists(uplink->settings.run_folder))
+        enter_state(uplink, UPLINK_JOINING);
 }
 
 void uplink_send(struct uplink *uplink, const struct message *message)

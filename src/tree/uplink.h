@@ -31,7 +31,7 @@ struct uplink {
     void *parent;
     void *parent_watch;
     bool has_receipt; /* through this parent */
-    uint64_t dead_places;
+    bool had_dead_place;
     bool has_mailbox;
     bool mailbox_is_gone;
     uint64_t mailed_request; /* the id of the last that it read there */

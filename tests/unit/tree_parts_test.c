@@ -163,14 +163,14 @@ static void places_keep_the_fan_out_and_make_no_cycle(void **state)
         struct tree_node *node = roster_enrol(&roster, &(struct message){.node = token});
         node->transport = TRANSPORT_TCP;
         node->port = 1;
-        roster_place(&roster, node, 0, 0);
+        roster_place(&roster, node, false, 0);
     }
     expect_sound_shape(&roster, DEEPEST);
     for (int round = 0; round < ROUNDS; round++) {
-        roster_place(&roster, &roster.nodes[random_below(NODES)], 0, 0);
+        roster_place(&roster, &roster.nodes[random_below(NODES)], false, 0);
         expect_sound_shape(&roster, NODES);
     }
-    assert_null(roster_place(&roster, &arrlast(roster.nodes), 1, 0));
+    assert_null(roster_place(&roster, &arrlast(roster.nodes), true, 0));
     roster_free(&roster);
 }
 

@@ -22,7 +22,6 @@ enum {
 
 /* The agent gets no more of the rank's environment, so that nothing takes it for a rank. */
 static struct {
-
     bool is_far;
     char *variables[MOST_VARIABLES + 1];
     char text[VARIABLE_BYTES];

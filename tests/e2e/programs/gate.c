@@ -4,6 +4,7 @@
  */
 #include "scenario.h"
 
+#include <setjmp.h>
 #include <signal.h>
 
 enum {
@@ -44,9 +45,27 @@ static void chatter(void)
     }
 }
 
+static sigjmp_buf after_fault;
+
+static void leave_handler(int number)
+{
+    siglongjmp(after_fault, number); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+}
+
+/* As libraries do to learn what the processor has. */
+static void try_instruction(void)
+{
+    if (!sigsetjmp(after_fault, true))
+        __builtin_trap();
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "probes-processor") == 0)
+        signal(SIGILL, leave_handler);
     start(argc, argv);
+    if (chosen("probes-processor"))
+        try_instruction();
     if (chosen("stubborn")) {
         signal(SIGINT, SIG_IGN);
         signal(SIGTERM, SIG_IGN);

@@ -193,6 +193,10 @@ bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread, const
     struct open_call *call = mpi_thread_call(thread);
     if (!call)
         return false;
+    /* A history that trails the run must follow a window from its making, which may be long before its use.
+     */
+    if (note->type == NOTE_WINDOW_MEMORY && thread->process->job)
+        thread->process->job->needs_clocks = true;
     if (!model->history)
         return note->type != NOTE_WINDOW_ACTION || take_live_action(thread, call, note);
     /* Without steps, no window would ever be closed. */
