@@ -1,4 +1,4 @@
-#include "launch/node_agent.h"
+#include "launch/nodes/node_agent.h"
 
 #include "cli/command.h"
 #include "log/ring.h"

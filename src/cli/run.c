@@ -15,7 +15,7 @@
 #include "cli/option_values.h"
 #include "launch/job.h"
 #include "launch/launcher.h"
-#include "launch/orders.h"
+#include "launch/nodes/orders.h"
 #include "launch/probes/probe_shelf.h"
 #include "launch/program.h"
 #include "launch/run_request.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "launch/archive.h"
-#include "launch/fleet.h"
+#include "launch/nodes/fleet.h"
 
 struct doom_watch {
     const struct fleet *fleet;

@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "launch/launcher.h"
 #include "launch/program.h"
-#include "launch/srun_command.h"
+#include "launch/slurm/srun_command.h"
 #include "launch/supervisor.h"
 #include "launch/verdict.h"
 #include "tree/mailbox.h"

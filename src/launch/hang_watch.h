@@ -1,7 +1,7 @@
 /* Decides when silence is worth a look, and whether a look proves that the job can never finish. */
 #pragma once
 
-#include "launch/fleet.h"
+#include "launch/nodes/fleet.h"
 
 struct hang_watch {
     struct fleet *fleet;

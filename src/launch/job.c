@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "launch/dismissal.h"
 #include "launch/installation.h"
-#include "launch/spread.h"
-#include "launch/srun_command.h"
+#include "launch/slurm/srun_command.h"
+#include "launch/spread/spread.h"
 #include "log/ring.h"
 
 enum {

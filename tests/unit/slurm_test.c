@@ -5,10 +5,10 @@
 
 #include "agent/cgroup.h"
 #include "base/text.h"
-#include "launch/slurm_query.h"
-#include "launch/slurm_step.h"
-#include "launch/srun_command.h"
-#include "launch/time_limit.h"
+#include "launch/slurm/slurm_query.h"
+#include "launch/slurm/slurm_step.h"
+#include "launch/slurm/srun_command.h"
+#include "launch/slurm/time_limit.h"
 #include "support/testing.h"
 
 enum {

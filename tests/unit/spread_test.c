@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "launch/spread.h"
-#include "launch/word_lines.h"
+#include "launch/spread/spread.h"
+#include "launch/spread/word_lines.h"
 #include "support/testing.h"
 
 enum {

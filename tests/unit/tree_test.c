@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "launch/orders.h"
+#include "launch/nodes/orders.h"
 #include "support/testing.h"
 #include "tree/branch.h"
 #include "tree/root.h"

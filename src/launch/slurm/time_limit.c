@@ -1,4 +1,4 @@
-#include "launch/time_limit.h"
+#include "launch/slurm/time_limit.h"
 
 /* The controller serves the whole cluster, so questions get rarer as the job gets older. */
 enum {

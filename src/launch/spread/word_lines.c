@@ -1,4 +1,4 @@
-#include "launch/word_lines.h"
+#include "launch/spread/word_lines.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "launch/mca_settings.h"
+#include "launch/spread/mca_settings.h"
 
 #include <libgen.h>
 
 #include "base/containers.h"
 #include "base/text.h"
 #include "launch/program.h"
-#include "launch/word_lines.h"
+#include "launch/spread/word_lines.h"
 
 char *mca_site_file(const char *launcher, const char *leaf)
 {

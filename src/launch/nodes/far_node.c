@@ -1,4 +1,4 @@
-#include "launch/far_node.h"
+#include "launch/nodes/far_node.h"
 
 #include "base/clock.h"
 #include "base/containers.h"

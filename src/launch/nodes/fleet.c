@@ -1,4 +1,4 @@
-#include "launch/fleet.h"
+#include "launch/nodes/fleet.h"
 
 #include <inttypes.h>
 #include <sys/utsname.h>
@@ -7,8 +7,8 @@
 #include "base/containers.h"
 #include "base/text.h"
 #include "launch/dismissal.h"
-#include "launch/orders.h"
-#include "launch/spread.h"
+#include "launch/nodes/orders.h"
+#include "launch/spread/spread.h"
 #include "model/mpi/waits.h"
 
 enum {

@@ -1,11 +1,11 @@
-#include "launch/spread.h"
+#include "launch/spread/spread.h"
 
 #include "base/containers.h"
 #include "base/text.h"
-#include "launch/host_lists.h"
-#include "launch/launcher_calls.h"
-#include "launch/mca_settings.h"
 #include "launch/program.h"
+#include "launch/spread/host_lists.h"
+#include "launch/spread/launcher_calls.h"
+#include "launch/spread/mca_settings.h"
 
 /* What one source says of the hosts. A later value outweighs an earlier one. */
 enum reach {

@@ -1,4 +1,4 @@
-#include "launch/slurm_query.h"
+#include "launch/slurm/slurm_query.h"
 
 #include <errno.h>
 #include <fcntl.h>

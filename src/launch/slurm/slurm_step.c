@@ -1,4 +1,4 @@
-#include "launch/slurm_step.h"
+#include "launch/slurm/slurm_step.h"
 
 #include <signal.h>
 

@@ -1,4 +1,4 @@
-#include "launch/srun_command.h"
+#include "launch/slurm/srun_command.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -7,9 +7,9 @@
 #include "base/proc.h"
 #include "base/text.h"
 #include "launch/launcher.h"
-#include "launch/launcher_calls.h"
 #include "launch/program.h"
-#include "launch/slurm_step.h"
+#include "launch/slurm/slurm_step.h"
+#include "launch/spread/launcher_calls.h"
 
 enum {
     STATUS_TEXT_SIZE = 4096,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agent/agent.h"
-#include "launch/far_node.h"
+#include "launch/nodes/far_node.h"
 #include "launch/run_request.h"
 #include "model/replay.h"
 

@@ -1,4 +1,4 @@
-#include "launch/provisional_report.h"
+#include "launch/slurm/provisional_report.h"
 
 #include "analysis/diagnose.h"
 #include "base/containers.h"

@@ -1,4 +1,4 @@
-#include "launch/orders.h"
+#include "launch/nodes/orders.h"
 
 #include "base/containers.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
  * file and another by mca_base_env_list, and a script may use either. So its daemons are started under `env`,
  * and their ranks inherit the loader, which finds the rest in carriers.
  */
-#include "launch/spread.h"
+#include "launch/spread/spread.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -16,9 +16,9 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "launch/launcher_calls.h"
-#include "launch/mca_settings.h"
-#include "launch/word_lines.h"
+#include "launch/spread/launcher_calls.h"
+#include "launch/spread/mca_settings.h"
+#include "launch/spread/word_lines.h"
 
 /* These are read before the loader runs. Each is a list with colons, and the last entry is ours. */
 static const char *const EARLY_VARIABLES[] = {"LD_PRELOAD", "ASAN_OPTIONS"};

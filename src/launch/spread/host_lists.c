@@ -1,4 +1,4 @@
-#include "launch/host_lists.h"
+#include "launch/spread/host_lists.h"
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
@@ -9,7 +9,7 @@
 
 #include "base/containers.h"
 #include "base/text.h"
-#include "launch/word_lines.h"
+#include "launch/spread/word_lines.h"
 
 static bool is_own_address(const char *name)
 {

@@ -1,11 +1,11 @@
-#include "launch/launcher_calls.h"
+#include "launch/spread/launcher_calls.h"
 
 #include "base/containers.h"
 #include "base/text.h"
 #include "launch/launcher.h"
-#include "launch/mca_settings.h"
 #include "launch/program.h"
-#include "launch/word_lines.h"
+#include "launch/spread/mca_settings.h"
+#include "launch/spread/word_lines.h"
 
 enum {
     /* How far scripts that call scripts are followed. */

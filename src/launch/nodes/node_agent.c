@@ -1,4 +1,4 @@
-#include "launch/node_agent.h"
+#include "launch/nodes/node_agent.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,7 +16,7 @@
 #include "base/exit_status.h"
 #include "base/text.h"
 #include "launch/dismissal.h"
-#include "launch/orders.h"
+#include "launch/nodes/orders.h"
 #include "log/run_folder.h"
 #include "tree/branch.h"
 

@@ -1,4 +1,4 @@
-#include "launch/slurm_watch.h"
+#include "launch/slurm/slurm_watch.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include "analysis/correctness/ending.h"
 #include "base/clock.h"
 #include "base/containers.h"
-#include "launch/slurm_query.h"
-#include "launch/slurm_step.h"
-#include "launch/time_limit.h"
+#include "launch/slurm/slurm_query.h"
+#include "launch/slurm/slurm_step.h"
+#include "launch/slurm/time_limit.h"
 
 enum {
     AWAIT_EVERY_MS = 2

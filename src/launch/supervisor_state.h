@@ -1,0 +1,35 @@
+/* What the supervisor keeps, from the job's start to the report. */
+#pragma once
+
+#include "launch/doom_watch.h"
+#include "launch/hang_watch.h"
+#include "launch/slurm/slurm_watch.h"
+#include "launch/suite.h"
+#include "launch/supervisor.h"
+#include "source/source_map.h"
+
+struct supervisor {
+    const struct supervision *plan;
+    struct replay *replay;
+    struct source_map *sources;
+    struct journal *journal;
+    struct archive *archive;
+    struct agent *agent;
+    struct fleet *fleet;
+    struct hang_watch watch;
+    struct doom_watch doom;
+    struct suite *suite;
+    struct slurm_watch *slurm;
+    int signals;
+    int interruption; /* the signal that asks to end the run, or 0 */
+    struct litter litter;
+
+    uint64_t failure_ms; /* when a rank was first lost, or 0 */
+    uint64_t command_end_ms;
+};
+
+/* Takes the signals that have come, and passes on those that are the job's. */
+void supervisor_read_signals(struct supervisor *supervisor);
+
+/* Lists the files of this node's ranks, which under srun are no descendants of this process. */
+void supervisor_collect_litter(struct supervisor *supervisor);
