@@ -15,6 +15,7 @@ enum {
     EIGHTHS = 8,
     EIGHTHS_IN_FIRST_SEGMENT = 6,
     EIGHTHS_IN_LATER_SEGMENT = 1,
+    EIGHTHS_IN_ANY_SEGMENT = 7,
 };
 
 /* The history's pace. */
@@ -150,13 +151,12 @@ static bool drop_oldest(struct archive *archive)
     return true;
 }
 
-static bool make_room(struct archive *archive, uint64_t size)
+static void make_room(struct archive *archive, uint64_t size)
 {
     while (size_on_disk(archive) + size > room_for_events(archive)) {
         if (!drop_oldest(archive))
-            return false;
+            return;
     }
-    return true;
 }
 
 /* The live replay must stand at the end of what is stored. */
@@ -186,26 +186,33 @@ static void start_segment(struct archive *archive)
     arrfree(checkpoint);
 }
 
-static bool segment_is_full(const struct archive *archive, uint64_t extra_eighths)
+static bool newest_segment_takes(const struct archive *archive, uint64_t eighths)
 {
     const struct segment *newest = &arrlast(archive->segments);
-    uint64_t eighths = newest->number == FIRST_SEGMENT ? EIGHTHS_IN_FIRST_SEGMENT : EIGHTHS_IN_LATER_SEGMENT;
     return archive->limits.max_size && archive->journal->writer && !archive->failure.text[0] &&
-           newest->size >= room_for_events(archive) / EIGHTHS * (eighths + extra_eighths) &&
+           newest->size >= room_for_events(archive) / EIGHTHS * eighths &&
            newest->size >= 2 * newest->checkpoint_size;
 }
 
-/* No check reads the times, so they give way where a single block would break the bound. */
+static bool segment_is_full(const struct archive *archive)
+{
+    return newest_segment_takes(archive, archive_is_segmented(archive) ? EIGHTHS_IN_LATER_SEGMENT
+                                                                       : EIGHTHS_IN_FIRST_SEGMENT);
+}
+
+/* No check reads the times, so they give way where one collection would fill the room. */
 static enum admission admit_block(void *context, enum lane lane, uint64_t size, struct error *err)
 {
     struct archive *archive = context;
-    bool fits = !archive->limits.max_size || make_room(archive, size);
+    uint64_t most = room_for_events(archive) / EIGHTHS * EIGHTHS_IN_ANY_SEGMENT;
+    if (archive->limits.max_size && lane == LANE_TIMES && arrlast(archive->segments).size + size >= most)
+        return BLOCK_LEFT_OUT;
+    if (archive->limits.max_size)
+        make_room(archive, size);
     if (archive->failure.text[0]) {
         *err = archive->failure;
         return BLOCK_FAILED;
     }
-    if (!fits && lane == LANE_TIMES)
-        return BLOCK_LEFT_OUT;
     arrlast(archive->segments).size += size;
     return BLOCK_ADMITTED;
 }
@@ -218,7 +225,7 @@ static void notice_stored(void *context, uint64_t batch_size)
     archive->bytes += batch_size;
     if (archive_is_segmented(archive))
         archive->due_bytes += BYTES_PER_NEW_BYTE * batch_size;
-    if (segment_is_full(archive, 1))
+    if (newest_segment_takes(archive, EIGHTHS_IN_ANY_SEGMENT))
         start_segment(archive);
 }
 
@@ -276,9 +283,9 @@ void archive_tend(struct archive *archive)
 {
     /* Ranks that fill a batch in every collection need the agent more than the core. */
     bool is_calm = archive->bytes == archive->bytes_when_tended;
-    if (segment_is_full(archive, 0))
+    if (segment_is_full(archive))
         journal_store(archive->journal);
-    if (segment_is_full(archive, 0))
+    if (segment_is_full(archive))
         start_segment(archive);
     archive->busy_ns_when_tended = archive->busy_ns;
     do_what_is_due(archive);

@@ -10,7 +10,7 @@ from harness.command import RUN_DIRECTORY, USAGE_ERROR, Json, Parlens, Run, mess
 from harness.hosts import Cluster
 from harness.mounts import Mounts
 from harness.mpis import MPICH, OPENMPI, Builder, Mpi
-from harness.processes import Process, becomes_true, descendants, name_of
+from harness.processes import Process, becomes_true, descendants, is_alive, name_of
 
 PROGRAM = "long_run.c"
 MAX_SIZE = 1024 * 1024
@@ -113,7 +113,10 @@ def start_sleeper(parlens: Parlens, build: Builder, mounts: Mounts, when: str) -
 def test_a_killed_run_gives_its_findings(
     parlens: Parlens, build: Builder, mounts: Mounts, tmp_path: Path, when: str
 ) -> None:
-    start_sleeper(parlens, build, mounts, when).kill_with_descendants()
+    process = start_sleeper(parlens, build, mounts, when)
+    family = [process.pid, *descendants(process.pid)]
+    process.kill_with_descendants()
+    assert becomes_true(lambda: not any(map(is_alive, family)))
     assert not (tmp_path / RUN_DIRECTORY / "findings.json").exists()
     report = parlens.report()
     assert report["outcome"] == "killed"
@@ -124,7 +127,7 @@ def test_a_killed_run_gives_its_findings(
 
 
 def test_a_trimmed_run_outlives_its_agent(parlens: Parlens, build: Builder, mounts: Mounts) -> None:
-    process = start_sleeper(parlens, build, mounts, "middle")
+    process = start_sleeper(parlens, build, mounts, "early")
     (agent,) = [pid for pid in descendants(process.pid) if name_of(pid) == "parlens-agent"]
     os.kill(agent, signal.SIGKILL)
     process.await_text("the agent died")

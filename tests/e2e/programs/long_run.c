@@ -107,6 +107,7 @@ int main(int argc, char **argv)
     start(argc, argv);
     world = MPI_COMM_WORLD;
     const char *when = argc > 2 ? argv[2] : "early";
+    const char *how = argc > 3 ? argv[3] : "";
     int faulty_round = strcmp(when, "early") == 0 ? 0 : strcmp(when, "middle") == 0 ? ROUNDS / 2 : ROUNDS - 1;
     MPI_Comm comm;
     MPI_Comm_dup(world, &comm);
@@ -119,12 +120,15 @@ int main(int argc, char **argv)
     MPI_Irecv(NULL, 0, MPI_INT, (rank + 1) % ranks, STOP_TAG, comm, &stop);
     for (int round = 0; round < ROUNDS; round++) {
         talk(round, comm);
+        /* What is under way at a checkpoint is not compared after a kill, so the agent gets time for one. */
+        if (round == faulty_round && round > 0 && strcmp(how, "sleep") == 0)
+            sleep(LONG_SECONDS);
         if (round == faulty_round)
             commit_faults(window);
     }
     MPI_Cancel(&stop);
     MPI_Wait(&stop, MPI_STATUS_IGNORE);
-    end(argc > 3 ? argv[3] : "", comm);
+    end(how, comm);
     if (window != MPI_WIN_NULL)
         MPI_Win_free(&window);
     MPI_Comm_free(&comm);
