@@ -14,7 +14,7 @@ struct job_foresight {
     struct job_history *history; /* NULL if the job is left out */
     bool can_be_followed;
     bool needs_clocks;
-    bool is_final; /* the live replay has ended, and has nothing more to tell */
+    bool is_final;                /* the live replay has ended, and has nothing more to tell */
     struct rank_foresight *ranks; /* a vector, if it is followed */
 };
 
