@@ -94,8 +94,9 @@ void place_hung_ranks(struct case_file *file)
     const struct job *job = file->mpi->jobs[0];
     FOR_EACH (finding, file->diagnosis->findings) {
         char *list = NULL;
-        for (ptrdiff_t i = 0; is_hang(finding) && i < arrlen(finding->ranks) && i < MOST_RANKS_PLACED; i++) {
-            int rank = finding->ranks[i];
+        const int *guiltiest = is_hang(finding) && finding->locations ? finding->locations[0].ranks : NULL;
+        for (ptrdiff_t i = 0; i < arrlen(guiltiest) && i < MOST_RANKS_PLACED; i++) {
+            int rank = guiltiest[i];
             const struct mpi_process *mpi = rank >= 0 && rank < job->size ? job->processes[rank] : NULL;
             if (mpi)
                 text_append(&list, "%s %d is process %d%s", list ? "; rank" : "Rank", rank, mpi->process->pid,

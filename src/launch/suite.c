@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/proc.h"
+#include "base/text.h"
 #include "launch/dismissal.h"
 
 enum {
@@ -135,7 +136,8 @@ static void add_far_rank(struct suite *suite, const struct mpi_process *mpi)
     if (!launch) {
         struct launcher_process launcher = sole_unclaimed_launcher(suite);
         launch = new_launch(suite, launcher.process);
-        rank.branch = launcher.child;
+        /* Open MPI leaves orphans whenever it aborts, but it also warns its ranks when it is told to end. */
+        rank.branch = text_starts_with(mpi->process->launch_key, "hydra ") ? launcher.child : 0;
     }
     launch->has_far_ranks = true;
     arrput(launch->ranks, rank);

@@ -71,6 +71,8 @@ static bool any_reaches(const struct finding *findings, enum threshold threshold
 
 static bool was_ended_by_error(const struct diagnosis *diagnosis)
 {
+    if (strcmp(diagnosis->outcome, OUTCOME_DEADLOCK) == 0)
+        return true;
     return strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0 &&
            (any_reaches(diagnosis->findings, FAIL_ON_ERROR) ||
             any_reaches(diagnosis->suppressed, FAIL_ON_ERROR));

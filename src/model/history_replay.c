@@ -159,6 +159,15 @@ static void save_findings(struct history_replay *history)
     history->saved.findings = history_findings_of(history->past);
 }
 
+/* What is not saved here is lost if the history has to start again. */
+static void close_segment(struct history_replay *history)
+{
+    read_all_backlogs(history);
+    history_finish_ended_jobs(history->past->mpi->history);
+    save_findings(history);
+    foresight_forget_passed(history->foresight);
+}
+
 static bool enter_next_segment(struct history_replay *history)
 {
     struct event_reader *next = open_segment(history, history->saved.segment + 1);
@@ -168,9 +177,7 @@ static bool enter_next_segment(struct history_replay *history)
     history->reader = next;
     history->progress = 0;
     history->saved.segment++;
-    read_all_backlogs(history);
-    save_findings(history);
-    foresight_forget_passed(history->foresight);
+    close_segment(history);
     return true;
 }
 
@@ -209,9 +216,7 @@ uint64_t history_replay_progress(const struct history_replay *history)
 void history_replay_skip(struct history_replay *history, uint64_t calls)
 {
     if (make_ready(history)) {
-        read_all_backlogs(history);
-        save_findings(history);
-        foresight_forget_passed(history->foresight);
+        close_segment(history);
         uint64_t taken = run_call_count(history->past->run);
         history->saved.unchecked_calls += calls > taken ? calls - taken : 0;
     } else {

@@ -8,7 +8,9 @@ enum {
 
 uint64_t outbox_add(struct outbox *outbox, uint8_t *body)
 {
-    arrput(outbox->events, ((struct kept_event){.body = body}));
+    struct kept_event event = {0};
+    event.body = body;
+    arrput(outbox->events, event);
     outbox->bytes += arrlenu(body);
     return outbox->delivered + arrlenu(outbox->events);
 }

@@ -1,13 +1,12 @@
 """Scripts and test suites whose jobs span hosts, or run wholly on another."""
 
 import shlex
-from pathlib import Path
 
 import pytest
 from harness.across import AGENT, Across
 from harness.cases import assert_silent, only_error
 from harness.command import error_ids
-from harness.mpis import MPICH, OPENMPI
+from harness.mpis import KILL_PAUSE, MPICH, OPENMPI
 from harness.processes import becomes_true, kill
 
 PLACES = ["node1:1,node2:1", "node2:2"]
@@ -19,8 +18,10 @@ def job(across: Across, hosts: str, program: str, *arguments: str) -> str:
     return shlex.join(map(str, words))
 
 
-def write_test(folder: Path, command: str, properties: str) -> None:
-    (folder / "CTestTestfile.cmake").write_text(
+def write_test(across: Across, command: str, properties: str) -> None:
+    # Open MPI's own pause between SIGTERM and SIGKILL, in which a far rank learns who ends it.
+    across.parlens.shell.env[KILL_PAUSE] = "1"
+    (across.parlens.shell.folder / "CTestTestfile.cmake").write_text(
         f"add_test(job {command})\nset_tests_properties(job PROPERTIES {properties})\n"
     )
 
@@ -29,7 +30,7 @@ def write_test(folder: Path, command: str, properties: str) -> None:
 def test_time_limit_of_a_suite_is_no_crash(across: Across, hosts: str) -> None:
     across.cluster.boot()
     command = job(across, hosts, "stalls.c", "sleeps")
-    write_test(across.parlens.shell.folder, command, 'TIMEOUT_AFTER_MATCH "2;asleep"')
+    write_test(across, command, 'TIMEOUT_AFTER_MATCH "2;asleep"')
     run = across.parlens.run("--", "ctest")
     assert error_ids(run.report) == []
     assert any("was killed before it finished" in gap for gap in run.report["gaps"])
@@ -38,7 +39,7 @@ def test_time_limit_of_a_suite_is_no_crash(across: Across, hosts: str) -> None:
 @pytest.mark.parametrize("hosts", PLACES)
 def test_killed_rank_in_a_suite_is_a_crash(across: Across, hosts: str) -> None:
     across.cluster.boot()
-    write_test(across.parlens.shell.folder, job(across, hosts, "crashes.c", "sigkill"), "TIMEOUT 600")
+    write_test(across, job(across, hosts, "crashes.c", "sigkill"), "TIMEOUT 600")
     only_error(across.parlens.run("--", "ctest"), "crash")
 
 

@@ -78,7 +78,7 @@ def test_installed_command_does_not_fall_back_on_the_build_folder(installed: Pat
     result = shell.run(shell.folder / "bin/parlens", "run", "-n", 2, "./halo")
 
     assert result.status == PARLENS_FAILED
-    assert "lib/parlens" in result.stderr
+    assert "no probe fits" in result.stderr
 
 
 def test_install_honours_destdir(build_folder: Path, installed: Path, tmp_path: Path) -> None:

@@ -1,6 +1,7 @@
 """--max-size drops a run's oldest events, and none of its findings or totals."""
 
 import os
+import shlex
 import signal
 from pathlib import Path
 
@@ -24,9 +25,9 @@ DROPPED = "no longer stored"
 def size_of(folder: Path) -> int:
     """0 if a file came or went while they were measured."""
     try:
-        names = os.listdir(folder)
-        size = sum((folder / name).stat().st_size for name in names)
-        return size if names == os.listdir(folder) else 0
+        paths = list(folder.iterdir())
+        size = sum(path.stat().st_size for path in paths)
+        return size if paths == list(folder.iterdir()) else 0
     except FileNotFoundError:
         return 0
 
@@ -83,6 +84,26 @@ def test_findings_outlive_their_events(
     parlens: Parlens, build: Builder, tmp_path: Path, mpi: Mpi, fault: str, when: str, expected: set[str]
 ) -> None:
     assert_finds(run_bounded(parlens, tmp_path, build(PROGRAM, mpi), fault, when).report, expected)
+
+
+@pytest.mark.parametrize("first_ranks", [2, 3])
+def test_a_second_job_is_followed_from_a_checkpoint(
+    parlens: Parlens, build: Builder, first_ranks: int
+) -> None:
+    first = [*OPENMPI.launcher(first_ranks), build("ring.c", OPENMPI)]
+    second = [*OPENMPI.launcher(3), build(PROGRAM, OPENMPI), "history", "late"]
+    script = "; ".join(shlex.join(map(str, job)) for job in (first, second))
+    assert_finds(parlens.run("--max-size", "1M", "--", "sh", "-c", script).report, HISTORY)
+
+
+def test_a_job_that_hung_keeps_its_finding_when_the_history_starts_again(
+    parlens: Parlens, build: Builder
+) -> None:
+    first = [*OPENMPI.launcher(2), build("uneven_bcast.c", OPENMPI)]
+    second = [*OPENMPI.launcher(3), build(PROGRAM, OPENMPI), "history", "late"]
+    script = "; ".join(shlex.join(map(str, job)) for job in (first, second))
+    findings = parlens.run("--max-size", "1M", "--", "sh", "-c", script).report["findings"]
+    assert {finding["id"] for finding in findings} == HISTORY | {"truncation"}
 
 
 def test_a_late_deadlock_is_proven(parlens: Parlens, build: Builder, tmp_path: Path, mpi: Mpi) -> None:

@@ -60,8 +60,8 @@ static void write_call(struct loop_writer *writer, int shape, uint64_t request)
 
 static void write_loop(struct loop_writer *writer)
 {
-    int shapes[MOST_STEPS];
-    int requests[MOST_STEPS];
+    int shapes[MOST_STEPS] = {0};
+    int requests[MOST_STEPS] = {0};
     int steps = 1 + random_below(MOST_STEPS);
     for (int step = 0; step < steps; step++) {
         shapes[step] = random_below(SHAPES);

@@ -44,8 +44,10 @@ static int be_agent(char **words)
     struct error err;
     struct tree_settings settings = tree_settings_for(CHOOSE_AUTO, words[3][0] ? words[3] : NULL);
     struct tree_branch *branch = tree_branch_create(&settings, words[1], words[2], &err);
+    if (!branch)
+        return 1;
     uint64_t sent = 0;
-    for (uint64_t next_ms = 0; branch; sleep_milliseconds(CHECK_EVERY_MS)) {
+    for (uint64_t next_ms = 0;; sleep_milliseconds(CHECK_EVERY_MS)) {
         struct tree_request request;
         uint8_t *bytes = NULL;
         if (tree_branch_take_request(branch, &request)) {
@@ -59,7 +61,6 @@ static int be_agent(char **words)
             next_ms = clock_milliseconds() + EVENT_EVERY_MS;
         }
     }
-    return 1;
 }
 
 static void start_agents(struct forest *forest, int count, const char *contact, const char *folder)

@@ -89,8 +89,16 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
     }
 }
 
+/* No launcher ends a job with these, so whoever died of one was sent it, as by `scancel --signal`. */
+static bool is_users_signal(int signal)
+{
+    return signal == SIGUSR1 || signal == SIGUSR2;
+}
+
 static bool ended_alike(struct case_file *file, const struct ending *first, const struct ending *second)
 {
+    if (first->kind == ENDING_KILLED && second->kind == ENDING_KILLED && is_users_signal(first->signal))
+        return first->signal == second->signal;
     if (first->kind != second->kind || (first->kind == ENDING_KILLED && first->process != second->process))
         return false;
     return (first->kind != ENDING_FAULT || first->signal == second->signal) &&

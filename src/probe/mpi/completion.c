@@ -211,7 +211,7 @@ static void retire(struct call *call, const struct request_list *list, const str
 
 static void note_seen_complete(struct call *call, const struct request_list *list)
 {
-    struct request *request = request_at(list, 0);
+    struct request *request = list->length > 0 ? request_at(list, 0) : NULL;
     if (request)
         request->is_seen_complete = true;
     call_note(call, NOTE_FOUND, NULL, 0);

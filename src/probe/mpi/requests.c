@@ -1,6 +1,5 @@
 #include "probe/mpi/requests.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "probe/mpi/buffer_list.h"
@@ -318,12 +317,6 @@ bool request_may_be_another(const struct request *request)
     return request->handle == requests.shared_handle;
 }
 
-/* Extensions that make requests and that the probe does not intercept. */
-static bool library_has_unseen_makers(void)
-{
-    return dlsym(RTLD_DEFAULT, "MPIX_Stream_isend") || dlsym(RTLD_DEFAULT, "MPIX_Isend_enqueue");
-}
-
 const struct request *request_recall(MPI_Request handle)
 {
     const struct request *found = NULL;
@@ -334,7 +327,7 @@ const struct request *request_recall(MPI_Request handle)
             found = request;
     }
     /* This also keeps a program with requests of its own from paying for the search again. */
-    if (!found || library_has_unseen_makers())
+    if (!found)
         requests.has_unknown = true;
     return requests.has_unknown || requests_may_be_stale() || found->is_doubtful ? NULL : found;
 }

@@ -51,7 +51,13 @@ def name_of(pid: int) -> str:
 
 
 def is_alive(pid: int) -> bool:
-    return _state_and_parent(pid)[0] not in "XZ"
+    """A zombie's other threads may still hold its files."""
+    if _state_and_parent(pid)[0] not in "XZ":
+        return True
+    try:
+        return len(list(Path(f"/proc/{pid}/task").iterdir())) > 1
+    except OSError:
+        return False
 
 
 def is_stopped(pid: int) -> bool:

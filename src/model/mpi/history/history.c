@@ -91,11 +91,12 @@ static struct job_history *job_history_of(const struct history *history, const s
 
 void history_admit(struct history *history, struct mpi_process *process)
 {
-    ptrdiff_t index = arrlen(history->jobs);
-    if (index < arrlen(history->model->jobs)) {
+    /* A model that starts from a checkpoint has all its jobs at once. */
+    for (ptrdiff_t index = arrlen(history->jobs); index < arrlen(history->model->jobs); index++) {
+        struct job *new_job = history->model->jobs[index];
         const struct job *live = index < arrlen(history->live->jobs) ? history->live->jobs[index] : NULL;
-        bool is_followed = live && live->size == process->job->size && history_can_follow(live);
-        arrput(history->jobs, is_followed ? job_history_create(history, process->job, live) : NULL);
+        bool is_followed = live && live->size == new_job->size && history_can_follow(live);
+        arrput(history->jobs, is_followed ? job_history_create(history, new_job, live) : NULL);
     }
     struct job_history *job = job_history_of(history, process->job);
     if (job) {
@@ -134,15 +135,18 @@ static bool feed_track(void *context, struct track *track)
         process->is_sated = false;
     if (process && history->feed(history->context, process->process))
         return true;
-    track->has_no_more_log = history->has_whole_log;
-    return history->has_whole_log;
+    track->has_no_more_log = track->job->has_whole_log;
+    return track->has_no_more_log;
 }
 
 void history_advance(struct history *history)
 {
     for (ptrdiff_t i = 0; i < arrlen(history->jobs); i++) {
-        if (history->jobs[i])
-            schedule_advance(history->jobs[i], history->has_whole_log, feed_track, history);
+        struct job_history *job = history->jobs[i];
+        if (!job || job->is_finished)
+            continue;
+        job->has_whole_log |= history->has_whole_log;
+        schedule_advance(job, job->has_whole_log, feed_track, history);
     }
 }
 
@@ -168,23 +172,51 @@ static void abandon_open_operations(struct track *track)
         track_guess_truncated(track);
 }
 
+static void finish_job(struct job_history *job)
+{
+    for (int rank = 0; rank < job->job->size; rank++) {
+        if (job->tracks[rank].actor.process)
+            abandon_open_operations(&job->tracks[rank]);
+    }
+    for (ptrdiff_t i = 0; i < hmlen(job->job->comms); i++)
+        meetings_abandon(job, job->job->comms[i].value);
+    conflicts_drop_contested(job);
+    cycles_drop_unreceived(job);
+    job->is_finished = true;
+}
+
+static void finish_jobs_with_whole_logs(struct history *history)
+{
+    history_advance(history);
+    FOR_EACH (job, history->jobs) {
+        if (*job && (*job)->has_whole_log && !(*job)->is_finished)
+            finish_job(*job);
+    }
+}
+
+static bool has_ended(const struct job *job)
+{
+    for (int rank = 0; rank < job->size; rank++) {
+        const struct process *process = job->processes[rank] ? job->processes[rank]->process : NULL;
+        if (!process || (process->end.order == 0 && process->stop == STOP_NONE))
+            return false;
+    }
+    return true;
+}
+
+void history_finish_ended_jobs(struct history *history)
+{
+    FOR_EACH (job, history->jobs) {
+        if (*job && has_ended((*job)->job))
+            (*job)->has_whole_log = true;
+    }
+    finish_jobs_with_whole_logs(history);
+}
+
 void history_finish(struct history *history)
 {
     history->has_whole_log = true;
-    history_advance(history);
-    FOR_EACH (each, history->jobs) {
-        struct job_history *job = *each;
-        for (int rank = 0; job && rank < job->job->size; rank++) {
-            if (job->tracks[rank].actor.process)
-                abandon_open_operations(&job->tracks[rank]);
-        }
-        for (ptrdiff_t i = 0; job && i < hmlen(job->job->comms); i++)
-            meetings_abandon(job, job->job->comms[i].value);
-        if (job) {
-            conflicts_drop_contested(job);
-            cycles_drop_unreceived(job);
-        }
-    }
+    finish_jobs_with_whole_logs(history);
     windows_finish(history->model);
 }
 

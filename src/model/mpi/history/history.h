@@ -31,6 +31,9 @@ void history_admit(struct history *history, struct mpi_process *process);
  */
 void history_advance(struct history *history);
 
+/* Compares the calls that jobs which are over have left open. All backlogs must have been read. */
+void history_finish_ended_jobs(struct history *history);
+
 /* The log has ended. */
 void history_finish(struct history *history);
 

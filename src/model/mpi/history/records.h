@@ -141,6 +141,8 @@ struct job_history {
     struct track *tracks;
     bool has_clocks;
     bool misses_order;
+    bool has_whole_log;
+    bool is_finished;
     int *ready[ORDER_COUNT]; /* vectors of ranks */
     int *stopped[ORDER_COUNT];
     struct track **hungry; /* a vector: those that want more of their log */
