@@ -15,7 +15,7 @@ RANKS = 3
 CONTROL_C = "\x03"
 
 
-def assert_says_where_ranks_stand(run: Run) -> None:
+def assert_says_where_ranks_stand(run: Run, launcher_was_signalled: bool = False) -> None:
     standing = run.report["standing"]
     assert sorted(rank for place in standing for rank in place["ranks"]) == list(range(RANKS))
     assert all(place["note"] for place in standing)
@@ -23,21 +23,22 @@ def assert_says_where_ranks_stand(run: Run) -> None:
     assert waiting["ranks"] == [1, 2]
     assert lines_in("gate.c", [waiting]) == marked_lines("VICTIM", "gate.c", "held")
     (reading,) = [place for place in standing if place["ranks"] == [0]]
-    assert "keep_gate" in [frame["function"] for frame in reading["stack"]]
+    # Such a launcher may kill the rank before anybody has unwound its stack.
+    assert launcher_was_signalled or "keep_gate" in [frame["function"] for frame in reading["stack"]]
     assert f"gate.c:{waiting['line']}" in run.stdout + run.stderr
     assert error_ids(run.report) == []
 
 
-def assert_interrupted(run: Run, number: int) -> None:
+def assert_interrupted(run: Run, number: int, launcher_was_signalled: bool = False) -> None:
     assert (run.status, run.report["outcome"]) == (128 + number, "killed")
-    assert_says_where_ranks_stand(run)
+    assert_says_where_ranks_stand(run, launcher_was_signalled)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["SIGINT", "SIGTERM"])
 def test_signal_to_the_process_group(parlens: Parlens, build: Builder, mpi: Mpi, number: int) -> None:
     job = hold(parlens, build("gate.c", mpi), ranks=RANKS)
     job.process.signal_group(number)
-    assert_interrupted(parlens.finish(job.process), number)
+    assert_interrupted(parlens.finish(job.process), number, launcher_was_signalled=True)
 
 
 def test_sigterm_to_parlens_ends_ranks_that_ignore_it(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
@@ -50,7 +51,7 @@ def test_control_c_on_a_terminal(parlens: Parlens, build: Builder, mpi: Mpi) -> 
     command = [parlens.path, "run", "-o", RUN_DIRECTORY, "--color", "never", "-n", str(RANKS)]
     job = await_gate(parlens.shell.start(*on_terminal(*command, build("gate.c", mpi))))
     job.process.send(CONTROL_C)
-    assert_interrupted(parlens.finish(job.process), signal.SIGINT)
+    assert_interrupted(parlens.finish(job.process), signal.SIGINT, launcher_was_signalled=True)
 
 
 def test_typed_input_reaches_the_job(parlens: Parlens, build: Builder, mpi: Mpi) -> None:

@@ -153,12 +153,16 @@ static bool needs_communicator(enum mpi_kind kind)
            kind == KIND_CREATE_GROUP || kind == KIND_INTERCOMM_CREATE;
 }
 
+static void leave_unfollowed(struct operation *plan, const struct mpi_shape *shape)
+{
+    *plan = (struct operation){
+        .site = shape->site, .source = PEER_NOBODY, .root = PEER_NOBODY, .remote_leader = PEER_NOBODY};
+}
+
 void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan)
 {
-    const struct operation unfollowed = {
-        .site = shape->site, .source = PEER_NOBODY, .root = PEER_NOBODY, .remote_leader = PEER_NOBODY};
     enum mpi_kind kind = shape->site->kind;
-    *plan = unfollowed;
+    leave_unfollowed(plan, shape);
     if (kind == KIND_MATCHED_RECEIVE)
         plan->received = payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE);
     if (process->job && (shape_has(shape, FIELD_WINDOW) || shape_field(shape, FIELD_SOURCE) == PEER_ANY))
@@ -189,5 +193,5 @@ void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, stru
         plan_collective(plan, process, shape, binding);
     else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(plan, shape, binding)) ||
              (shape_has(shape, FIELD_SOURCE) && !plan_receive(plan, shape, binding)))
-        *plan = unfollowed;
+        leave_unfollowed(plan, shape);
 }

@@ -17,7 +17,7 @@ struct violation {
     uint64_t count;                                      /* 0 stands for 1 */
     /* For one that is reported before the library is called: void if the call returns an error. */
     bool is_excusable;
-    bool is_aliasing; /* two of the call's buffers are the same memory */
+    bool is_aliasing; /* two of the call's buffers share memory */
 };
 
 /* The message names the cause and no rank, as in "MPI_Send is given the count -1". If the first place has no

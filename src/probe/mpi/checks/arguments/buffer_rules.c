@@ -127,7 +127,8 @@ static __attribute__((cold)) void report_pair(struct call *call, const struct si
     struct words other_name = parameter_name(call, other->role);
     int64_t offset = (int64_t)(shared - call_word(call, written->role));
     struct words fix = fix_for_aliasing(call, sides);
-    struct violation violation = {.kind = VIOLATION_BUFFER_OVERLAP, .fix = fix.text};
+    struct violation violation = {
+        .kind = VIOLATION_BUFFER_OVERLAP, .fix = fix.text, .is_aliasing = !other->is_written};
     if (other->is_written) {
         violation.fix =
             call_has(call, ROLE_RECEIVE_OFFSETS)
@@ -142,7 +143,6 @@ static __attribute__((cold)) void report_pair(struct call *call, const struct si
     } else {
         if (call->function->info.kind == KIND_COLLECTIVE)
             violation.kind = VIOLATION_INVALID_ARGUMENT;
-        violation.is_aliasing = true;
         reject_as(call, violation, "the same memory for %s and %s", other_name.text, written_name.text);
     }
 }
