@@ -41,16 +41,26 @@ json_t *json_from_ranks(const int *ranks)
     return list;
 }
 
-int json_file_save(const json_t *document, const char *path, struct error *err)
+static int save(const json_t *document, const char *path, size_t layout, struct error *err)
 {
     char *draft = text_format("%s.part", path);
     int result = 0;
-    if (json_dump_file(document, draft, JSON_INDENT(1)) < 0 || rename(draft, path) < 0) {
+    if (json_dump_file(document, draft, layout) < 0 || rename(draft, path) < 0) {
         result = fail(err, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);
     }
     free(draft);
     return result;
+}
+
+int json_file_save(const json_t *document, const char *path, struct error *err)
+{
+    return save(document, path, JSON_INDENT(1), err);
+}
+
+int json_file_save_compact(const json_t *document, const char *path, struct error *err)
+{
+    return save(document, path, JSON_COMPACT, err);
 }
 
 json_t *json_file_load(const char *path, int known_format, struct error *err)

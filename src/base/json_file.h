@@ -18,6 +18,9 @@ json_t *json_from_ranks(const int *ranks);
 /* The file appears whole or not at all. */
 int json_file_save(const json_t *document, const char *path, struct error *err);
 
+/* The same for a large file that people do not read. */
+int json_file_save_compact(const json_t *document, const char *path, struct error *err);
+
 /* Returns the document, whose "format" is at most `known_format`, or NULL. */
 json_t *json_file_load(const char *path, int known_format, struct error *err);
 

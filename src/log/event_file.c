@@ -32,7 +32,7 @@ static const struct file_header FILE_HEADER = {SIGNATURE, LOG_FORMAT, ~(uint32_t
 
 /* Times have no repeats worth finding, so their search takes long strides and only entropy coding is left. */
 enum {
-    EVENT_LEVEL = 1,
+    EVENT_LEVEL = 3,
     TIME_LEVEL = -1000
 };
 

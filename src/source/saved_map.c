@@ -43,7 +43,7 @@ int saved_map_write(struct answer *const *answers, const struct variable_map *va
         json_array_append_new(addresses, answer_to_json(*answer));
     json_t *document = json_pack("{s:i, s:o}", "format", SAVED_MAP_FORMAT, "addresses", addresses);
     variable_map_save(variables, document);
-    int result = json_file_save(document, path, err);
+    int result = json_file_save_compact(document, path, err);
     json_decref(document);
     return result;
 }
