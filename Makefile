@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 UNIT_TEST_SECONDS = 120
 END_TO_END_SECONDS = 900
 # The tests mostly wait for launchers and timers. More workers would only make spinning ranks wait for one another.
-TEST_WORKERS ?= 3
+TEST_WORKERS ?= 2
 # An interrupt lets pytest stop the job that it is running.
 END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
 

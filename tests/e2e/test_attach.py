@@ -261,8 +261,10 @@ def test_job_survives_the_end_of_parlens(stacks: Stacks, build: Builder, number:
         return "straggler" in Path(f"/proc/{pid}/maps").read_text()
 
     assert becomes_true(lambda: any(map(has_opened_ranks, descendants(attach.pid))))
-    for pid in (*descendants(attach.pid), attach.pid) if number == signal.SIGKILL else (attach.pid,):
-        os.kill(pid, number)
+    if number == signal.SIGKILL:
+        attach.kill_with_descendants()
+    else:
+        os.kill(attach.pid, number)
 
     assert attach.wait().status == -number
     stacks.finish(process)

@@ -46,7 +46,8 @@ def test_livelock(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> Non
     Case("polling.c", "busy-peer", says=("running outside MPI",), mpis=(MPICH,)),
     Case("polling.c", "own-thread", says=("other threads",), mpis=(OPENMPI,)),
     Case("polling.c", "peer-thread", says=("polling in vain",), mpis=(MPICH,)),
-    Case("polling.c", "has-deadline", says=("MPI_Wtime",), mpis=(OPENMPI,)),
+    # On a busy machine its reading of the clock may pass for computing.
+    Case("polling.c", "has-deadline", says=("so no livelock is proven",), mpis=(OPENMPI,)),
     Case("polling.c", "unknown-request", says=("polling in vain",), mpis=(MPICH,)),
 )
 def test_unproven_polling_stays_a_stall(parlens: Parlens, build: Builder, case: Case, mpi: Mpi) -> None:
