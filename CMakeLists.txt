@@ -20,7 +20,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${PARLENS_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
-include_directories(src)
+include_directories(src include)
 
 find_package(PkgConfig REQUIRED)
 enable_testing()

@@ -99,7 +99,8 @@ enum shape_value {
 
 enum programming_model {
     MODEL_NONE = 0,
-    MODEL_MPI = 1
+    MODEL_MPI = 1,
+    MODEL_TASKS = 2
 };
 
 enum signal_sender {
