@@ -2,7 +2,7 @@
 # Shared by lint.sh and format.sh, which run from the top folder: which files are code, and where ruff is.
 
 BUILD=${PARLENS_BUILD:-build}
-CODE_FOLDERS=(src tests examples bench scripts share)
+CODE_FOLDERS=(src include tests examples bench scripts share)
 # A minor release of ruff may format differently.
 RUFF_RELEASE=0.16
 

@@ -6,9 +6,9 @@
  *   the size of its trail, and the trail
  *   a reference to the run that spawned it, then one to the writer of each input
  *
- * A *trail* names a fragment by the chain of its ancestors, outermost first, and ends with its own step. A step
- * is two varints: a kind + 1 and the signed counter; or TRAIL_ELISION and the signed number of steps left out.
- * One entry covers a slice of a for-loop's iterations, and names the first.
+ * A *trail* names a fragment by the chain of its ancestors, outermost first, and ends with its own step. A
+ * step is two varints: a kind + 1 and the signed counter; or TRAIL_ELISION and the signed number of steps
+ * left out. One entry covers a slice of a for-loop's iterations, and names the first.
  *
  * A *reference* is two varints: 0 for none, 1 for this worker, or else 2 + rank * TASK_WORKERS_PER_RANK +
  * worker; then the number of this entry in its stream minus that of the other in its own, signed.
@@ -46,17 +46,19 @@ enum task_note {
     TASK_NOTE_MAY_WRITE = 38, /* is open, instance, declaration, (signed first, signed last)... */
 
     /* Errors that end the run at once. Each follows the fragments that it is about. */
-    TASK_NOTE_WRITTEN_TWICE = 39, /* whether the first value was freed, key: after a FIRST_ and a SECOND_WRITER */
-    TASK_NOTE_LEFT_UNSET = 40,    /* output, key: after a FRAGMENT_FAILING */
-    TASK_NOTE_FAILURE = 41,       /* ; the message. After a FRAGMENT_FAILING if one ran, and before SIGABRT */
-    TASK_NOTE_OVER_LIMIT = 42,    /* task_limit, bytes allowed, bytes held */
+    TASK_NOTE_WRITTEN_TWICE =
+        39, /* whether the first value was freed, key: after a FIRST_ and a SECOND_WRITER */
+    TASK_NOTE_LEFT_UNSET = 40, /* output, key: after a FRAGMENT_FAILING */
+    TASK_NOTE_FAILURE = 41,    /* ; the message. After a FRAGMENT_FAILING if one ran, and before SIGABRT */
+    TASK_NOTE_OVER_LIMIT = 42, /* task_limit, bytes allowed, bytes held */
 
     /* After a hang, from the rank that stores them. They stand for `count` keys whose last index goes up by
-     * `stride`. The deleter is a kind + 1, or 0 if counted reads used the value up. The writer is a kind + 1, or
-     * 0 if the key was deleted and never written. */
-    TASK_NOTE_STORED = 43,    /* count, stride, writer, key */
-    TASK_NOTE_FREED = 44,     /* count, stride, writer, deleter, reads allowed + 1 or 0, key */
-    TASK_NOTE_FORGOTTEN = 45, /* declaration: some of its freed keys are no longer known. Also without a hang */
+     * `stride`. The deleter is a kind + 1, or 0 if counted reads used the value up. The writer is a kind + 1,
+     * or 0 if the key was deleted and never written. */
+    TASK_NOTE_STORED = 43, /* count, stride, writer, key */
+    TASK_NOTE_FREED = 44,  /* count, stride, writer, deleter, reads allowed + 1 or 0, key */
+    TASK_NOTE_FORGOTTEN =
+        45, /* declaration: some of its freed keys are no longer known. Also without a hang */
 
     /* After a run that finished, for each output of a kind that wrote anything that this rank stored or read.
      * The key is one that was never read, and is left out if there is none. */
@@ -71,17 +73,17 @@ enum task_note {
 
 /* As enum parlens_flow_role. */
 enum task_role {
-    ROLE_COMPUTE = 0,
-    ROLE_CALL = 1,
-    ROLE_BRANCH = 2,
-    ROLE_FOR = 3,
-    ROLE_WHILE = 4
+    TASK_ROLE_COMPUTE = 0,
+    TASK_ROLE_CALL = 1,
+    TASK_ROLE_BRANCH = 2,
+    TASK_ROLE_FOR = 3,
+    TASK_ROLE_WHILE = 4
 };
 
 enum fragment_state {
-    FRAGMENT_WAITING = 0,      /* after a hang; all are listed, with their inputs and what they would write */
-    FRAGMENT_UNFOLDING = 1,    /* after a runaway: the latest of its kind to unfold on this rank */
-    FRAGMENT_FAILING = 2,      /* with its inputs: it is running, and a signal, exit() or an error has struck */
+    FRAGMENT_WAITING = 0,   /* after a hang; all are listed, with their inputs and what they would write */
+    FRAGMENT_UNFOLDING = 1, /* after a runaway: the latest of its kind to unfold on this rank */
+    FRAGMENT_FAILING = 2,   /* with its inputs: it is running, and a signal, exit() or an error has struck */
     FRAGMENT_FIRST_WRITER = 3, /* if its value was freed, the trail is one elision and its kind */
     FRAGMENT_SECOND_WRITER = 4,
 };
