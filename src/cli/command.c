@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/exit_status.h"
 #include "base/text.h"
@@ -146,6 +147,7 @@ static int take_option(struct arguments *arguments, int code, const char *word)
         if (code != FIRST_ROW_CODE + (int)row && code != option->letter)
             continue;
         arguments->values[row] = option->value_name ? optarg : "";
+        arrput(arguments->lists[row], arguments->values[row]);
         if (!is_allowed(option, optarg))
             return usage_error(command, "--%s takes %s, not '%s'", option->name, option->value_name, optarg);
         return KEEP_GOING;
@@ -174,5 +176,9 @@ int command_main(const struct command *command, int count, char **words)
     free(letters);
     arguments.operands = words + optind;
     arguments.operand_count = count - optind;
-    return status == KEEP_GOING ? command->run(&arguments) : status;
+    if (status == KEEP_GOING)
+        status = command->run(&arguments);
+    for (size_t row = 0; row < command->option_count; row++)
+        arrfree(arguments.lists[row]);
+    return status;
 }

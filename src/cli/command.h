@@ -17,12 +17,13 @@ struct option_spec {
 };
 
 enum {
-    MAX_OPTIONS = 16
+    MAX_OPTIONS = 32
 };
 
 struct arguments {
     const struct command *command;
     const char *values[MAX_OPTIONS]; /* by row; "" for a flag that is given */
+    const char **lists[MAX_OPTIONS]; /* by row, a vector of all the values that were given */
     char **operands;                 /* ends with NULL */
     int operand_count;
 };
@@ -48,6 +49,11 @@ extern const struct command NODE_AGENT;
     {                                                                           \
         "color", 0, "auto|always|never", "auto",                                \
             "colour the text; auto means on a terminal, unless NO_COLOR is set" \
+    }
+
+#define DEFINE_OPTION                                                          \
+    {                                                                          \
+        "define", 'D', "NAME[=TEXT]", NULL, "define a macro of a LuNA program" \
     }
 
 /* Parses the words after the subcommand's name, which is words[0], and runs it. */

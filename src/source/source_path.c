@@ -14,6 +14,7 @@ static const char *const SYSTEM_HEADER_PATTERNS[] = {
     "*/lib*/gcc/*/include*/*",
     "*/lib*/clang/*/include/*",
     "*/include/openmpi/*",
+    "*/include/parlens/*",
     "*/ompi/mpi/cxx/*",
     "*/include/mpi.h",
     "*/mpicxx.h",
