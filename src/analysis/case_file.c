@@ -5,22 +5,24 @@
 #include "base/text.h"
 
 /* A launch that fails before MPI_Init has returned is no job to the model. */
-static bool has_several_jobs(const struct mpi_model *mpi)
+static bool has_several_jobs(const struct mpi_model *mpi, const struct task_job *task_jobs)
 {
     FOR_EACH (process, mpi->processes) {
         if ((*process)->process->launch_key != mpi->processes[0]->process->launch_key)
             return true;
     }
-    return arrlen(mpi->jobs) > 1;
+    return arrlen(mpi->jobs) + arrlen(task_jobs) > 1;
 }
 
 struct case_file case_file_open(const struct replay *replay, struct source_map *sources)
 {
+    struct task_job *task_jobs = task_jobs_of(replay->tasks);
     return (struct case_file){.run = replay->run,
                               .mpi = replay->mpi,
+                              .task_jobs = task_jobs,
                               .sources = sources,
                               .diagnosis = diagnosis_create(),
-                              .has_several_jobs = has_several_jobs(replay->mpi)};
+                              .has_several_jobs = has_several_jobs(replay->mpi, task_jobs)};
 }
 
 /* A finding's ranks are those of its locations, in their order. */
@@ -46,6 +48,7 @@ struct diagnosis *case_file_close(struct case_file *file)
         free(file->places[i].value);
     }
     hmfree(file->places);
+    task_jobs_free(file->task_jobs);
     arrfree(file->explained);
     arrfree(file->overwritten);
     arrfree(file->aliasings);

@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis.h"
 #include "model/replay.h"
+#include "model/tasks/jobs.h"
 #include "source/source_map.h"
 
 struct case_file {
@@ -11,6 +12,7 @@ struct case_file {
     const struct mpi_model *mpi;
     const struct mpi_model
         *past; /* the history's replay, with its jobs in the same order; NULL if there is none */
+    struct task_job *task_jobs; /* a vector */
     struct source_map *sources;
     struct diagnosis *diagnosis;
     bool has_several_jobs;

@@ -65,6 +65,8 @@ static int count_ranks(const struct case_file *file)
     int ranks = 0;
     FOR_EACH (job, file->mpi->jobs)
         ranks += (*job)->size;
+    FOR_EACH (job, file->task_jobs)
+        ranks += job->size;
     /* If MPI_Init never returned, only the launcher has said anything. */
     FOR_EACH (process, ranks ? NULL : file->run->processes) {
         int at_least = (*process)->launch_size > 0 ? (*process)->launch_size : 1;

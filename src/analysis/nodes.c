@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
+#include "model/ranks.h"
 
 enum {
     MOST_NODES_NAMED = 8,
@@ -23,12 +24,6 @@ const char *phrase_host(struct case_file *file, const struct process *process)
     return arrlen(file->run->nodes) > 1 ? phrase(file, " on %s", host_of(process->node)) : "";
 }
 
-static int rank_of(const struct process *process)
-{
-    const struct mpi_process *mpi = process->model_state;
-    return mpi ? mpi->rank : process->launch_rank;
-}
-
 static struct node_summary summarize(const struct node *node)
 {
     struct node_summary summary = {.host = text_copy(host_of(node)),
@@ -37,8 +32,8 @@ static struct node_summary summarize(const struct node *node)
                                    .clock_error_ns = node->clock_error_ns,
                                    .clock_is_measured = node->clock_is_measured || node->number == ROOT_NODE};
     FOR_EACH (process, node->processes) {
-        if (rank_of(*process) >= 0)
-            rank_set_add(&summary.ranks, rank_of(*process));
+        if (process_rank(*process) >= 0)
+            rank_set_add(&summary.ranks, process_rank(*process));
         summary.is_lost |= process_is_cut_off(*process);
     }
     summary.is_lost |= node->is_lost && !node->processes;

@@ -11,6 +11,7 @@
 #include "launch/conclusion.h"
 #include "launch/launcher.h"
 #include "launch/slurm/provisional_report.h"
+#include "model/ranks.h"
 
 enum {
     /* Each stall that is shown makes the next wait longer, so a job with long serial phases is not nagged. */
@@ -72,6 +73,10 @@ static void notice_lost_rank(struct supervisor *supervisor)
         if (job_lost_process(*job))
             supervisor->failure_ms = clock_milliseconds();
     }
+    FOR_EACH (rank, supervisor->replay->tasks->ranks) {
+        if (task_rank_is_lost(*rank))
+            supervisor->failure_ms = clock_milliseconds();
+    }
     if (supervisor->failure_ms)
         supervisor_collect_litter(supervisor);
 }
@@ -79,11 +84,8 @@ static void notice_lost_rank(struct supervisor *supervisor)
 /* A daemon that merely links MPI does not keep the run open. */
 static bool some_rank_is_at_work(const struct supervisor *supervisor)
 {
-    FOR_EACH (process, supervisor->replay->mpi->processes) {
-        bool is_gone = (*process)->process->end.happened || (*process)->process->stop != STOP_NONE ||
-                       process_is_cut_off((*process)->process);
-        if (((*process)->init || (*process)->uses_sessions) && !is_gone &&
-            !((*process)->is_finishing && (*process)->threads[0]->depth == 0))
+    FOR_EACH (process, supervisor->replay->run->processes) {
+        if (process_is_at_work(*process))
             return true;
     }
     return false;

@@ -107,9 +107,16 @@ static bool start(struct history_replay *history)
     return true;
 }
 
+static bool has_only_tasks(const struct history_replay *history)
+{
+    return history->live->tasks->ranks && !history->live->mpi->processes;
+}
+
 /* Returns whether there is a replay whose findings can be trusted. */
 static bool make_ready(struct history_replay *history)
 {
+    if (has_only_tasks(history))
+        return false;
     if (history->past && !foresight_update(history->foresight, history->run_is_over))
         discard_past(history, false);
     if (!history->past && !history->is_stuck)
@@ -219,7 +226,7 @@ void history_replay_skip(struct history_replay *history, uint64_t calls)
         close_segment(history);
         uint64_t taken = run_call_count(history->past->run);
         history->saved.unchecked_calls += calls > taken ? calls - taken : 0;
-    } else {
+    } else if (!has_only_tasks(history)) {
         history->saved.unchecked_calls = calls;
     }
     history->saved.segment++;

@@ -9,6 +9,7 @@ struct replay *replay_create(void)
     struct replay *replay = NEW(struct replay);
     replay->run = run_create();
     replay->mpi = mpi_model_create(replay->run);
+    replay->tasks = task_model_create(replay->run);
     return replay;
 }
 
@@ -17,6 +18,7 @@ void replay_destroy(struct replay *replay)
     if (!replay)
         return;
     mpi_model_destroy(replay->mpi);
+    task_model_destroy(replay->tasks);
     run_destroy(replay->run);
     free(replay);
 }
@@ -40,9 +42,20 @@ static enum replay_step replay_mpi(struct replay *replay, struct stream *stream,
     return mpi_replay(replay->mpi, stream, in);
 }
 
+static enum replay_step replay_tasks(struct replay *replay, struct stream *stream, struct cursor *in)
+{
+    /* The history is MPI's alone. */
+    if (replay->mpi->history) {
+        in->at = in->end;
+        return STEP_GO_ON;
+    }
+    return tasks_replay(replay->tasks, stream, in);
+}
+
 static enum replay_step (*const MODELS[])(struct replay *, struct stream *, struct cursor *) = {
     [MODEL_NONE] = replay_notes,
     [MODEL_MPI] = replay_mpi,
+    [MODEL_TASKS] = replay_tasks,
 };
 
 static void lose_stream(struct replay *replay, struct stream *stream, const char *reason)

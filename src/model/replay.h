@@ -8,10 +8,12 @@
 #include "log/event_file.h"
 #include "model/mpi/world.h"
 #include "model/run.h"
+#include "model/tasks/workers.h"
 
 struct replay {
     struct run *run;
     struct mpi_model *mpi;
+    struct task_model *tasks;
 };
 
 struct replay *replay_create(void);

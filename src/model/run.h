@@ -125,9 +125,10 @@ struct process {
     struct process_exit exit;
     struct process_end end;
     struct memory_kill memory_kill;
-    enum stop_reason stop; /* if its job was ended while the run went on */
-    struct task *tasks;    /* a vector */
-    void *model_state;
+    enum stop_reason stop;       /* if its job was ended while the run went on */
+    struct task *tasks;          /* a vector */
+    void *model_state;           /* MPI's */
+    struct task_rank *task_rank; /* NULL unless it runs tasks */
 };
 
 struct run_stop {

@@ -13,6 +13,9 @@ static void code_checkpoint(struct coder *coder)
     code_mpi_processes(coder);
     code_sightings(coder);
     code_close(coder);
+    code_open(coder);
+    code_task_ranks(coder);
+    code_close(coder);
 }
 
 uint8_t *checkpoint_of(const struct replay *live)

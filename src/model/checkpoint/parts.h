@@ -9,6 +9,7 @@ void code_run(struct coder *coder);
 void code_jobs(struct coder *coder);
 void code_mpi_processes(struct coder *coder);
 void code_sightings(struct coder *coder);
+void code_task_ranks(struct coder *coder);
 
 /* Of a communicator of the coder's job. */
 void code_envelope(struct coder *coder, struct envelope *envelope);
