@@ -140,12 +140,14 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
         {
             .id = "invalid-argument",
             .severity = SEVERITY_ERROR,
-            .summary = "an MPI call has an argument that the standard forbids",
-            .meaning = "A count is negative, a rank, root or tag is out of range, a pointer is null, a "
-                       "handle is null,\n"
-                       "freed or not committed, or two arguments do not go together. Some libraries abort; "
-                       "others let\n"
-                       "it pass and go wrong later.\n",
+            .summary = "a call has an argument that MPI or LuNA forbids",
+            .meaning =
+                "A count is negative, a rank, root or tag is out of range, a pointer is null, a "
+                "handle is null,\n"
+                "freed or not committed, or two arguments do not go together. Some libraries abort; "
+                "others let\n"
+                "it pass and go wrong later. In a LuNA program, a call has too many or too few arguments,\n"
+                "or one that its parameter cannot take.\n",
             .example =
                 "MPI_Send(x, n, MPI_DOUBLE, rank + 1, ...);   /* the last rank has no such neighbour */\n",
             .remedy = "Correct the named argument. For a neighbour that does not exist, pass MPI_PROC_NULL. "
@@ -395,6 +397,78 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                        "    relax();\n"
                        "MPI_Allreduce(...);\n",
             .remedy = "Check that the loop in the stack can end. If the work is real, raise --stall-after.\n",
+        },
+    [FINDING_INVALID_PROGRAM] =
+        {
+            .id = "invalid-program",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_ERROR,
+            .summary = "a LuNA program has an error of syntax, names or types",
+            .meaning =
+                "The preprocessor, the parser or the check of names and types rejects the program, so it\n"
+                "cannot be started. `parlens lint` reports this.\n",
+            .example = "df total;\n"
+                       "show(totl);   /* not declared */\n",
+            .remedy = "Correct the text at the caret.\n",
+            .limits = "A program with such an error gets none of lint's other checks.\n",
+        },
+    [FINDING_UNUSED_NAME] =
+        {
+            .id = "unused-name",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_WARNING,
+            .summary = "a sub, an import or a df of a LuNA program is never used",
+            .meaning =
+                "Nothing calls the sub or the import, or no statement names the df. It may be left over, or\n"
+                "another name may have been typed in its place. `parlens lint` reports this.\n",
+            .example = "df left, right;   /* nothing names right */\n",
+            .remedy = "Use it, or remove it.\n",
+            .limits =
+                "Subs and imports of included files are left out, and so is a name that occurs in a branch\n"
+                "of #ifdef or a macro that is not in use.\n",
+        },
+    [FINDING_HIDDEN_DEFINITION] =
+        {
+            .id = "hidden-definition",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_WARNING,
+            .summary = "a later definition silently replaces a sub or an import",
+            .meaning =
+                "Subs and imports share one set of names, and the last definition of a name serves every\n"
+                "call, even those above it. `parlens lint` reports this.\n",
+            .example = "import c_add(int, int, name) as combine;\n"
+                       "import c_max(int, int, name) as combine;   /* c_add is never called */\n",
+            .remedy = "Rename one of the two, or remove the first.\n",
+            .limits =
+                "An import that is only repeated is left out, and so is a definition of an included file\n"
+                "that the main file replaces.\n",
+        },
+    [FINDING_CONSTANT_CONDITION] =
+        {
+            .id = "constant-condition",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_WARNING,
+            .summary = "a condition of a LuNA program always has the same value",
+            .meaning =
+                "The condition of an if, a while or a ?: is always true or always false, so a test is\n"
+                "needless or a statement is never reached. `parlens lint` reports this.\n",
+            .example = "for i = 1..n\n"
+                       "    if i < i put(x[i], 0);\n",
+            .remedy = "Correct the condition, or remove it.\n",
+            .limits =
+                "A condition that depends on a macro or on a sub's parameter is a switch, and is left out.\n",
+        },
+    [FINDING_IGNORED_RECOMMENDATION] =
+        {
+            .id = "ignored-recommendation",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_WARNING,
+            .summary = "a recommendation of a LuNA program has no effect",
+            .meaning =
+                "Its word is unknown, or it has a form or a place in which it means nothing. The program\n"
+                "runs as if it were not there. `parlens lint` reports this.\n",
+            .example = "step(u[t+1], u[t]) @ { delte u[t]; };\n",
+            .remedy = "Correct its word or its form, or remove it.\n",
         },
 };
 

@@ -6,6 +6,7 @@
 
 #include "analysis/checks.h"
 #include "analysis/gaps.h"
+#include "analysis/lint_record.h"
 #include "analysis/nodes.h"
 #include "analysis/places.h"
 #include "analysis/standing.h"
@@ -133,7 +134,9 @@ struct diagnosis *diagnose_with_history(const struct replay *replay, const struc
     describe_gaps(&file, folder->requested_ranks);
     place_hung_ranks(&file);
     describe_hints(&file);
-    return case_file_close(&file);
+    diagnosis = case_file_close(&file);
+    lint_record_merge(diagnosis, folder);
+    return diagnosis;
 }
 
 struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map *sources)
@@ -170,6 +173,9 @@ struct diagnosis *diagnose_stored_run(const struct run_folder *folder, struct er
                                       struct error *err)
 {
     *damage = (struct error){0};
+    struct diagnosis *refusal = lint_record_refusal(folder);
+    if (refusal)
+        return refusal;
     struct stored_replay stored = {0};
     struct source_map *sources = source_map_create();
     struct diagnosis *diagnosis = NULL;

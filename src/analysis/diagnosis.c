@@ -150,6 +150,11 @@ bool diagnosis_was_cut_short(const struct diagnosis *diagnosis)
            strcmp(diagnosis->outcome, OUTCOME_KILLED) == 0;
 }
 
+bool diagnosis_is_of_a_run(const struct diagnosis *diagnosis)
+{
+    return strcmp(diagnosis->outcome, OUTCOME_NOT_RUN) != 0;
+}
+
 void sentences_add(char ***sentences, const char *format, ...)
 {
     va_list arguments;

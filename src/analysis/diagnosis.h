@@ -13,6 +13,7 @@
 #define OUTCOME_ABORTED "aborted"
 #define OUTCOME_TIMEOUT "timeout"
 #define OUTCOME_KILLED "killed"
+#define OUTCOME_NOT_RUN "not-run" /* only the program's text was checked */
 
 enum {
     NO_EXIT_STATUS = -1,
@@ -47,6 +48,7 @@ struct frame {
 struct location {
     struct frame place;  /* the innermost frame that is the user's own */
     char *text;          /* its source line */
+    int column;          /* in the characters of that line, from 1; 0 if unknown */
     char *call;          /* the MPI function called there */
     char *note;          /* what the ranks do there */
     int *ranks;          /* a rank set */
@@ -114,6 +116,8 @@ bool finding_reaches(const struct finding *finding, enum threshold threshold);
 
 /* Whether the run was ended from outside, so that no finding says why it did not finish. */
 bool diagnosis_was_cut_short(const struct diagnosis *diagnosis);
+
+bool diagnosis_is_of_a_run(const struct diagnosis *diagnosis);
 
 /* Appends a sentence to a list, unless it is there already. */
 void sentences_add(char ***sentences, const char *format, ...) __attribute__((format(printf, 2, 3)));

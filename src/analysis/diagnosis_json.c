@@ -23,6 +23,8 @@ static json_t *locations_to_json(const struct location *locations)
                       location->call, "text", location->text, "note", location->note, "stack", stack);
         json_object_update(object, rest);
         json_decref(rest);
+        if (location->column > 0)
+            json_object_set_new(object, "column", json_integer(location->column));
         json_array_append_new(list, object);
     }
     return list;
@@ -116,6 +118,7 @@ static struct location *locations_member(const json_t *object, const char *key)
         const json_t *item = json_array_get(list, i);
         struct location location = {.place = frame_from_json(item),
                                     .text = json_text_member(item, "text"),
+                                    .column = (int)json_integer_value(json_object_get(item, "column")),
                                     .call = json_text_member(item, "call"),
                                     .note = json_text_member(item, "note"),
                                     .ranks = ranks_member(item)};

@@ -24,6 +24,7 @@ static struct run_folder *folder_at(const char *path)
     folder->events_path = text_format("%s/events.log", folder->path);
     folder->sources_path = text_format("%s/sources.json", folder->path);
     folder->findings_path = text_format("%s/findings.json", folder->path);
+    folder->lint_path = text_format("%s/lint.json", folder->path);
     return folder;
 }
 
@@ -32,8 +33,9 @@ void run_folder_destroy(struct run_folder *folder)
     if (!folder)
         return;
     texts_free(folder->command);
-    char *texts[] = {folder->path,          folder->manifest_path, folder->events_path, folder->sources_path,
-                     folder->findings_path, folder->started,       folder->host,        folder->ring_folder};
+    char *texts[] = {folder->path,         folder->manifest_path, folder->events_path,
+                     folder->sources_path, folder->findings_path, folder->lint_path,
+                     folder->started,      folder->host,          folder->ring_folder};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     free(folder);
@@ -107,6 +109,7 @@ void run_folder_discard(const struct run_folder *folder)
         segment_remove(folder->events_path, *number);
     arrfree(numbers);
     unlink(folder->events_path);
+    unlink(folder->lint_path);
     unlink(folder->manifest_path);
     if (folder->is_new)
         rmdir(folder->path);

@@ -15,6 +15,7 @@ struct run_folder {
     char *events_path;
     char *sources_path;
     char *findings_path;
+    char *lint_path;
 
     /* From the manifest. Empty or NULL if it is damaged. */
     char **command; /* a vector */

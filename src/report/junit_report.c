@@ -122,6 +122,13 @@ static void add_run(struct suite *suite, const struct diagnosis *diagnosis)
     free(problem);
 }
 
+static void add_reading(struct suite *suite, const struct diagnosis *diagnosis)
+{
+    char *details = report_ending_text(diagnosis);
+    add_case(suite, (struct test_case){"lint", "the program is read", PASSED, NULL, details});
+    free(details);
+}
+
 static enum result result_of(const struct finding *finding, enum threshold fail_on)
 {
     if (finding->suppressed_by.text)
@@ -178,7 +185,10 @@ void report_junit(FILE *out, const struct diagnosis *diagnosis, struct report_st
     set_text(suite.node, "name", name);
     free(name);
 
-    add_run(&suite, diagnosis);
+    if (diagnosis_is_of_a_run(diagnosis))
+        add_run(&suite, diagnosis);
+    else
+        add_reading(&suite, diagnosis);
     FOR_EACH (finding, diagnosis->findings)
         add_finding(&suite, finding, diagnosis->fail_on);
     FOR_EACH (finding, diagnosis->suppressed)

@@ -65,7 +65,8 @@ static json_t *tool_of_log(void)
 /* "ranks 0,2 in MPI_Send: the queued message" */
 static char *describe_location(const struct location *location, const char *fallback_note)
 {
-    char *text = location->ranks ? rank_set_describe(location->ranks) : text_copy("a process");
+    char *text = location->ranks ? rank_set_describe(location->ranks)
+                                 : text_copy(location->column > 0 ? "here" : "a process");
     const char *note = location->note ? location->note : fallback_note;
     if (location->call)
         text_append(&text, " in %s", location->call);
@@ -94,6 +95,15 @@ static const struct frame *anchor_of(const char *root, const struct location *lo
     return &location->place;
 }
 
+static json_t *located(const char *root, const struct location *location, const char *note)
+{
+    json_t *place = sarif_location(root, &location->place, location->text, note);
+    json_t *region = json_object_get(json_object_get(place, "physicalLocation"), "region");
+    if (region && location->column > 0)
+        json_object_set_new(region, "startColumn", json_integer(location->column));
+    return place;
+}
+
 struct result_draft {
     const char *root;
     char *message;
@@ -108,7 +118,7 @@ static void add_related(struct result_draft *draft, const struct location *locat
     int id = (int)json_array_size(draft->related) + 1;
     if (id > MOST_RELATED)
         return;
-    json_t *related = sarif_location(draft->root, &location->place, location->text, note);
+    json_t *related = located(draft->root, location, note);
     json_object_set_new(related, "id", json_integer(id));
     json_array_append_new(draft->related, related);
     char *where = frame_describe(&location->place);
@@ -140,8 +150,8 @@ static void add_location(struct result_draft *draft, const struct location *loca
     char *note = describe_location(location, fallback_note);
     const struct frame *anchor = draft->primary ? NULL : anchor_of(draft->root, location);
     if (anchor)
-        draft->primary =
-            sarif_location(draft->root, anchor, anchor == &location->place ? location->text : NULL, note);
+        draft->primary = anchor == &location->place ? located(draft->root, location, note)
+                                                    : sarif_location(draft->root, anchor, NULL, note);
     if (anchor != &location->place)
         add_related(draft, location, note);
     add_stack(draft, location, note);
@@ -205,12 +215,13 @@ static void notify(json_t *notifications, const char *level, const char *text)
 
 static json_t *invocation_of(const struct diagnosis *diagnosis)
 {
-    bool has_evidence = diagnosis->calls > 0 || diagnosis->findings || diagnosis->suppressed;
+    bool is_of_a_run = diagnosis_is_of_a_run(diagnosis);
+    bool has_evidence = !is_of_a_run || diagnosis->calls > 0 || diagnosis->findings || diagnosis->suppressed;
     bool is_successful = has_evidence && !diagnosis_was_cut_short(diagnosis);
     json_t *notifications = json_array();
     if (!has_evidence)
         notify(notifications, "error", "no MPI call was recorded, so nothing was checked");
-    if (strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0) {
+    if (is_of_a_run && strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0) {
         char *text = text_format("the run did not finish; outcome: %s", diagnosis->outcome);
         notify(notifications, is_successful ? "warning" : "error", text);
         free(text);
@@ -242,6 +253,7 @@ void report_sarif(FILE *out, const struct diagnosis *diagnosis, struct report_st
     json_t *run = json_pack("{s:o, s:[o], s:o, s:o, s:o}", "tool", tool_of_log(), "invocations",
                             invocation_of(diagnosis), "originalUriBaseIds", sarif_base_ids(style.source_root),
                             "results", results, "properties", facts);
+    json_object_set_new(run, "columnKind", json_string("unicodeCodePoints"));
     json_t *log = json_pack("{s:s, s:s, s:[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
     json_dumpf(log, out, JSON_INDENT(2));
     fputc('\n', out);

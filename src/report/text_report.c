@@ -61,6 +61,15 @@ static void print_stack(const struct page *page, const struct location *location
         fprintf(page->out, "       %sand %zu more callers%s\n", page->faint, depth - next, page->plain);
 }
 
+/* The line is printed without its indentation. */
+static void print_caret(const struct page *page, const struct location *location)
+{
+    int offset = location->column - 1 - (int)strspn(location->text, " ");
+    if (offset >= 0 && (size_t)location->column <= strlen(location->text) + 1)
+        fprintf(page->out, "  %s      |%s   %*s%s^%s\n", page->faint, page->plain, offset, "", page->strong,
+                page->plain);
+}
+
 static void print_location(const struct page *page, const struct location *location)
 {
     const struct frame *place = &location->place;
@@ -68,6 +77,8 @@ static void print_location(const struct page *page, const struct location *locat
     fprintf(page->out, "  %s%s", page->strong, source ? path_leaf(source) : "unknown place");
     if (place->line)
         fprintf(page->out, ":%d", place->line);
+    if (location->column > 0)
+        fprintf(page->out, ":%d", location->column);
     fputs(page->plain, page->out);
     if (place->function)
         fprintf(page->out, "  %s()", place->function);
@@ -84,6 +95,8 @@ static void print_location(const struct page *page, const struct location *locat
     if (location->text)
         fprintf(page->out, "  %s%5d |%s   %s\n", page->faint, place->line, page->plain,
                 location->text + strspn(location->text, " "));
+    if (location->text && location->column > 0)
+        print_caret(page, location);
     print_stack(page, location);
 }
 
@@ -203,6 +216,10 @@ static void print_summary(const struct page *page, const struct diagnosis *diagn
         fprintf(page->out, ", %d piece%s of advice", advice, plural((uint64_t)advice));
     if (diagnosis->suppressed)
         fprintf(page->out, ", %td suppressed", arrlen(diagnosis->suppressed));
+    if (!diagnosis_is_of_a_run(diagnosis)) {
+        fprintf(page->out, "%s in the program's text; it was not run\n", page->plain);
+        return;
+    }
     fprintf(page->out, "%s in %" PRIu64 " call%s on %d rank%s; outcome: %s", page->plain, diagnosis->calls,
             plural(diagnosis->calls), diagnosis->ranks, plural((uint64_t)diagnosis->ranks),
             diagnosis->outcome);
