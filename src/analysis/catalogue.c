@@ -7,18 +7,22 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
         {
             .id = "deadlock",
             .severity = SEVERITY_ERROR,
-            .summary = "ranks wait for something that can never happen",
+            .summary = "ranks or fragments wait for something that can never happen",
             .meaning =
                 "Some ranks wait in MPI calls, and every rank that could release them waits too or has\n"
                 "called MPI_Finalize. No message on its way, no pending wildcard and no other thread can\n"
                 "change that. It is a proof, not a time-out: a rank that computes while the others wait\n"
-                "is no deadlock, however long it takes.\n",
+                "is no deadlock, however long it takes.\n"
+                "\n"
+                "In a dataflow program, each fragment of a cycle waits for the output of the next. The\n"
+                "finding shows a short such cycle, and counts those like it.\n",
             .example = "rank 0: MPI_Recv(from 1); MPI_Send(to 1);\n"
                        "rank 1: MPI_Recv(from 0); MPI_Send(to 0);\n",
             .remedy =
                 "Start at the first location: it is the root of the chain. A near miss is a queued message\n"
                 "that differs from the awaited one only in its tag, communicator, sender or receiver.\n"
-                "To exchange data safely, use MPI_Sendrecv, or post MPI_Irecv before sending.\n",
+                "To exchange data safely, use MPI_Sendrecv, or post MPI_Irecv before sending.\n"
+                "In a cycle of fragments, let one of them read an earlier version of its input.\n",
         },
     [FINDING_POTENTIAL_DEADLOCK] =
         {
@@ -329,18 +333,81 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
         {
             .id = "crash",
             .severity = SEVERITY_ERROR,
-            .summary = "a rank died of a signal, of MPI_Abort or of a fatal MPI error",
+            .summary = "a rank died of a signal, of MPI_Abort, of a fatal MPI error, or inside a fragment",
             .meaning =
                 "A launcher kills every rank once one has died. The finding names the rank that failed\n"
                 "first, with its line and stack, apart from those that were killed afterwards. SIGKILL\n"
                 "leaves no stack, so the rank's last MPI call stands in for it. The out-of-memory killer\n"
                 "is named if the rank's cgroup counts the kill. Signals with which Slurm ends a job are\n"
-                "no crash.\n",
+                "no crash.\n"
+                "\n"
+                "In a dataflow program the finding also names the running fragment and the values of\n"
+                "its inputs. An uncaught exception, a failed expression and exit() in user code are\n"
+                "crashes too.\n",
             .example = "double *x = count ? malloc(count * sizeof *x) : NULL;\n"
                        "lowest = x[0];   /* on the rank that owns nothing */\n",
             .remedy =
                 "Start at the named line. After an out-of-memory kill, use less memory or ask for more. If\n"
                 "another SIGKILL came unasked, see the system's log.\n",
+        },
+    [FINDING_UNSET_FRAGMENT] =
+        {
+            .id = "unset-fragment",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_ERROR,
+            .summary = "a data fragment is read or promised, but never written",
+            .meaning =
+                "A dataflow program has come to rest while fragments still wait for data that nothing\n"
+                "wrote, and that nothing which can still run will write. Or a function has returned\n"
+                "without setting one of its outputs. Fragments that only wait behind the first reader\n"
+                "are counted, not reported. `parlens lint` finds some cases before the start.\n",
+            .example = "for i = 0..9 produce(x[i], i);\n"
+                       "for i = 1..10 consume(x[i]);   /* x[10] */\n",
+            .remedy =
+                "Compare the read with the near miss: the indices that were written, their number, or a\n"
+                "name that is spelt alike. Check the loop's bounds, the first value of a recurrence,\n"
+                "and each `if` around the writer.\n",
+            .limits =
+                "A fragment that a waiting loop, condition or sub call might still write is not\n"
+                "reported, as its cause may be whatever that one waits for. A hang gives at most three\n"
+                "errors; notes name the further causes.\n",
+        },
+    [FINDING_DOUBLE_ASSIGNMENT] =
+        {
+            .id = "double-assignment",
+            .severity = SEVERITY_ERROR,
+            .summary = "a data fragment is written twice",
+            .meaning =
+                "A data fragment takes one value, once. Two statements wrote the same one, or one\n"
+                "statement did in two iterations or calls. That holds also if the first value was freed\n"
+                "in between. The run ends at the second write. `parlens lint` finds some cases before\n"
+                "the start.\n",
+            .example = "for i = 1..12 brick(k[i], i);\n"
+                       "for i = 12..20 foam(k[i], i);   /* a range includes both ends */\n",
+            .remedy = "Make the ranges or conditions of the two writers disjoint. For a value that changes,\n"
+                      "add an index that counts its versions.\n",
+            .limits =
+                "Of a writer whose value was freed, only the statement is known. If the runtime had to\n"
+                "forget freed fragments, a gap says so.\n",
+        },
+    [FINDING_USE_AFTER_DELETE] =
+        {
+            .id = "use-after-delete",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_ERROR,
+            .summary = "a data fragment is read after it was freed",
+            .meaning =
+                "A fragment waits for ever for a value that existed. Other readers had used up its\n"
+                "req_count, or another fragment had deleted it. Neither waits for readers that have not\n"
+                "asked yet.\n",
+            .example = "draw(x) @ { req_count x = 1; };\n"
+                       "total(sum, x);\n"
+                       "count(n, x);   /* a second read */\n",
+            .remedy = "Count every reader in req_count: bounds, conditions, indices and scalar arguments of\n"
+                      "subs are reads too. Put `delete` on a fragment that depends on the results of all\n"
+                      "readers.\n",
+            .limits = "A delete that races with a reader is found only in a run in which the delete comes\n"
+                      "first.\n",
         },
     [FINDING_MESSAGE_RACE] =
         {
@@ -397,6 +464,40 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                        "    relax();\n"
                        "MPI_Allreduce(...);\n",
             .remedy = "Check that the loop in the stack can end. If the work is real, raise --stall-after.\n",
+        },
+    [FINDING_RUNAWAY] =
+        {
+            .id = "runaway",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_WARNING,
+            .summary = "a dataflow program unfolds until it passes its memory limit",
+            .meaning =
+                "A loop or a recursion went on making fragments, and the runtime stopped the run at the\n"
+                "limit. It may be endless, or only large. The finding names the loop or the call that\n"
+                "had got furthest, and what holds the memory. `parlens lint` finds some cases before\n"
+                "the start.\n",
+            .example = "while n > 0, i = 0..out last   /* n never changes */\n"
+                       "    step(u[i+1], u[i]);\n",
+            .remedy = "Make the condition or the recursion end. If the work is real, free values with\n"
+                      "req_count or delete, or raise --memory-limit.\n",
+            .limits = "An endless loop that frees all that it writes runs on; --timeout ends it.\n",
+        },
+    [FINDING_UNUSED_FRAGMENT] =
+        {
+            .id = "unused-fragment",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_WARNING,
+            .summary = "what a statement writes is never read",
+            .meaning =
+                "The run finished, and no fragment on any rank read or deleted any value of one of a\n"
+                "statement's outputs. The work may be wasted, or a reader may name the wrong fragment.\n"
+                "`parlens lint` finds some cases before the start.\n",
+            .example = "smooth(clean, raw);\n"
+                       "show(raw);   /* clean was meant */\n",
+            .remedy = "Read the value, or remove the statement. Mark an output that is not needed with\n"
+                      "`drop`.\n",
+            .limits = "An output of which some values are read is left out, and so is the counter that a\n"
+                      "while writes.\n",
         },
     [FINDING_INVALID_PROGRAM] =
         {

@@ -22,7 +22,8 @@ int verdict_require_evidence(const struct run_request *request, const struct run
                              const struct diagnosis *diagnosis, struct error *err)
 {
     static const char NOTHING[] = "nothing was checked";
-    if (diagnosis->calls > 0 || arrlen(diagnosis->findings) > 0 ||
+    /* Without a call, a warning can only be lint's. */
+    if (diagnosis->calls > 0 || diagnosis_count(diagnosis, SEVERITY_ERROR) > 0 ||
         (arrlen(run->processes) > 0 && run->stop.reason != STOP_NONE && !run->troubles))
         return 0;
     const char *static_program = static_program_among(request->command);
@@ -33,10 +34,11 @@ int verdict_require_evidence(const struct run_request *request, const struct run
                     "%s: %s is statically linked, so no probe can be loaded into it; link it without -static",
                     NOTHING, static_program);
     if (run->stop.reason != STOP_NONE)
-        return fail(err, "%s: the run was ended before any process had used MPI", NOTHING);
+        return fail(err, "%s: the run was ended before any process had used MPI or run a fragment", NOTHING);
     if (diagnosis->exit_status > 0)
-        return fail(err, "%s: the command failed with status %d before any process had used MPI", NOTHING,
-                    diagnosis->exit_status);
+        return fail(err,
+                    "%s: the command failed with status %d before any process had used MPI or run a fragment",
+                    NOTHING, diagnosis->exit_status);
     if (arrlen(run->processes) > 0)
         return fail(err, "%s: the program loaded MPI, but made no MPI call", NOTHING);
     return fail(err,

@@ -33,7 +33,7 @@ char *manual_text_list(void)
 {
     char *text = NULL;
     for (const struct finding_kind *kind = FINDING_KINDS; kind < FINDING_KINDS + FINDING_ID_COUNT; kind++)
-        text_append(&text, "%-21s%-9s%s\n", kind->id, kind->severity, kind->summary);
+        text_append(&text, "%-24s%-9s%s\n", kind->id, kind->severity, kind->summary);
     return text;
 }
 
@@ -43,9 +43,10 @@ char *manual_markdown_page(void)
         "<!-- Edit src/analysis/catalogue.c, then run: parlens explain --format markdown >docs/checks.md "
         "-->\n"
         "# Checks\n\n"
-        "An error breaks MPI's rules or keeps the job from finishing, and is reported only when it is "
-        "proven. A\n"
-        "warning is legal or unproven, but a hazard. `parlens explain ID` prints the same texts.\n\n"
+        "An error breaks the rules of MPI or of dataflow, or keeps the job from finishing, and is reported "
+        "only\n"
+        "when it is proven. A warning is legal or unproven, but a hazard.\n"
+        "`parlens explain ID` prints the same texts.\n\n"
         "| id | severity | reported when |\n"
         "| --- | --- | --- |\n");
     const struct finding_kind *end = FINDING_KINDS + FINDING_ID_COUNT;
