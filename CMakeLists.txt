@@ -28,5 +28,6 @@ add_subdirectory(src)
 add_subdirectory(bench/logs)
 add_subdirectory(tests)
 
+include(cmake/headers.cmake)
 include(cmake/install_data.cmake)
 include(cmake/packages.cmake)

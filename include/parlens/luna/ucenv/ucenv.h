@@ -1,0 +1,2 @@
+/* The name under which other dialects of LuNA include the header. */
+#include "../ucenv.h"
