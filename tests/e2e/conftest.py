@@ -1,6 +1,7 @@
 """Fixtures of the end-to-end tests. The command under test is $PARLENS, or build/bin/parlens."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,14 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 # How long a process that has been sent SIGKILL may take to go.
 DYING_SECONDS = 5.0
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """All tests share one cache of built LuNA programs, as workers inherit this. The caller may name one."""
+    if "PARLENS_CACHE" not in os.environ:
+        cache = tempfile.TemporaryDirectory(prefix="parlens-cache-")
+        config.add_cleanup(cache.cleanup)
+        os.environ["PARLENS_CACHE"] = cache.name
 
 
 def pytest_sessionstart() -> None:

@@ -48,7 +48,7 @@ MPIS = (OPENMPI, MPICH)
 
 def environment(temporary_folder: Path) -> dict[str, str]:
     """The environment of every command, without the caller's preferences that would change a report."""
-    dropped = ("NO_COLOR", "PARLENS_RING_DIR")
+    dropped = ("NO_COLOR", "PARLENS_RING_DIR", "CXX", "CC", "CXX_FLAGS", "CXXFLAGS", "CFLAGS", "LDFLAGS")
     inherited = {name: value for name, value in os.environ.items() if name not in dropped}
     fixed = {"TMPDIR": str(temporary_folder), "TERM": "xterm", "SHELL": "/bin/sh", "LC_ALL": "C.UTF-8"}
     return inherited | SETTINGS | fixed
