@@ -9,13 +9,16 @@
 
 #include "agent/agent.h"
 #include "analysis/diagnose.h"
+#include "analysis/lint_record.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "base/text.h"
 #include "launch/launcher.h"
 #include "launch/program.h"
 #include "launch/slurm/srun_command.h"
+#include "launch/spread/launcher_calls.h"
 #include "launch/supervisor.h"
+#include "launch/task_job.h"
 #include "launch/verdict.h"
 #include "tree/mailbox.h"
 
@@ -110,6 +113,24 @@ static int run_supervised(struct supervision *plan)
     return WIFEXITED(status) ? WEXITSTATUS(status) : carry_on_alone(plan, status);
 }
 
+/* The manifest names a built program as the user did. */
+static struct run_folder *create_folder(const struct supervision *plan, struct error *err)
+{
+    const struct run_request *request = plan->request;
+    const char *program = request->command[launched_program_place(request->command)];
+    char **words = NULL;
+    for (char *const *word = plan->launch_command; *word; word++)
+        arrput(words, text_copy(request->source && text_equal(*word, program) ? request->source : *word));
+    arrput(words, NULL);
+    struct run_folder *folder =
+        run_folder_create(request->folder, words, request->ranks, plan->rings->path, err);
+    texts_free(words);
+    struct error problem;
+    if (folder && request->lint && lint_record_save(request->lint, false, folder, &problem) < 0)
+        tell_user("%s", problem.text);
+    return folder;
+}
+
 static int prepare(struct supervision *plan, char ***launch_command, struct run_folder **folder,
                    struct error *err)
 {
@@ -120,17 +141,20 @@ static int prepare(struct supervision *plan, char ***launch_command, struct run_
     if (srun_check_use(request->command, request->ranks > 0, err) < 0)
         return EXIT_USAGE;
     srun_warn_of_hasty_script(request->folder);
-    if (request->ranks) {
+    const char *program = request->command[launched_program_place(request->command)];
+    bool runs_tasks = program && program_runs_tasks(program);
+    if (request->ranks > (runs_tasks ? 1 : 0)) {
         *launch_command = launcher_command(request->command, request->ranks, request->family, err);
         if (!*launch_command)
             return EXIT_PARLENS_FAILED;
     }
-    plan->launch_command = request->ranks ? *launch_command : request->command;
+    plan->launch_command = *launch_command ? *launch_command : request->command;
+    if (runs_tasks)
+        task_job_unbind(plan->launch_command);
     block_signals(plan);
     plan->rings = ring_folder_create(err);
     if (plan->rings)
-        *folder =
-            run_folder_create(request->folder, plan->launch_command, request->ranks, plan->rings->path, err);
+        *folder = create_folder(plan, err);
     plan->folder = *folder;
     return *folder ? 0 : EXIT_PARLENS_FAILED;
 }
@@ -152,4 +176,20 @@ int run_job(const struct run_request *request)
     run_folder_destroy(folder);
     texts_free(launch_command);
     return status;
+}
+
+int refuse_job(const struct run_request *request, struct diagnosis *lint)
+{
+    struct error err;
+    struct run_folder *folder =
+        run_folder_create(request->folder, request->command, request->ranks, "", &err);
+    int result = folder ? lint_record_save(lint, true, folder, &err) : -1;
+    run_folder_destroy(folder);
+    if (result < 0) {
+        tell_user("%s", err.text);
+        return EXIT_PARLENS_FAILED;
+    }
+    request->show_verdict(request, lint);
+    int status = verdict_exit_status(lint, &(struct run_stop){0}, 0);
+    return status != 0 ? status : EXIT_NOT_EXECUTABLE;
 }

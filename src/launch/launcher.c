@@ -11,6 +11,7 @@
 #include "launch/mpi_detection.h"
 #include "launch/probes/probe_shelf.h"
 #include "launch/program.h"
+#include "launch/task_job.h"
 
 bool is_launcher(const char *name)
 {
@@ -91,8 +92,10 @@ static char *choose_launcher(const char *library, const struct mpi_family **fami
 
 char **launcher_command(char *const *command, int ranks, const struct mpi_family *family, struct error *err)
 {
-    char *library = detect_mpi_library(command);
-    if (library && require_probe(command[0], library, err) < 0) {
+    /* The dataflow runtime's arguments are no programs, and it uses any MPI that starts it. */
+    bool runs_tasks = program_runs_tasks(command[0]);
+    char *library = detect_mpi_library(runs_tasks ? (char *[]){command[0], NULL} : command);
+    if (library && !runs_tasks && require_probe(command[0], library, err) < 0) {
         free(library);
         return NULL;
     }
@@ -104,6 +107,9 @@ char **launcher_command(char *const *command, int ranks, const struct mpi_family
             fail(err,
                  "no mpiexec of %s was found; put it on PATH, or name it: parlens run -- LAUNCHER -n %d %s",
                  family ? family->title : "the program's MPI", ranks, command[0]);
+        else if (runs_tasks)
+            fail(err, "%d ranks need MPI, and there is no mpiexec on PATH; install MPI or load its module",
+                 ranks);
         else
             fail(err,
                  "no MPI was found in %s, and there is no mpiexec on PATH; install MPI or load its module",

@@ -7,6 +7,8 @@
 
 struct run_request {
     char *const *command;            /* ends with NULL */
+    const char *source;              /* the file of which the command's program was built, or NULL */
+    const struct diagnosis *lint;    /* of that file, before the policy; may be NULL */
     int ranks;                       /* 0 to run the command as it is */
     const struct mpi_family *family; /* NULL to find out */
     const char *folder;
@@ -28,3 +30,6 @@ struct run_request {
 
 /* Runs the job to its end, and returns the exit status of `parlens run`. */
 int run_job(const struct run_request *request);
+
+/* Starts nothing, but stores and shows what lint found, as the verdict of a run. Never returns 0. */
+int refuse_job(const struct run_request *request, struct diagnosis *lint);

@@ -295,7 +295,8 @@ static int set_up_bench(struct build *build)
     if (!build->folder)
         return fail(build->err, "you have no home folder; set %s to a folder that all nodes see",
                     PROBE_FOLDER_VARIABLE);
-    build->bench = workbench_create(build->folder, build->err);
+    build->bench =
+        workbench_create(build->folder, "set PARLENS_PROBE_DIR to a folder that all nodes see", build->err);
     if (!build->bench)
         return -1;
     build->trial = text_format("%s/trial", build->bench);

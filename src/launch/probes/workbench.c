@@ -46,14 +46,13 @@ static void clear_abandoned(const char *folder)
     closedir(listing);
 }
 
-char *workbench_create(const char *folder, struct error *err)
+char *workbench_create(const char *folder, const char *advice, struct error *err)
 {
     clear_abandoned(folder);
     char *bench = text_format("%s/%sXXXXXX", folder, BENCH_PREFIX);
     if (path_make_folders(folder) == 0 && mkdtemp(bench))
         return bench;
-    fail(err, "cannot write to %s: %s; set PARLENS_PROBE_DIR to a folder that all nodes see", folder,
-         strerror(errno));
+    fail(err, "cannot write to %s: %s; %s", folder, strerror(errno), advice);
     free(bench);
     return NULL;
 }

@@ -1,5 +1,7 @@
 #include "launch/spread/launcher_calls.h"
 
+#include <unistd.h>
+
 #include "base/containers.h"
 #include "base/text.h"
 #include "launch/launcher.h"
@@ -15,6 +17,9 @@ enum {
 static const char PARAMETER_OPTIONS[] = "mca gmca omca gomca pmixmca gpmixmca prtemca";
 static const char VARIABLE_OPTIONS[] = "genv env";
 static const char APP_FILE_OPTIONS[] = "app configfile";
+static const char FILE_OPTIONS[] =
+    "launcher-exec bootstrap-exec launch-agent prolog epilog task-prolog task-epilog "
+    "f hostfile machinefile i input o output e error stdin J job-name";
 static const char SHELLS[] = "sh bash dash ksh zsh csh tcsh source .";
 
 /* Any other option is taken to have one value, unless a dash follows it. */
@@ -174,13 +179,43 @@ static void search_line(struct search *search, char *const *words, ptrdiff_t cou
     }
 }
 
-struct launcher_call *launcher_calls_of(char *const *command)
+static ptrdiff_t count_words(char *const *command)
 {
     ptrdiff_t count = 0;
     while (command[count])
         count++;
+    return count;
+}
+
+/* The table of flags is not complete, so what was taken for an option's value may be the program. */
+static bool is_program_after_flag(char *const *words, ptrdiff_t taken)
+{
+    if (taken != 2 || is_one_of(words[0] + strspn(words[0], "-"), FILE_OPTIONS))
+        return false;
+    return text_equal(strrchr(words[1], '.'), ".fa") ||
+           (strchr(words[1], '/') && program_kind_of(words[1]) != PROGRAM_OTHER &&
+            access(words[1], X_OK) == 0);
+}
+
+ptrdiff_t launched_program_place(char *const *command)
+{
+    if (!is_launcher(command[0]))
+        return 0;
+    ptrdiff_t count = count_words(command);
+    struct launcher_option *options = NULL;
+    ptrdiff_t place = 1;
+    while (place < count && command[place][0] == '-') {
+        ptrdiff_t taken = take_option(&options, command + place, count - place);
+        place += is_program_after_flag(command + place, taken) ? 1 : taken;
+    }
+    free_options(options);
+    return place < count ? place : count;
+}
+
+struct launcher_call *launcher_calls_of(char *const *command)
+{
     struct search search = {0};
-    search_line(&search, command, count, 0);
+    search_line(&search, command, count_words(command), 0);
     free_options(search.assignments);
     return search.calls;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct launcher_option {
     char *name;  /* without dashes; for --mca NAME VALUE, the parameter's name */
@@ -17,6 +18,10 @@ struct launcher_call {
 /* Returns a vector. Assignments such as HYDRA_HOST_FILE=hosts that precede a call count among its options. */
 struct launcher_call *launcher_calls_of(char *const *command);
 void launcher_calls_free(struct launcher_call *calls);
+
+/* The place of the first word after a launcher and its options, which may be the final NULL. It is 0 in a
+ * command that does not start with a launcher. */
+ptrdiff_t launched_program_place(char *const *command);
 
 /* Whether `name` is among `names`, which are separated by single spaces. */
 bool is_one_of(const char *name, const char *names);
