@@ -19,7 +19,7 @@ struct diagnosis *diagnosis_create(void)
 struct frame frame_copy(const struct frame *frame)
 {
     return (struct frame){text_copy(frame->function), text_copy(frame->file), frame->line,
-                          text_copy(frame->module)};
+                          text_copy(frame->module), text_copy(frame->context)};
 }
 
 char *frame_describe(const struct frame *frame)
@@ -36,6 +36,7 @@ void frame_free(struct frame *frame)
     free(frame->function);
     free(frame->file);
     free(frame->module);
+    free(frame->context);
 }
 
 void location_free(struct location *location)

@@ -43,6 +43,7 @@ struct frame {
     char *file;
     int line; /* 0 if unknown */
     char *module;
+    char *context; /* of a fragment's statement: the counters of the loops around it, as in "t = 3, i = 7" */
 };
 
 struct location {
@@ -65,7 +66,7 @@ struct finding {
     char *fix;
     struct location *locations; /* those that take part in the cause, the guiltiest first */
     char **notes;
-    struct location *victims;
+    struct location *victims; /* ranks in a call, or fragments, which a note counts */
 
     /* Set by policy_apply(). */
     char fingerprint[FINGERPRINT_DIGITS + 1];
@@ -86,6 +87,7 @@ struct diagnosis {
     char *outcome;
     int ranks;
     uint64_t calls;
+    uint64_t fragments; /* how many of the calls were runs of fragments */
     char **command;
     int exit_status; /* of the command, as a shell gives it; NO_EXIT_STATUS if it did not end by itself */
     struct finding *findings;

@@ -5,9 +5,9 @@
 
 static json_t *frame_to_json(const struct frame *frame)
 {
-    return json_pack("{s:s?, s:o, s:s?, s:s?}", "file", frame->file, "line",
+    return json_pack("{s:s?, s:o, s:s?, s:s?, s:s*}", "file", frame->file, "line",
                      frame->line ? json_integer(frame->line) : json_null(), "function", frame->function,
-                     "module", frame->module);
+                     "module", frame->module, "context", frame->context);
 }
 
 static json_t *locations_to_json(const struct location *locations)
@@ -79,6 +79,8 @@ json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
     json_t *unused = json_array();
     FOR_EACH (rule, diagnosis->unused_rules)
         json_array_append_new(unused, rule_origin_to_json(rule));
+    if (diagnosis->fragments > 0)
+        json_object_set_new(document, "fragments", json_integer((json_int_t)diagnosis->fragments));
     json_object_set_new(document, "nodes", nodes_to_json(diagnosis->nodes));
     json_object_set_new(document, "fail_on", json_string(THRESHOLD_NAMES[diagnosis->fail_on]));
     json_object_set_new(document, "suppressed", findings_to_json(diagnosis->suppressed));
@@ -107,7 +109,8 @@ static struct frame frame_from_json(const json_t *object)
     return (struct frame){.function = json_text_member(object, "function"),
                           .file = json_text_member(object, "file"),
                           .line = (int)json_integer_value(json_object_get(object, "line")),
-                          .module = json_text_member(object, "module")};
+                          .module = json_text_member(object, "module"),
+                          .context = json_text_member(object, "context")};
 }
 
 static struct location *locations_member(const json_t *object, const char *key)
@@ -175,6 +178,7 @@ struct diagnosis *diagnosis_from_json(json_t *document)
                                 "findings", &findings, "exit_status", &status) == 0;
     diagnosis->outcome = json_text_member(document, "outcome");
     diagnosis->calls = (uint64_t)calls;
+    diagnosis->fragments = (uint64_t)json_integer_value(json_object_get(document, "fragments"));
     diagnosis->exit_status = json_is_integer(status) ? (int)json_integer_value(status) : NO_EXIT_STATUS;
     diagnosis->command = json_texts_member(document, "command");
     diagnosis->standing = locations_member(document, "standing");

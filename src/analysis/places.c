@@ -76,7 +76,7 @@ static void read_frame(struct stack_reading *reading, const struct source_frame 
 {
     struct location *location = reading->location;
     struct frame frame = {text_copy(source->function), text_copy(source->file), source->line,
-                          module[0] ? text_printable(module) : NULL};
+                          module[0] ? text_printable(module) : NULL, NULL};
     enum frame_worth worth = worth_of(source, module);
     arrput(location->stack, frame);
     reading->last = worth;

@@ -9,13 +9,12 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/exit_status.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 enum {
     FIRST_ROW_CODE = 256,
     HELP_COLUMN = 30,
-    LONGEST_WORD = 64,
-    MOST_TYPOS = 2,
     KEEP_GOING = -1
 };
 
@@ -46,35 +45,6 @@ bool read_suppressions(const char *path, struct policy *policy)
     tell_user("%s", err.text);
     policy_free(policy);
     return false;
-}
-
-static size_t least(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
-
-static size_t edit_distance(const char *first, const char *second)
-{
-    size_t row[LONGEST_WORD + 1];
-    size_t length = strnlen(second, LONGEST_WORD);
-    for (size_t k = 0; k <= length; k++)
-        row[k] = k;
-    for (size_t i = 0; first[i]; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t k = 1; k <= length; k++) {
-            size_t replaced = diagonal + (first[i] != second[k - 1]);
-            diagonal = row[k];
-            row[k] = least(replaced, least(row[k], row[k - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
-void suggest(const char *typed, const char *candidate, const char **best)
-{
-    size_t distance = edit_distance(typed, candidate);
-    if (distance <= MOST_TYPOS && (!*best || distance < edit_distance(typed, *best)))
-        *best = candidate;
 }
 
 static void print_option(const struct option_spec *option)

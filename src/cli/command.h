@@ -67,6 +67,3 @@ bool wants_color(const char *color_value, FILE *out);
 
 /* Says what is wrong if the file cannot be used, and leaves `policy` empty. `path` may be NULL. */
 bool read_suppressions(const char *path, struct policy *policy);
-
-/* Keeps the candidate that is nearest to a mistyped word, if any is near. `best` starts as NULL. */
-void suggest(const char *typed, const char *candidate, const char **best);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/spelling.h"
 #include "cli/command.h"
 #include "report/manual.h"
 

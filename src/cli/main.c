@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/exit_status.h"
 #include "base/memory.h"
+#include "base/spelling.h"
 #include "cli/command.h"
 
 static int show_help(const struct arguments *arguments);

@@ -112,7 +112,7 @@ static void add_run(struct suite *suite, const struct diagnosis *diagnosis)
     if (strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0)
         problem = text_format("the run did not finish; outcome: %s", diagnosis->outcome);
     else if (diagnosis->calls == 0)
-        problem = text_copy("no MPI call was recorded, so nothing was checked");
+        problem = text_copy("no MPI call or fragment was recorded, so nothing was checked");
     else if (diagnosis->exit_status > 0)
         problem = text_format("the command failed with status %d", diagnosis->exit_status);
     char *details = report_ending_text(diagnosis);

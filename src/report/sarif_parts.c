@@ -95,9 +95,9 @@ json_t *sarif_stack(const char *root, const struct frame *frames, const char *no
 {
     json_t *list = json_array();
     FOR_EACH (frame, frames) {
-        json_array_append_new(list,
-                              json_pack("{s:o, s:s*}", "location", sarif_location(root, frame, NULL, NULL),
-                                        "module", frame->module ? path_leaf(frame->module) : NULL));
+        json_array_append_new(list, json_pack("{s:o, s:s*}", "location",
+                                              sarif_location(root, frame, NULL, frame->context), "module",
+                                              frame->module ? path_leaf(frame->module) : NULL));
     }
     return json_pack("{s:o, s:o}", "message", sarif_message(note), "frames", list);
 }

@@ -70,6 +70,8 @@ static char *describe_location(const struct location *location, const char *fall
     const char *note = location->note ? location->note : fallback_note;
     if (location->call)
         text_append(&text, " in %s", location->call);
+    if (location->place.context)
+        text_append(&text, ", with %s", location->place.context);
     if (note)
         text_append(&text, ": %s", note);
     return text;
@@ -220,7 +222,7 @@ static json_t *invocation_of(const struct diagnosis *diagnosis)
     bool is_successful = has_evidence && !diagnosis_was_cut_short(diagnosis);
     json_t *notifications = json_array();
     if (!has_evidence)
-        notify(notifications, "error", "no MPI call was recorded, so nothing was checked");
+        notify(notifications, "error", "no MPI call or fragment was recorded, so nothing was checked");
     if (is_of_a_run && strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0) {
         char *text = text_format("the run did not finish; outcome: %s", diagnosis->outcome);
         notify(notifications, is_successful ? "warning" : "error", text);

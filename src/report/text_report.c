@@ -24,7 +24,8 @@ enum {
 static bool is_same_frame(const struct frame *first, const struct frame *second)
 {
     return first->line == second->line && text_equal(first->function, second->function) &&
-           text_equal(first->file, second->file) && text_equal(first->module, second->module);
+           text_equal(first->file, second->file) && text_equal(first->module, second->module) &&
+           text_equal(first->context, second->context);
 }
 
 static void print_frame(const struct page *page, const char *lead, const struct frame *frame, size_t repeats)
@@ -36,6 +37,8 @@ static void print_frame(const struct page *page, const char *lead, const struct 
         frame_describe(&(struct frame){.file = frame->file, .line = frame->line, .module = frame->module});
     fputs(frame->function ? where : strchr(where, ' ') + 1, page->out);
     free(where);
+    if (frame->context)
+        fprintf(page->out, ", %s", frame->context);
     if (repeats > 1)
         fprintf(page->out, " (%zu times)", repeats);
     fprintf(page->out, "%s\n", page->plain);
@@ -82,6 +85,8 @@ static void print_location(const struct page *page, const struct location *locat
     fputs(page->plain, page->out);
     if (place->function)
         fprintf(page->out, "  %s()", place->function);
+    if (place->context)
+        fprintf(page->out, "  %s", place->context);
     if (location->ranks) {
         char *ranks = rank_set_describe(location->ranks);
         fprintf(page->out, "  %s", ranks);
@@ -117,8 +122,26 @@ static void print_waiters(const struct page *page, const int *ranks, const char 
     free(who);
 }
 
+static void print_waiting_fragments(const struct page *page, const struct location *victims)
+{
+    fputs("  Only waiting behind it:", page->out);
+    for (ptrdiff_t i = 0; i < arrlen(victims) && i < MOST_VICTIM_GROUPS; i++) {
+        char *place = frame_describe(&victims[i].place);
+        fprintf(page->out, "%s %s %s", i > 0 ? ";" : "", victims[i].note, place);
+        free(place);
+    }
+    if (arrlen(victims) > MOST_VICTIM_GROUPS)
+        fprintf(page->out, "; and those of %td more, which --format json lists",
+                arrlen(victims) - MOST_VICTIM_GROUPS);
+    fputs(".\n", page->out);
+}
+
 static void print_victims(const struct page *page, const struct location *victims)
 {
+    if (victims && victims[0].note) {
+        print_waiting_fragments(page, victims);
+        return;
+    }
     int *others = NULL;
     FOR_EACH (victim, victims) {
         if (victim - victims >= MOST_VICTIM_GROUPS) {
@@ -200,6 +223,15 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static void print_work(const struct page *page, const struct diagnosis *diagnosis)
+{
+    uint64_t calls = diagnosis->calls - diagnosis->fragments;
+    if (calls > 0 || diagnosis->fragments == 0)
+        fprintf(page->out, "%" PRIu64 " call%s%s", calls, plural(calls), diagnosis->fragments ? " and " : "");
+    if (diagnosis->fragments > 0)
+        fprintf(page->out, "%" PRIu64 " fragment%s", diagnosis->fragments, plural(diagnosis->fragments));
+}
+
 static void print_summary(const struct page *page, const struct diagnosis *diagnosis)
 {
     int errors = diagnosis_count(diagnosis, SEVERITY_ERROR);
@@ -220,8 +252,9 @@ static void print_summary(const struct page *page, const struct diagnosis *diagn
         fprintf(page->out, "%s in the program's text; it was not run\n", page->plain);
         return;
     }
-    fprintf(page->out, "%s in %" PRIu64 " call%s on %d rank%s; outcome: %s", page->plain, diagnosis->calls,
-            plural(diagnosis->calls), diagnosis->ranks, plural((uint64_t)diagnosis->ranks),
+    fprintf(page->out, "%s in ", page->plain);
+    print_work(page, diagnosis);
+    fprintf(page->out, " on %d rank%s; outcome: %s", diagnosis->ranks, plural((uint64_t)diagnosis->ranks),
             diagnosis->outcome);
     if (!errors && diagnosis->exit_status > 0)
         fprintf(page->out, ", with exit status %d", diagnosis->exit_status);
