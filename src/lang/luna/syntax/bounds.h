@@ -19,3 +19,8 @@ enum {
     LUNA_MAX_PROGRAM_SIZE = 4000000, /* the nodes of all expressions */
     LUNA_MAX_ERRORS = 20,
 };
+
+enum {
+    LUNA_MAX_SOURCE_BYTES = LUNA_MAX_SOURCE_MIB << 20,
+    LUNA_MAX_MACRO_BYTES = LUNA_MAX_MACRO_MIB << 20,
+};

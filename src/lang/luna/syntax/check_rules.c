@@ -1,0 +1,181 @@
+#include "base/text.h"
+#include "lang/luna/syntax/bounds.h"
+#include "lang/luna/syntax/checker.h"
+#include "lang/luna/syntax/parser.h"
+#include "lang/luna/syntax/store.h"
+#include "lang/luna/syntax/tree.h"
+
+static void ignore(struct luna_rule *rule)
+{
+    rule->kind = LUNA_RULE_IGNORED;
+    rule->ref = NULL;
+    rule->value = NULL;
+}
+
+static bool is_map(const struct luna_rule *rule)
+{
+    return rule->kind == LUNA_RULE_CYCLIC_MAP || rule->kind == LUNA_RULE_REPLICATING_MAP;
+}
+
+static bool is_plain_name(const struct luna_expression *expression)
+{
+    return expression->kind == LUNA_REF && !expression->operands;
+}
+
+static const struct luna_symbol *find_nfparam(const struct luna_sub *sub, const struct luna_expression *ref)
+{
+    FOR_EACH (nfparam, sub->nfparams) {
+        if (is_plain_name(ref) && text_equal((*nfparam)->name, ref->text))
+            return *nfparam;
+    }
+    return NULL;
+}
+
+void luna_collect_nfparams(struct luna_scope *scope, struct luna_sub *sub)
+{
+    FOR_EACH (each, sub->rules) {
+        struct luna_rule *rule = *each;
+        if (rule->kind != LUNA_RULE_NFPARAM)
+            continue;
+        if (arrlen(sub->nfparams) >= LUNA_MAX_LIST_LENGTH)
+            luna_complain(scope, LUNA_ERROR_SYNTAX, rule->position, "a sub may have at most %d nfparams",
+                          LUNA_MAX_LIST_LENGTH);
+        if (scope->passed_limit || !is_plain_name(rule->ref) || find_nfparam(sub, rule->ref)) {
+            ignore(rule);
+            continue;
+        }
+        struct luna_symbol *nfparam =
+            luna_new_symbol(scope->program, LUNA_SYMBOL_NFPARAM, rule->ref->text, rule->ref->position);
+        nfparam->index = (unsigned)arrlen(sub->nfparams);
+        LUNA_APPEND(scope->program, sub->nfparams, nfparam);
+        rule->nfparam = nfparam;
+        rule->ref = NULL;
+    }
+}
+
+static void check_nfparam_value(struct luna_scope *scope, struct luna_rule *rule)
+{
+    const struct luna_sub *callee = rule->statement->callee;
+    rule->nfparam = callee ? find_nfparam(callee, rule->ref) : NULL;
+    rule->ref = NULL;
+    if (rule->nfparam)
+        luna_check_number(scope, rule->value, "an nfparam");
+    else
+        ignore(rule);
+}
+
+static void check_fragment_rule(struct luna_scope *scope, struct luna_rule *rule)
+{
+    if (text_equal(rule->word, "-->"))
+        luna_check_fragment(scope, rule->ref, "what '-->' deletes");
+    else
+        luna_check_any(scope, rule->ref);
+    if (!luna_is_fragment(rule->ref))
+        ignore(rule); /* a plain value is always there, and is never stored */
+    else if (rule->kind == LUNA_RULE_REQ_COUNT)
+        luna_check_number(scope, rule->value, "a count of reads");
+    else if (rule->kind == LUNA_RULE_AFTERPUSH)
+        luna_check_label(scope, rule->value);
+}
+
+static void check_statement_rule(struct luna_scope *scope, struct luna_rule *rule)
+{
+    switch (rule->kind) {
+    case LUNA_RULE_STEALABLE:
+    case LUNA_RULE_TUNING:
+        break;
+    case LUNA_RULE_NFPARAM:
+    case LUNA_RULE_IGNORED:
+        ignore(rule);
+        break;
+    case LUNA_RULE_PLACE:
+        luna_check_number(scope, rule->value, "a rank");
+        break;
+    case LUNA_RULE_NFPARAM_VALUE:
+        check_nfparam_value(scope, rule);
+        break;
+    default:
+        check_fragment_rule(scope, rule);
+    }
+}
+
+void luna_check_rules(struct luna_scope *scope, struct luna_rule **rules,
+                      const struct luna_statement *statement)
+{
+    FOR_EACH (each, rules) {
+        struct luna_rule *rule = *each;
+        rule->statement = statement;
+        if (is_map(rule) || rule->nfparam)
+            continue;
+        if (statement && statement->kind != LUNA_LET)
+            check_statement_rule(scope, rule);
+        else
+            ignore(rule);
+    }
+}
+
+static void add_target(struct luna_scope *scope, struct luna_rule *map, struct luna_symbol *target)
+{
+    luna_count_nodes(scope, 1, map->position);
+    LUNA_APPEND(scope->program, map->targets, target);
+    LUNA_APPEND(scope->program, target->locators, map);
+}
+
+static void find_targets(struct luna_scope *scope, struct luna_rule *map, unsigned first_inner)
+{
+    struct luna_meaning *meaning = luna_meaning_of(scope, map->name);
+    struct luna_symbol *visible = meaning->visible;
+    if (visible && (visible->kind == LUNA_SYMBOL_DF || visible->kind == LUNA_SYMBOL_NAME_PARAMETER))
+        add_target(scope, map, visible);
+    for (ptrdiff_t i = arrlen(meaning->dfs) - 1; i >= 0 && !scope->passed_limit; i--) {
+        if (meaning->dfs[i]->id < first_inner)
+            break;
+        if (meaning->dfs[i] != visible)
+            add_target(scope, map, meaning->dfs[i]);
+    }
+    struct luna_symbol *label = luna_find_label(scope, map->name);
+    if (label)
+        add_target(scope, map, label);
+}
+
+static bool is_pattern(const struct luna_expression *ref)
+{
+    FOR_EACH (index, ref->operands) {
+        if (!is_plain_name(*index))
+            return false;
+    }
+    return arrlen(ref->operands) <= LUNA_MAX_INDICES;
+}
+
+static void check_map(struct luna_scope *scope, struct luna_rule *map, const struct luna_body *body,
+                      unsigned first_inner)
+{
+    struct luna_expression *left = map->ref;
+    map->ref = NULL;
+    map->name = left->text;
+    find_targets(scope, map, first_inner);
+    size_t mark = luna_scope_mark(scope);
+    FOR_EACH (index, left->operands) {
+        struct luna_symbol *variable =
+            luna_new_symbol(scope->program, LUNA_SYMBOL_PATTERN, (*index)->text, (*index)->position);
+        variable->index = (unsigned)arrlen(map->pattern);
+        LUNA_APPEND(scope->program, map->pattern, variable);
+        luna_register(scope, variable, body);
+        luna_declare(scope, variable);
+    }
+    luna_check_number(scope, map->value, "a rank");
+    luna_leave(scope, mark);
+}
+
+void luna_check_maps(struct luna_scope *scope, struct luna_rule **rules, const struct luna_body *body,
+                     unsigned first_inner)
+{
+    FOR_EACH (rule, rules) {
+        if (!is_map(*rule))
+            continue;
+        if (is_pattern((*rule)->ref))
+            check_map(scope, *rule, body, first_inner);
+        else
+            ignore(*rule);
+    }
+}
