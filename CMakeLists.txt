@@ -29,5 +29,6 @@ add_subdirectory(bench/logs)
 add_subdirectory(tests)
 
 include(cmake/headers.cmake)
+include(cmake/flow_package.cmake)
 include(cmake/install_data.cmake)
 include(cmake/packages.cmake)
