@@ -33,7 +33,7 @@ tidy_built_files() {
 tidy_programs() {
     local mpi_options
     read -ra mpi_options < <(pkg-config --cflags-only-I mpich hdf5-mpich | sed -E 's/(^| )-I/ -isystem /g')
-    tidy_each -- -Wall -Wextra "${mpi_options[@]}" "$@"
+    tidy_each -- -Wall -Wextra -Iinclude -Iinclude/parlens/luna "${mpi_options[@]}" "$@"
 }
 
 check_clang_tidy() {

@@ -14,7 +14,7 @@ _parlens_past_program() {
             ((index + 1 < COMP_CWORD))
             return
             ;;
-        --guard | --thorough) ((index += 1)) ;;
+        --guard | --thorough | --build-only | -D?*) ((index += 1)) ;;
         -*) # Each other option of run takes a value, and Bash makes a word of the "=" before it.
             if [[ ${COMP_WORDS[index + 1]} == = ]]; then
                 ((index += 1))
@@ -32,21 +32,22 @@ _parlens_run() {
         return
     fi
     case $previous in
-    -n | --ranks | --timeout | --stall-after) compopt +o default ;;
-    -o | --output) _parlens_offer -d ;;
+    -n | --ranks | --timeout | --stall-after | --threads | --memory-limit | -D | --define) compopt +o default ;;
+    -o | --output | --cpp-dir) _parlens_offer -d ;;
     --on-deadlock) _parlens_offer -W 'kill hold' ;;
     --transport) _parlens_offer -W 'auto tcp directory' ;;
     --mpi) _parlens_offer -W 'openmpi mpich' ;;
     --fail-on) _parlens_offer -W 'error warning advice never' ;;
-    --suppressions) ;;
+    --suppressions | --cpp-source) ;;
     --color) _parlens_offer -W 'auto always never' ;;
     *)
         if [[ $current == -* ]]; then
             _parlens_offer -W '-n --ranks -o --output --timeout --stall-after --on-deadlock --mpi
                 --fail-on --suppressions --guard --thorough --max-size --transport --fan-out
-                --color -h --help'
+                --threads --memory-limit -D --define --cpp-dir --cpp-source --build-only --color -h --help'
         elif [[ $current != */* ]]; then
             _parlens_offer -c
+            mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -f -X '!*.fa' -- "$current")
         fi
         ;;
     esac

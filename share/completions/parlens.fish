@@ -31,6 +31,12 @@ complete -c parlens -n '__parlens_in run' -l thorough -d 'Compare ranks over the
 complete -c parlens -n '__parlens_in run' -l max-size -xa '100M 1G 10G unlimited' -d 'Keep the run directory within this size'
 complete -c parlens -n '__parlens_in run' -l transport -xa 'auto tcp directory' -d 'How other nodes report'
 complete -c parlens -n '__parlens_in run' -l fan-out -x -d 'How many nodes report straight to each node'
+complete -c parlens -n '__parlens_in run' -l threads -x -d 'Threads in each rank of a dataflow program'
+complete -c parlens -n '__parlens_in run' -l memory-limit -xa '500M 2G 8G' -d 'Stop a dataflow rank whose graph outgrows this'
+complete -c parlens -n '__parlens_in run' -s D -l define -x -d 'Define a macro of a LuNA program'
+complete -c parlens -n '__parlens_in run' -l cpp-dir -xa '(__fish_complete_directories)' -d 'Look for user code here too'
+complete -c parlens -n '__parlens_in run' -l cpp-source -rF -d 'Link this C++ or C file'
+complete -c parlens -n '__parlens_in run' -l build-only -d 'Build a LuNA program and print its path'
 complete -c parlens -n '__parlens_in run report' -l suppressions -rF -d 'Set aside the findings that match this file'
 complete -c parlens -n '__parlens_in run report' -l color -xa 'auto always never' -d 'Colour the report'
 

@@ -46,10 +46,16 @@ run)
         '--max-size=[keep the run directory within this size]:size:(100M 1G 10G unlimited)' \
         '--transport=[how other nodes report]:transport:(auto tcp directory)' \
         '--fan-out=[how many nodes report straight to each node]:number:' \
+        '--threads=[threads in each rank of a dataflow program]:number:' \
+        '--memory-limit=[stop a dataflow rank whose graph outgrows this]:size:(500M 2G 8G)' \
+        '*'{-D+,--define=}'[define a macro of a LuNA program]:definition:' \
+        '*--cpp-dir=[look for user code in this folder too]:folder:_directories' \
+        '*--cpp-source=[link this C++ or C file]:file:_files' \
+        '--build-only[build a LuNA program and print the path of its executable]' \
         $suppressions \
         $color \
         '(- : *)'{-h,--help}$help \
-        '(-)1:program:_command_names -e' \
+        '(-)1:program:{_command_names -e; _files -g "*.fa"}' \
         '*:argument:_files'
     ;;
 report)

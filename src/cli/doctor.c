@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "cli/command.h"
+#include "lang/luna/build/readiness.h"
 #include "launch/checkup.h"
 
 static int doctor(const struct arguments *arguments)
@@ -14,6 +15,7 @@ static int doctor(const struct arguments *arguments)
     puts("parlens " PARLENS_VERSION);
     int status = 0;
     struct observation *observations = checkup();
+    luna_check_readiness(&observations);
     FOR_EACH (observation, observations) {
         printf("%-9s%s\n", LABELS[observation->health], observation->text);
         status = observation->health == HEALTH_BROKEN ? EXIT_PARLENS_FAILED : status;

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <parlens/flow.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,9 +10,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/exit_status.h"
+#include "base/flow_settings.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/luna_start.h"
 #include "cli/option_values.h"
 #include "launch/job.h"
 #include "launch/launcher.h"
@@ -36,11 +39,18 @@ enum {
     MAX_SIZE,
     TRANSPORT,
     FAN_OUT,
+    THREADS,
+    MEMORY_LIMIT,
+    DEFINE,
+    CPP_DIR,
+    CPP_SOURCE,
+    BUILD_ONLY,
     COLOR
 };
 enum {
     DECIMAL = 10,
     LEAST_MAX_SIZE = 1024 * 1024,
+    LEAST_MEMORY_LIMIT = 1024 * 1024,
     WIDEST_FAN_OUT = 1024,
 };
 
@@ -53,7 +63,8 @@ static const struct option_spec OPTIONS[] = {
     [STALL_AFTER] = {"stall-after", 0, "SECONDS", "10", "warn of a rank that holds others up for this long"},
     [ON_DEADLOCK] = {"on-deadlock", 0, "kill|hold", "kill",
                      "end a deadlocked job, or keep it for a debugger"},
-    [MPI] = {"mpi", 0, "openmpi|mpich", NULL, "with -n: the program's MPI, where a script hides it"},
+    [MPI] = {"mpi", 0, "openmpi|mpich", NULL,
+             "with -n: the MPI, for a dataflow program or where a script hides it"},
     [FAIL_ON] = {"fail-on", 0, "error|warning|advice|never", "error",
                  "exit with 66 for a finding this grave or worse"},
     [SUPPRESSIONS] = {"suppressions", 0, "FILE", NULL, "set aside the findings that match a rule in FILE"},
@@ -64,6 +75,16 @@ static const struct option_spec OPTIONS[] = {
     [FAN_OUT] = {"fan-out", 0, "N", "32", "how many nodes report straight to each node"},
     [MAX_SIZE] = {"max-size", 0, "SIZE", "1G",
                   "keep the run directory within SIZE, from 1M up, or unlimited"},
+    [THREADS] = {"threads", 0, "N", NULL,
+                 "dataflow: threads in each rank (default: its share of the node's cores)"},
+    [MEMORY_LIMIT] = {"memory-limit", 0, "SIZE", NULL,
+                      "dataflow: stop a rank whose graph outgrows SIZE (default: " FLOW_DEFAULT_MEMORY_LIMIT
+                      ")"},
+    [DEFINE] = DEFINE_OPTION,
+    [CPP_DIR] = {"cpp-dir", 0, "DIR[:DIR...]", NULL, "look for a LuNA program's user code in DIR too"},
+    [CPP_SOURCE] = {"cpp-source", 0, "FILE[:FILE...]", NULL, "link this C++ or C file into a LuNA program"},
+    [BUILD_ONLY] = {"build-only", 0, NULL, NULL,
+                    "build a LuNA program, print its executable's path, and stop"},
     [COLOR] = COLOR_OPTION,
 };
 
@@ -131,9 +152,45 @@ static bool parse_ranks(const struct arguments *arguments, int *ranks)
     return true;
 }
 
+/* The runtime reads these from the environment, in which the user may also have put them. */
+static bool export_flow_settings(const struct arguments *arguments)
+{
+    int threads = 0;
+    if (!parse_count(arguments, THREADS, PARLENS_FLOW_MAX_THREADS, &threads))
+        return false;
+    const char *limit = arguments->values[MEMORY_LIMIT];
+    uint64_t bytes = 0;
+    if (limit && (!byte_size_parse(limit, &bytes) || bytes < LEAST_MEMORY_LIMIT)) {
+        usage_error(arguments->command,
+                    "--memory-limit takes a size of at least 1M, such as 500M or 8G, not '%s'", limit);
+        return false;
+    }
+    if (threads)
+        setenv(FLOW_THREADS_VARIABLE, arguments->values[THREADS], true);
+    if (limit)
+        setenv(FLOW_MEMORY_LIMIT_VARIABLE, limit, true);
+    return true;
+}
+
+static bool check_luna_options(const struct arguments *arguments, bool is_luna)
+{
+    static const size_t ROWS[] = {DEFINE, CPP_DIR, CPP_SOURCE, BUILD_ONLY};
+    for (size_t i = 0; i < COUNT_OF(ROWS) && !is_luna; i++) {
+        if (arguments->values[ROWS[i]]) {
+            usage_error(arguments->command, "--%s is for a LuNA program, and the command runs no .fa file",
+                        OPTIONS[ROWS[i]].name);
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Behind a launcher, the program is the first argument that can be run. */
 static const char *program_name(char *const *command)
 {
+    ptrdiff_t luna_place = luna_program_place(command);
+    if (luna_place >= 0)
+        return path_leaf(command[luna_place]);
     for (char *const *word = command + 1; is_launcher(command[0]) && *word; word++) {
         if (program_kind_of(*word) != PROGRAM_OTHER && access(*word, X_OK) == 0)
             return path_leaf(*word);
@@ -152,6 +209,21 @@ static char *default_folder(char *const *command)
     return folder;
 }
 
+static int run_luna(const struct arguments *arguments, struct run_request *request)
+{
+    struct luna_start start = {.place = luna_program_place(request->command),
+                               .definitions = arguments->lists[DEFINE],
+                               .folders = arguments->lists[CPP_DIR],
+                               .sources = arguments->lists[CPP_SOURCE]};
+    int status = luna_start_prepare(&start, request);
+    if (status == 0 && arguments->values[BUILD_ONLY])
+        puts(request->command[start.place]);
+    else if (status == 0)
+        status = run_job(request);
+    luna_start_free(&start);
+    return status;
+}
+
 static int run(const struct arguments *arguments)
 {
     if (arguments->operand_count == 0)
@@ -164,7 +236,9 @@ static int run(const struct arguments *arguments)
                                   .show_stalls = show_stalls,
                                   .show_verdict = show_verdict,
                                   .uses_color = wants_color(arguments->values[COLOR], stderr)};
-    if (!parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
+    bool is_luna = luna_program_place(request.command) >= 0;
+    if (!check_luna_options(arguments, is_luna) || !export_flow_settings(arguments) ||
+        !parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
         !parse_seconds(arguments, STALL_AFTER, &request.stall_ms) ||
         !parse_max_size(arguments, &request.max_size) ||
         !parse_count(arguments, FAN_OUT, WIDEST_FAN_OUT, &request.fan_out))
@@ -180,7 +254,7 @@ static int run(const struct arguments *arguments)
 
     char *chosen = arguments->values[OUTPUT] ? NULL : default_folder(request.command);
     request.folder = chosen ? chosen : arguments->values[OUTPUT];
-    int status = run_job(&request);
+    int status = is_luna ? run_luna(arguments, &request) : run_job(&request);
     if (chosen)
         rmdir(chosen);
     free(chosen);
@@ -191,10 +265,11 @@ static int run(const struct arguments *arguments)
 const struct command RUN_COMMAND = {
     .name = "run",
     .operands = "[--] PROGRAM [ARG...]",
-    .summary = "Run an MPI program and report its errors, hang or crash",
+    .summary = "Run an MPI or LuNA program and report its errors, hang or crash",
     .details = "Examples:\n"
                "  parlens run -n 4 ./app\n"
                "  parlens run -- mpiexec -n 4 ./app\n"
+               "  parlens run -n 4 program.fa 1000\n"
                "  parlens run --fail-on warning --suppressions parlens.supp -- ctest -j2\n\n"
                "The program keeps its input and output; the report goes to standard error.\n"
                "Exit status: 66 for a finding at or above --fail-on; else 124 after --timeout, or 128 plus "

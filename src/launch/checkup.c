@@ -17,7 +17,7 @@ enum {
     LAST_SCOPE_THAT_ALLOWS_PARENTS = '1'
 };
 
-static void observe(struct observation **list, enum health health, char *text)
+void observe(struct observation **list, enum health health, char *text)
 {
     struct observation observation = {.health = health};
     observation.text = text;

@@ -12,5 +12,8 @@ struct observation {
     char *text;
 };
 
+/* Adds to a vector, and takes the text. */
+void observe(struct observation **list, enum health health, char *text);
+
 /* A vector. The caller frees it and its texts. */
 struct observation *checkup(void);

@@ -1,4 +1,4 @@
-/* The C++ interface of a LuNA program's user code. docs/luna.md describes it. It needs C++11. */
+/* The C++ interface of a LuNA program's user code. docs/luna-user-code.md describes it. It needs C++11. */
 #ifndef PARLENS_LUNA_UCENV_H
 #define PARLENS_LUNA_UCENV_H
 
