@@ -177,3 +177,23 @@ bool wait_graph_is_root(const struct wait_graph *graph, int node)
     const struct node *actor = &graph->nodes[node];
     return actor->is_actor && !actor->is_released && !graph->components[actor->component].blames_other_actor;
 }
+
+struct wait_walk wait_graph_inputs(const struct wait_graph *graph, int node)
+{
+    return (struct wait_walk){graph, graph->nodes[node].first_input, false};
+}
+
+struct wait_walk wait_graph_waiters(const struct wait_graph *graph, int node)
+{
+    return (struct wait_walk){graph, graph->nodes[node].first_use, true};
+}
+
+bool wait_walk_next(struct wait_walk *walk, int *node)
+{
+    if (walk->link == NONE)
+        return false;
+    const struct link *link = &walk->graph->links[walk->link];
+    *node = walk->is_over_waiters ? link->node : link->input;
+    walk->link = walk->is_over_waiters ? link->next_of_input : link->next_of_node;
+    return true;
+}

@@ -34,3 +34,16 @@ bool wait_graph_is_released(const struct wait_graph *graph, int node);
 /* Whether an unreleased actor is at the root of its chain: each actor that it blames, however indirectly,
  * blames it in turn. The others only wait behind a root. */
 bool wait_graph_is_root(const struct wait_graph *graph, int node);
+
+/* Goes through the nodes that one node is linked to, or from. */
+struct wait_walk {
+    const struct wait_graph *graph;
+    int link;
+    bool is_over_waiters;
+};
+
+struct wait_walk wait_graph_inputs(const struct wait_graph *graph, int node);
+struct wait_walk wait_graph_waiters(const struct wait_graph *graph, int node);
+
+/* Returns false at the end. */
+bool wait_walk_next(struct wait_walk *walk, int *node);

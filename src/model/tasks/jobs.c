@@ -81,6 +81,25 @@ bool task_job_has_told_all(const struct task_job *job)
     return arrlen(job->ranks) == job->size;
 }
 
+const struct task_rank *task_job_lost_rank(const struct task_job *job)
+{
+    const struct task_rank *first = NULL;
+    FOR_EACH (rank, job->ranks) {
+        if (task_rank_is_lost(*rank) && (!first || (*rank)->process->end.time < first->process->end.time))
+            first = *rank;
+    }
+    return first;
+}
+
+bool task_job_is_recorded(const struct task_job *job)
+{
+    FOR_EACH (rank, job->ranks) {
+        if ((*rank)->process->is_unrecorded || process_is_cut_off((*rank)->process))
+            return false;
+    }
+    return arrlen(job->ranks) == job->size;
+}
+
 const struct statement *task_job_statement(const struct task_job *job, int64_t id)
 {
     static const struct statement UNKNOWN;

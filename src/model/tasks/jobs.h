@@ -21,6 +21,12 @@ bool task_job_ending(const struct task_job *job, enum task_ending *ending);
 bool task_rank_has_told_all(const struct task_rank *rank);
 bool task_job_has_told_all(const struct task_job *job);
 
+/* The first rank that was seen to end while the run went on, or NULL. */
+const struct task_rank *task_job_lost_rank(const struct task_job *job);
+
+/* Whether every rank's record is whole, as far as it has got. */
+bool task_job_is_recorded(const struct task_job *job);
+
 /* Never NULL: what the log has not defined has no name and no site. */
 const struct statement *task_job_statement(const struct task_job *job, int64_t id);
 const struct declaration *task_job_declaration(const struct task_job *job, uint64_t id);

@@ -10,6 +10,10 @@ enum {
     KIND_FORESEES
 };
 
+enum {
+    DWELLING_MS = 100
+};
+
 struct task_model *task_model_create(struct run *run)
 {
     struct task_model *model = NEW(struct task_model);
@@ -49,6 +53,11 @@ struct worker *task_worker_of(struct task_model *model, struct stream *stream)
     arrput(process->task_rank->workers, worker);
     stream->model_state = worker;
     return worker;
+}
+
+bool worker_dwells(const struct worker *worker)
+{
+    return worker->is_running && worker->stream->seen.quiet_ms >= DWELLING_MS;
 }
 
 bool task_rank_is_lost(const struct task_rank *rank)
@@ -190,8 +199,7 @@ static bool skim_fragments(struct worker *worker, struct cursor *in)
     worker->stream->entries += entries;
     worker->statement = statement < MAX_STATEMENTS ? (int)statement : NO_STATEMENT;
     ARRAY_CLEAR(worker->entry);
-    if (is_running)
-        append_bytes(&worker->entry, (struct cursor){entry, entry + size});
+    append_bytes(&worker->entry, (struct cursor){entry, entry + size});
     return true;
 }
 

@@ -32,7 +32,7 @@ struct worker {
     struct stream *stream;
     int statement; /* of its latest entry, or NO_STATEMENT */
     bool is_running;
-    uint8_t *entry; /* a vector: the bytes of the entry that is running */
+    uint8_t *entry; /* a vector: the bytes of its latest entry */
     uint8_t *notes; /* a vector: the notes that were set aside, as they were logged */
 };
 
@@ -60,6 +60,9 @@ struct worker *task_worker_of(struct task_model *model, struct stream *stream);
 
 /* Replays records of a worker's stream until the input ends or a step other than STEP_GO_ON comes. */
 enum replay_step tasks_replay(struct task_model *model, struct stream *stream, struct cursor *in);
+
+/* Whether the last look found it long inside one fragment, so that a stack taken then is that fragment's. */
+bool worker_dwells(const struct worker *worker);
 
 /* Whether its process ended while the run was still going. */
 bool task_rank_is_lost(const struct task_rank *rank);
