@@ -1,5 +1,6 @@
 #include "analysis/case_file.h"
 
+#include "analysis/tasks/task_case.h"
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
@@ -48,6 +49,7 @@ struct diagnosis *case_file_close(struct case_file *file)
         free(file->places[i].value);
     }
     hmfree(file->places);
+    task_cases_free(file->task_cases);
     task_jobs_free(file->task_jobs);
     arrfree(file->explained);
     arrfree(file->overwritten);

@@ -12,7 +12,8 @@ struct case_file {
     const struct mpi_model *mpi;
     const struct mpi_model
         *past; /* the history's replay, with its jobs in the same order; NULL if there is none */
-    struct task_job *task_jobs; /* a vector */
+    struct task_job *task_jobs;   /* a vector */
+    struct task_case *task_cases; /* see task_cases() */
     struct source_map *sources;
     struct diagnosis *diagnosis;
     bool has_several_jobs;

@@ -10,6 +10,7 @@
 #include "analysis/nodes.h"
 #include "analysis/places.h"
 #include "analysis/standing.h"
+#include "analysis/tasks/task_standing.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "base/text.h"
@@ -25,6 +26,10 @@ static check *const CHECKS[] = {
     check_buffer_types,
     check_lifecycle,
     check_refused_messages,
+    check_double_assignments,
+    check_unset_outputs,
+    check_runaways,
+    check_task_hangs,
     check_failures,
     check_deadlocks,
     check_skipped_collectives,
@@ -33,6 +38,7 @@ static check *const CHECKS[] = {
     check_potential_deadlocks,
     check_message_races,
     check_leaks,
+    check_unused_fragments,
     check_batch_jobs,
     name_programs,
 };
@@ -41,6 +47,10 @@ static bool loses_a_rank(const struct case_file *file)
 {
     FOR_EACH (job, file->mpi->jobs) {
         if (job_lost_process(*job))
+            return true;
+    }
+    FOR_EACH (job, file->task_jobs) {
+        if (task_job_lost_rank(job))
             return true;
     }
     return false;
@@ -76,15 +86,27 @@ static int count_ranks(const struct case_file *file)
     return ranks;
 }
 
+static uint64_t count_fragments(const struct task_model *tasks)
+{
+    uint64_t fragments = 0;
+    FOR_EACH (rank, tasks->ranks) {
+        FOR_EACH (worker, (*rank)->workers)
+            fragments += (*worker)->stream->entries;
+    }
+    return fragments;
+}
+
 #define HISTORY_CHECKS "type signatures, potential deadlocks, races and window bounds"
 
-static void describe_trimming(char ***gaps, struct summary summary)
+static void describe_trimming(char ***gaps, struct summary summary, bool has_history)
 {
     if (summary.dropped_calls > 0)
         sentences_add(gaps,
                       "to stay within --max-size, the events of the first %" PRIu64
-                      " calls are no longer stored; their findings and totals were kept",
-                      summary.dropped_calls);
+                      " %s are no longer stored; their findings and totals were kept",
+                      summary.dropped_calls, has_history ? "calls" : "fragments");
+    if (!has_history)
+        return;
     if (summary.unchecked_calls > 0)
         sentences_add(gaps,
                       "so as not to hold the job up, " HISTORY_CHECKS " were not checked in %" PRIu64
@@ -101,12 +123,13 @@ struct diagnosis *diagnose(const struct replay *replay, struct history_replay *h
 {
     struct finished_history finished = history_replay_finish(history, history_bytes);
     struct diagnosis *diagnosis = diagnose_with_history(replay, finished.past, sources, folder);
-    if (finished.is_cut_short)
+    bool has_history = diagnosis->calls > diagnosis->fragments || diagnosis->fragments == 0;
+    if (finished.is_cut_short && has_history)
         sentences_add(&diagnosis->gaps,
                       "to save time, " HISTORY_CHECKS " were checked in the first %" PRIu64
                       " calls only; `parlens report --reanalyse` or `run --thorough` checks all",
                       run_call_count(finished.past->run));
-    describe_trimming(&diagnosis->gaps, *history_replay_summary(history));
+    describe_trimming(&diagnosis->gaps, *history_replay_summary(history), has_history);
     return diagnosis;
 }
 
@@ -122,16 +145,20 @@ struct diagnosis *diagnose_with_history(const struct replay *replay, const struc
     diagnosis->outcome = text_copy(outcome_of(&file));
     diagnosis->ranks = count_ranks(&file);
     diagnosis->calls = run_call_count(replay->run);
+    diagnosis->fragments = count_fragments(replay->tasks);
     FOR_EACH (word, folder->command)
         arrput(diagnosis->command, text_copy(*word));
     if (replay->run->command_end.happened && replay->run->stop.reason == STOP_NONE)
         diagnosis->exit_status = shell_status(replay->run->command_end.wait_status);
-    if (strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0)
+    if (strcmp(diagnosis->outcome, OUTCOME_FINISHED) != 0) {
         describe_standing(&file);
+        describe_task_standing(&file);
+    }
     if (!replay->run->command_end.happened && replay->run->stop.reason == STOP_NONE)
         sentences_add(&diagnosis->gaps,
                       "the record ends before the run did: the run is still going, or was cut off");
     describe_gaps(&file, folder->requested_ranks);
+    describe_task_gaps(&file);
     place_hung_ranks(&file);
     describe_hints(&file);
     diagnosis = case_file_close(&file);

@@ -69,19 +69,23 @@ void rule_origin_free(struct rule_origin *origin)
     free(origin->text);
 }
 
+void finding_free(struct finding *finding)
+{
+    free(finding->id);
+    free(finding->severity);
+    free(finding->message);
+    free(finding->fix);
+    arrfree(finding->ranks);
+    locations_free(finding->locations);
+    locations_free(finding->victims);
+    texts_free(finding->notes);
+    rule_origin_free(&finding->suppressed_by);
+}
+
 static void findings_free(struct finding *findings)
 {
-    FOR_EACH (finding, findings) {
-        free(finding->id);
-        free(finding->severity);
-        free(finding->message);
-        free(finding->fix);
-        arrfree(finding->ranks);
-        locations_free(finding->locations);
-        locations_free(finding->victims);
-        texts_free(finding->notes);
-        rule_origin_free(&finding->suppressed_by);
-    }
+    FOR_EACH (finding, findings)
+        finding_free(finding);
     arrfree(findings);
 }
 

@@ -130,5 +130,6 @@ char *frame_describe(const struct frame *frame);
 struct frame frame_copy(const struct frame *frame);
 void frame_free(struct frame *frame);
 void location_free(struct location *location);
+void finding_free(struct finding *finding);
 struct rule_origin rule_origin_copy(const struct rule_origin *origin);
 void rule_origin_free(struct rule_origin *origin);

@@ -120,7 +120,7 @@ static size_t frames_before_startup(const struct site *site)
     return ends_in_entry_point ? count - 1 : count;
 }
 
-static struct location *resolve(struct case_file *file, const struct site *site)
+struct location *place_resolve(struct case_file *file, const struct site *site)
 {
     struct stack_reading reading = {.location = NEW(struct location)};
     struct location *location = reading.location;
@@ -158,7 +158,7 @@ const struct location *place_of(struct case_file *file, const struct site *site)
     if (!site)
         return &NOWHERE;
     if (hmgeti(file->places, site) < 0)
-        hmput(file->places, site, resolve(file, site));
+        hmput(file->places, site, place_resolve(file, site));
     return hmget(file->places, site);
 }
 

@@ -6,6 +6,9 @@
 /* Borrowed, and without ranks. `site` may be NULL, which gives an empty location. */
 const struct location *place_of(struct case_file *file, const struct site *site);
 
+/* The same for a site that is not the run's. The caller frees the result. */
+struct location *place_resolve(struct case_file *file, const struct site *site);
+
 /* Whether two sites are the same call on the same line, whoever their callers were. */
 bool same_place(struct case_file *file, const struct site *first, const struct site *second);
 

@@ -90,8 +90,8 @@ void describe_standing(struct case_file *file)
     }
     FOR_EACH (process, file->run->processes) {
         const struct mpi_process *mpi = (*process)->model_state;
-        if ((!mpi || !mpi->job) && !(*process)->is_unrecorded && !process_is_cut_off(*process) &&
-            !process_is_helper(file->run, *process))
+        if ((!mpi || !mpi->job) && !(*process)->task_rank && !(*process)->is_unrecorded &&
+            !process_is_cut_off(*process) && !process_is_helper(file->run, *process))
             describe_unstarted(file, *process);
     }
 }

@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/library_kind.h"
+#include "model/ranks.h"
+#include "model/tasks/workers.h"
 
 static const uint64_t HANDLER_PATIENCE_NS = UINT64_C(5) * NANOSECONDS_PER_SECOND;
 
@@ -98,6 +100,11 @@ static bool fellows_wait_in_init(const struct run *run, const struct process *pr
     return someone_waits;
 }
 
+static bool is_amid_tasks(const struct process *process)
+{
+    return process->task_rank && !process->task_rank->has_ended;
+}
+
 static enum ending_kind kind_of_exit(const struct run *run, struct ending *ending)
 {
     const struct process *process = ending->process;
@@ -106,6 +113,9 @@ static enum ending_kind kind_of_exit(const struct run *run, struct ending *endin
     bool by_library = process->exit.stack ? stack_is_in_mpi(process->exit.stack) : ending->is_inside_mpi;
     if (process->exit.stack)
         ending->time = process->exit.time;
+    /* The runtime's MPI may exit when another rank is gone. */
+    if (is_amid_tasks(process))
+        return by_library ? ENDING_BAD_STATUS : ENDING_LEFT_TASKS;
     if (status != 0 && ending->is_inside_mpi && by_library)
         return ENDING_MPI_ERROR;
     if (mpi && mpi->job && !mpi->finalize)
@@ -127,20 +137,19 @@ static enum ending_kind kind_of_end(const struct run *run, struct ending *ending
     }
     if (!ending->signal && (process->end.has_status || process->exit.stack))
         return kind_of_exit(run, ending);
-    if (ending->signal && process->exit.stack && ending->mpi && ending->mpi->job && !ending->mpi->finalize)
+    bool left_early = is_amid_tasks(process) || (ending->mpi && ending->mpi->job && !ending->mpi->finalize);
+    if (ending->signal && process->exit.stack && left_early)
         return kind_of_exit(run, ending);
     /* With no status to go by, it may as well have called _exit(). */
     bool may_have_exited = !ending->signal && (!ending->mpi || !ending->mpi->init || ending->mpi->finalize);
-    return may_have_exited ? ENDING_NONE : ENDING_KILLED;
+    return may_have_exited && !is_amid_tasks(process) ? ENDING_NONE : ENDING_KILLED;
 }
 
 struct ending ending_of(const struct run *run, const struct process *process)
 {
     const struct mpi_process *mpi = process->model_state;
-    struct ending ending = {.process = process,
-                            .mpi = mpi,
-                            .rank = mpi ? mpi->rank : process->launch_rank,
-                            .time = process->end.time};
+    struct ending ending = {
+        .process = process, .mpi = mpi, .rank = process_rank(process), .time = process->end.time};
     if (process->end.has_status && WIFSIGNALED(process->end.wait_status))
         ending.signal = WTERMSIG(process->end.wait_status);
     find_last_call(&ending);

@@ -14,7 +14,8 @@ enum ending_kind {
     ENDING_ABORT,      /* MPI_Abort */
     ENDING_MPI_ERROR,
     ENDING_NO_FINALIZE,
-    ENDING_NO_INIT, /* while its fellows waited in MPI_Init */
+    ENDING_NO_INIT,    /* while its fellows waited in MPI_Init */
+    ENDING_LEFT_TASKS, /* it exited while its dataflow run was going */
 };
 
 struct ending {

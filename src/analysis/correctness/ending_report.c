@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/wait.h>
 
 #include "analysis/places.h"
+#include "analysis/tasks/failing_fragment.h"
 #include "base/containers.h"
 #include "base/rank_set.h"
 #include "base/text.h"
@@ -16,6 +18,9 @@ enum {
 enum {
     BYTES_PER_MEBIBYTE = 1024 * 1024
 };
+
+static const char GAVE_UP_FIX[] =
+    "the program gave up on purpose: see the condition before this line, and its output.";
 
 static const char *phrase_signal(struct case_file *file, int number)
 {
@@ -187,10 +192,22 @@ static void describe_mpi_error(struct case_file *file, struct finding *finding, 
     free(text);
 }
 
+static void describe_early_exit(struct case_file *file, struct finding *finding,
+                                const struct process *process, const int *ranks)
+{
+    int status = process->exit.stack ? process->exit.status : WEXITSTATUS(process->end.wait_status);
+    finding->message = text_format("%s %s with status %d before the run is over", phrase_ranks(file, ranks),
+                                   for_ranks(ranks, "exits", "exit"), status);
+    finding->fix =
+        text_copy(status != 0 ? GAVE_UP_FIX
+                              : "return from the function instead; the run ends when no fragment is left.");
+}
+
 const struct site *ending_site(struct case_file *file, const struct ending *ending)
 {
     const struct process *process = ending->process;
-    bool exited = ending->kind == ENDING_NO_FINALIZE || ending->kind == ENDING_NO_INIT;
+    bool exited = ending->kind == ENDING_NO_FINALIZE || ending->kind == ENDING_NO_INIT ||
+                  ending->kind == ENDING_LEFT_TASKS;
     if (exited && site_is_in_program(file, process->exit.stack))
         return process->exit.stack;
     if (ending->kind == ENDING_KILLED && site_is_in_program(file, process->termination.stack))
@@ -229,11 +246,12 @@ struct finding *report_ending(struct case_file *file, const struct ending *endin
         describe_kill(file, finding, first, ranks);
     } else if (first->kind == ENDING_MPI_ERROR) {
         describe_mpi_error(file, finding, first, ranks);
+    } else if (first->kind == ENDING_LEFT_TASKS) {
+        describe_early_exit(file, finding, first->process, ranks);
     } else if (first->kind == ENDING_ABORT) {
         finding->message = text_format("%s %s MPI_Abort with error code %d", phrase_ranks(file, ranks),
                                        for_ranks(ranks, "calls", "call"), first->mpi->abort.code);
-        finding->fix =
-            text_copy("the program gave up on purpose: see the condition before this line, and its output.");
+        finding->fix = text_copy(GAVE_UP_FIX);
     } else {
         bool lacks_init = first->kind == ENDING_NO_INIT;
         finding->message = text_format("%s %s without calling %s", phrase_ranks(file, ranks),
@@ -245,5 +263,8 @@ struct finding *report_ending(struct case_file *file, const struct ending *endin
         if (first->process->exit.stack && site != first->process->exit.stack)
             sentences_add(&finding->notes, "It returned from its main program.");
     }
+    const struct task_case *tasks = task_case_of(file, first->process);
+    if (tasks)
+        place_ending_in_fragment(tasks, finding, first);
     return finding;
 }

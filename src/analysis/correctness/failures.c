@@ -7,8 +7,10 @@
 #include "analysis/correctness/first_ending.h"
 #include "analysis/nodes.h"
 #include "analysis/places.h"
+#include "analysis/tasks/task_case.h"
 #include "base/containers.h"
 #include "base/rank_set.h"
+#include "model/ranks.h"
 
 /* A rank that was told to end has not vanished, though its agent may then have been killed with it. */
 static bool has_vanished(const struct process *process)
@@ -60,12 +62,14 @@ static bool was_overwritten(const struct case_file *file, const struct ending *e
     return false;
 }
 
-static bool deserves_finding(const struct case_file *file, const struct ending *ending)
+static bool deserves_finding(struct case_file *file, const struct ending *ending)
 {
     const struct job *job = ending->mpi ? ending->mpi->job : NULL;
     const struct process_end *command = &file->run->command_end;
-    bool launcher_was_killed = command->happened && WIFSIGNALED(command->wait_status) && job && job->size > 1;
-    bool follows_from_error = case_is_explained(file, job);
+    const struct task_case *tasks = task_case_of(file, ending->process);
+    bool has_launcher = (job && job->size > 1) || (tasks && tasks->job->size > 1);
+    bool launcher_was_killed = command->happened && WIFSIGNALED(command->wait_status) && has_launcher;
+    bool follows_from_error = case_is_explained(file, job) || (tasks && tasks->is_explained);
     if (launcher_was_killed && arrlen(file->run->nodes) > 1 && may_follow_from_network(ending))
         return false;
     switch (ending->kind) {
@@ -77,12 +81,13 @@ static bool deserves_finding(const struct case_file *file, const struct ending *
         if (process_ran_out_of_memory(ending->process))
             return true;
         return ending->process->end.order != 0 && !follows_from_error && !launcher_was_killed &&
-               all_ranks_are_known(job);
+               all_ranks_are_known(job) && (!tasks || task_job_is_recorded(tasks->job));
     case ENDING_MPI_ERROR:
         return !follows_from_error && ((ending->mpi && ending->mpi->abort.site) || !launcher_was_killed);
     case ENDING_ABORT:
     case ENDING_NO_FINALIZE:
     case ENDING_NO_INIT:
+    case ENDING_LEFT_TASKS:
         return !follows_from_error;
     default:
         return false;
@@ -141,8 +146,8 @@ static void describe_aftermath(struct case_file *file, struct finding *finding, 
     }
     const struct ending *rival = rival_of_kill(endings, cause);
     if (failed)
-        sentences_add(&finding->notes, "On other nodes, %s then failed inside MPI.",
-                      phrase_ranks(file, failed));
+        sentences_add(&finding->notes, "On other nodes, %s then failed%s.", phrase_ranks(file, failed),
+                      cause->process->task_rank ? " too" : " inside MPI");
     if (killed)
         sentences_add(&finding->notes, "The launcher then killed %s.", phrase_ranks(file, killed));
     if (rival)
@@ -152,7 +157,7 @@ static void describe_aftermath(struct case_file *file, struct finding *finding, 
     arrfree(failed);
 }
 
-static const char *outcome_after(const struct case_file *file, const struct ending *cause,
+static const char *outcome_after(struct case_file *file, const struct ending *cause,
                                  const struct ending *endings)
 {
     if (cause->kind == ENDING_FAULT || (cause->kind == ENDING_KILLED && deserves_finding(file, cause)))
@@ -203,7 +208,7 @@ void check_failures(struct case_file *file)
         struct ending ending = ending_of(file->run, *process);
         /* Its handler may abort when Slurm ends the job. */
         bool is_excused = (*process)->stop == STOP_OUTSIDE;
-        if (ending.kind != ENDING_NONE && !is_excused && !process_is_helper(file->run, *process))
+        if (ending.kind != ENDING_NONE && !is_excused && !process_is_bystander(file->run, *process))
             arrput(unjudged, ending);
     }
     while (arrlen(unjudged) > 0) {
