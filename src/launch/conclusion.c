@@ -7,6 +7,7 @@
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "launch/verdict.h"
+#include "model/ranks.h"
 
 enum {
     /* The history takes up to 75 ns a byte, so these come to 0.15 s, 0.6 s and a twentieth of the run's time.
@@ -39,17 +40,22 @@ void close_record(struct supervisor *supervisor, enum stop_reason reason)
     agent_finish(supervisor->agent);
 }
 
+static void name_held_rank(const struct supervisor *supervisor, const struct process *held)
+{
+    const char *host = supervisor->fleet->nodes ? held->node->host : NULL;
+    if (!held->end.happened)
+        tell_user("rank %d is process %d%s%s", process_rank(held), held->pid, host ? " on " : "",
+                  host ? host : "");
+}
+
 static void hold_job(struct supervisor *supervisor)
 {
     const struct supervision *plan = supervisor->plan;
     tell_user("the job is held for a debugger; press Ctrl-C to end it");
-    FOR_EACH (process, supervisor->replay->mpi->processes) {
-        const struct process *held = (*process)->process;
-        const char *host = supervisor->fleet->nodes ? held->node->host : NULL;
-        if (!held->end.happened)
-            tell_user("rank %d is process %d%s%s", (*process)->rank, held->pid, host ? " on " : "",
-                      host ? host : "");
-    }
+    FOR_EACH (process, supervisor->replay->mpi->processes)
+        name_held_rank(supervisor, (*process)->process);
+    FOR_EACH (rank, supervisor->replay->tasks->ranks)
+        name_held_rank(supervisor, (*rank)->process);
     uint64_t deadline_ms =
         plan->request->timeout_ms ? supervisor->agent->start_ms + plan->request->timeout_ms : UINT64_MAX;
     while (!supervisor->interruption && job_reap(plan->job) && clock_milliseconds() < deadline_ms) {

@@ -64,11 +64,15 @@ static bool some_thread_is_held_up(const struct hang_watch *watch, uint64_t for_
     return near_thread_is_held_up(watch, for_ms, polling_counts);
 }
 
+bool launcher_may_act_on(const struct process *lost)
+{
+    return (clock_nanoseconds() - lost->end.time) / NANOSECONDS_PER_MILLISECOND < LAUNCHER_PATIENCE_MS;
+}
+
 static bool launcher_may_still_act(const struct job *job)
 {
     const struct mpi_process *lost = job_lost_process(job);
-    return lost && (clock_nanoseconds() - lost->process->end.time) / NANOSECONDS_PER_MILLISECOND <
-                       LAUNCHER_PATIENCE_MS;
+    return lost && launcher_may_act_on(lost->process);
 }
 
 static bool job_is_going(const struct hang_watch *watch, const struct job *job)
@@ -136,8 +140,12 @@ static pid_t *threads_in_own_code(const struct process *process)
 {
     const struct mpi_process *mpi = process->model_state;
     pid_t *thread_ids = NULL;
-    if (!mpi)
+    if (!mpi && !process->task_rank)
         arrput(thread_ids, process->pid);
+    FOR_EACH (worker, process->task_rank ? process->task_rank->workers : NULL) {
+        if (worker_dwells(*worker) && (*worker)->stream->thread_id)
+            arrput(thread_ids, (*worker)->stream->thread_id);
+    }
     FOR_EACH (thread, mpi && !mpi->is_finishing ? mpi->threads : NULL) {
         const struct stream *stream = (*thread)->stream;
         bool matters = (*thread)->communicates || *thread == mpi->threads[0];

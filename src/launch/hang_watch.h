@@ -24,3 +24,6 @@ bool stall_is_suspected(struct hang_watch *watch);
 
 /* Adds to the last look the stacks of the threads that are in their own code. */
 void take_own_code_stacks(const struct hang_watch *watch);
+
+/* Whether a rank died so recently that its launcher may yet end the job itself. */
+bool launcher_may_act_on(const struct process *lost);

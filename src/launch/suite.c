@@ -15,7 +15,7 @@ enum {
 };
 
 struct launched {
-    const struct mpi_process *mpi;
+    const struct process *process;
     pid_t branch;      /* the launcher's child that it descends from, or is */
     bool was_orphaned; /* that child has outlived the launcher, or was not collected by it */
 };
@@ -31,7 +31,8 @@ struct suite {
     struct agent *agent;
     const struct replay *replay;
     pid_t command;
-    size_t processes_seen;
+    size_t processes_seen; /* of MPI's */
+    size_t task_ranks_seen;
     struct launch *launches; /* vectors, of those that are not over */
     struct dismissal *dismissals;
 };
@@ -77,10 +78,9 @@ void suite_reap(struct suite *suite, struct job_processes *job)
 }
 
 /* 0 if it has ended, or if its id means nothing here. */
-static pid_t pid_of(const struct suite *suite, const struct mpi_process *mpi)
+static pid_t pid_of(const struct suite *suite, const struct process *process)
 {
-    const struct watched_process *watched =
-        mpi ? agent_find_process(suite->agent, mpi->process->number) : NULL;
+    const struct watched_process *watched = agent_find_process(suite->agent, process->number);
     return watched && !watched->death_order ? watched->life.pid : 0;
 }
 
@@ -103,7 +103,7 @@ static struct launch *launch_of_fellows(const struct suite *suite, const struct 
 {
     FOR_EACH (launch, suite->launches) {
         bool spans_nodes = launch->has_far_ranks || process->node->number != ROOT_NODE;
-        if (spans_nodes && same_launch(launch->ranks[0].mpi->process, process))
+        if (spans_nodes && same_launch(launch->ranks[0].process, process))
             return launch;
     }
     return NULL;
@@ -129,28 +129,28 @@ static struct launch *new_launch(struct suite *suite, struct identified_process 
     return &arrlast(suite->launches);
 }
 
-static void add_far_rank(struct suite *suite, const struct mpi_process *mpi)
+static void add_far_rank(struct suite *suite, const struct process *process)
 {
-    struct launched rank = {.mpi = mpi};
-    struct launch *launch = launch_of_fellows(suite, mpi->process);
+    struct launched rank = {.process = process};
+    struct launch *launch = launch_of_fellows(suite, process);
     if (!launch) {
         struct launcher_process launcher = sole_unclaimed_launcher(suite);
         launch = new_launch(suite, launcher.process);
         /* Open MPI leaves orphans whenever it aborts, but it also warns its ranks when it is told to end. */
-        rank.branch = text_starts_with(mpi->process->launch_key, "hydra ") ? launcher.child : 0;
+        rank.branch = text_starts_with(process->launch_key, "hydra ") ? launcher.child : 0;
     }
     launch->has_far_ranks = true;
     arrput(launch->ranks, rank);
 }
 
-static void add_near_rank(struct suite *suite, const struct mpi_process *mpi)
+static void add_near_rank(struct suite *suite, const struct process *process)
 {
-    pid_t pid = pid_of(suite, mpi);
-    struct launched rank = {.mpi = mpi};
+    pid_t pid = pid_of(suite, process);
+    struct launched rank = {.process = process};
     struct identified_process launcher = process_identify(pid ? process_launcher(pid, &rank.branch) : 0);
     if (!pid || pid == suite->command || launcher.pid == suite->command)
         return;
-    struct launch *launch = launch_of_fellows(suite, mpi->process);
+    struct launch *launch = launch_of_fellows(suite, process);
     launch = launch ? launch : launch_by(suite, launcher);
     launch = launch ? launch : new_launch(suite, launcher);
     if (launcher.pid)
@@ -161,24 +161,34 @@ static void add_near_rank(struct suite *suite, const struct mpi_process *mpi)
 static bool launch_is_over(const struct launch *launch)
 {
     FOR_EACH (rank, launch->ranks) {
-        const struct process *process = rank->mpi->process;
+        const struct process *process = rank->process;
         if (!process->end.happened && process->stop == STOP_NONE && !process_is_cut_off(process))
             return false;
     }
     return !process_is_alive(launch->launcher);
 }
 
-static bool ended_well(const struct mpi_process *mpi)
+static bool ended_well(const struct process *process)
 {
-    return (mpi->finalize || !mpi->init) && mpi->process->exit.stack && mpi->process->exit.status == 0;
+    const struct mpi_process *mpi = process->model_state;
+    bool has_finished = mpi ? mpi->finalize || !mpi->init : process->task_rank->has_ended;
+    return has_finished && process->exit.stack && process->exit.status == 0;
+}
+
+static bool is_partly_seen(const struct launch *launch, const struct process *process)
+{
+    const struct mpi_process *mpi = process->model_state;
+    if (!mpi)
+        return process->task_rank->ranks > arrlen(launch->ranks);
+    return mpi->job && mpi->job->size > arrlen(launch->ranks);
 }
 
 /* A rank that went unseen, or that failed by itself, may be why the launcher ended the others. */
-static bool may_have_failed(const struct launch *launch, const struct mpi_process *mpi)
+static bool may_have_failed(const struct launch *launch, const struct process *process)
 {
-    bool is_partly_seen = mpi->job && mpi->job->size > arrlen(launch->ranks);
-    return is_partly_seen || mpi->process->stop != STOP_NONE || mpi->process->fault.number ||
-           mpi->abort.site || mpi->untimely.site;
+    const struct mpi_process *mpi = process->model_state;
+    bool gave_up = mpi ? mpi->abort.site || mpi->untimely.site : process->exit.stack && !ended_well(process);
+    return is_partly_seen(launch, process) || process->stop != STOP_NONE || process->fault.number || gave_up;
 }
 
 /* A dead launcher keeps its children until the last of its threads is gone. */
@@ -194,15 +204,14 @@ static bool was_killed_from_outside(const struct launch *launch)
 {
     const struct launched *first = NULL;
     FOR_EACH (rank, launch->ranks) {
-        if (may_have_failed(launch, rank->mpi))
+        if (may_have_failed(launch, rank->process))
             return false;
-        if (!ended_well(rank->mpi) &&
-            (!first || rank->mpi->process->end.order < first->mpi->process->end.order))
+        if (!ended_well(rank->process) && (!first || rank->process->end.order < first->process->end.order))
             first = rank;
     }
     if (!first)
         return false;
-    const struct process *process = first->mpi->process;
+    const struct process *process = first->process;
     if (process->termination.number && process->termination.sender == SENDER_LAUNCHER)
         return true;
     return is_orphan(launch, first) && !process->exit.stack;
@@ -215,11 +224,11 @@ static bool was_killed_across_nodes(const struct run *run, const struct launch *
     bool has_orphan = false;
     bool may_be_own_doing = false;
     FOR_EACH (rank, launch->ranks) {
-        const struct mpi_process *mpi = rank->mpi;
-        struct ending ending = ending_of(run, mpi->process);
+        const struct process *process = rank->process;
+        struct ending ending = ending_of(run, process);
         has_orphan |= is_orphan(launch, rank);
-        may_be_own_doing |= (mpi->job && mpi->job->size > arrlen(launch->ranks)) ||
-                            mpi->process->stop != STOP_NONE || process_is_cut_off(mpi->process);
+        may_be_own_doing |=
+            is_partly_seen(launch, process) || process->stop != STOP_NONE || process_is_cut_off(process);
         if (ending.kind != ENDING_NONE) {
             may_be_own_doing |= !may_follow_from_network(&ending);
             arrput(endings, ending);
@@ -237,22 +246,28 @@ static void close_launch(struct suite *suite, struct launch *launch)
                       (launch->has_far_ranks ? was_killed_across_nodes(suite->replay->run, launch)
                                              : was_killed_from_outside(launch));
     FOR_EACH (rank, was_killed ? launch->ranks : NULL) {
-        if (!ended_well(rank->mpi))
-            agent_stop_process(suite->agent, rank->mpi->process->number, STOP_OUTSIDE);
+        if (!ended_well(rank->process))
+            agent_stop_process(suite->agent, rank->process->number, STOP_OUTSIDE);
     }
     arrfree(launch->ranks);
+}
+
+static void add_rank(struct suite *suite, const struct process *process)
+{
+    if (process->node->number == ROOT_NODE)
+        add_near_rank(suite, process);
+    else
+        add_far_rank(suite, process);
 }
 
 void suite_follow(struct suite *suite)
 {
     struct mpi_process *const *processes = suite->replay->mpi->processes;
-    for (; suite->processes_seen < arrlenu(processes); suite->processes_seen++) {
-        const struct mpi_process *mpi = processes[suite->processes_seen];
-        if (mpi->process->node->number == ROOT_NODE)
-            add_near_rank(suite, mpi);
-        else
-            add_far_rank(suite, mpi);
-    }
+    for (; suite->processes_seen < arrlenu(processes); suite->processes_seen++)
+        add_rank(suite, processes[suite->processes_seen]->process);
+    struct task_rank *const *task_ranks = suite->replay->tasks->ranks;
+    for (; suite->task_ranks_seen < arrlenu(task_ranks); suite->task_ranks_seen++)
+        add_rank(suite, task_ranks[suite->task_ranks_seen]->process);
     for (ptrdiff_t i = arrlen(suite->launches) - 1; i >= 0; i--) {
         if (launch_is_over(&suite->launches[i])) {
             close_launch(suite, &suite->launches[i]);
@@ -272,11 +287,11 @@ static bool lists(const pid_t *pids, pid_t wanted)
 }
 
 /* A vector: the job's launcher, or else its ranks, with all that they have started. */
-static pid_t *family_of(const struct suite *suite, const struct job *job)
+static pid_t *family_of(const struct suite *suite, const struct process *const *ranks)
 {
     pid_t *family = NULL;
-    for (int rank = 0; rank < job->size; rank++) {
-        pid_t pid = pid_of(suite, job->processes[rank]);
+    FOR_EACH (rank, ranks) {
+        pid_t pid = pid_of(suite, *rank);
         pid_t branch = 0;
         pid_t launcher = pid ? process_launcher(pid, &branch) : 0;
         pid_t top = launcher ? launcher : pid;
@@ -287,30 +302,30 @@ static pid_t *family_of(const struct suite *suite, const struct job *job)
     return family;
 }
 
-static void announce_end(const struct job *job)
+static void announce_end(const struct process *const *ranks)
 {
     const char *command_line = NULL;
-    for (int rank = 0; rank < job->size && !command_line; rank++)
-        command_line = job->processes[rank] ? job->processes[rank]->process->command_line : NULL;
+    FOR_EACH (rank, ranks)
+        command_line = command_line ? command_line : (*rank)->command_line;
     tell_user("ending %s, which can never finish; the command goes on, and the report follows it",
               command_line ? command_line : "a job");
 }
 
-static bool runs_only_on_far_nodes(const struct job *job)
+static bool runs_only_on_far_nodes(const struct process *const *ranks)
 {
-    for (int rank = 0; rank < job->size; rank++) {
-        if (job->processes[rank] && job->processes[rank]->process->node->number == ROOT_NODE)
+    FOR_EACH (rank, ranks) {
+        if ((*rank)->node->number == ROOT_NODE)
             return false;
     }
     return true;
 }
 
-bool suite_end_job(struct suite *suite, const struct job *job)
+bool suite_end_job(struct suite *suite, const struct process *const *ranks)
 {
-    pid_t *family = family_of(suite, job);
+    pid_t *family = family_of(suite, ranks);
     bool can_end = family && !lists(family, suite->command);
-    if (can_end || runs_only_on_far_nodes(job))
-        announce_end(job);
+    if (can_end || runs_only_on_far_nodes(ranks))
+        announce_end(ranks);
     if (can_end) {
         FOR_EACH (process, suite->agent->processes) {
             if (!(*process)->has_ended && lists(family, (*process)->life.pid))

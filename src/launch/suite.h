@@ -21,5 +21,6 @@ void suite_reap(struct suite *suite, struct job_processes *job);
 /* Call it after each collection. */
 void suite_follow(struct suite *suite);
 
-/* Begins to end a job that hangs. Returns false if that job is the command itself, or cannot be reached. */
-bool suite_end_job(struct suite *suite, const struct job *job);
+/* Begins to end a job that hangs, by a vector of its ranks. Returns false if that job is the command itself,
+ * or cannot be reached. */
+bool suite_end_job(struct suite *suite, const struct process *const *ranks);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
+#include "base/flow_settings.h"
 #include "launch/conclusion.h"
 #include "launch/launcher.h"
 #include "launch/slurm/provisional_report.h"
@@ -97,21 +98,41 @@ static bool launcher_outstays_its_job(const struct supervisor *supervisor, uint6
            now_ms - supervisor->failure_ms > FAILED_LAUNCHER_PATIENCE_MS;
 }
 
-static bool hang_ends_run(struct supervisor *supervisor)
+/* A vector of the processes of a job that can never finish, or NULL. */
+static const struct process **find_hung_job(struct supervisor *supervisor)
 {
-    const struct supervision *plan = supervisor->plan;
     const struct job *hung = find_proven_hang(&supervisor->watch);
     if (!hung)
         hung = find_doomed_job(&supervisor->doom);
     if (!hung)
-        return false;
+        return find_stuck_task_job(&supervisor->tasks);
+    const struct process **processes = NULL;
+    for (int rank = 0; rank < hung->size; rank++) {
+        if (hung->processes[rank])
+            arrput(processes, hung->processes[rank]->process);
+    }
+    return processes;
+}
+
+/* Returns false if only the end of the whole command would do that. */
+static bool end_job_alone(struct supervisor *supervisor, const struct process *const *ranks)
+{
+    const struct supervision *plan = supervisor->plan;
     if (plan->request->holds_on_deadlock || is_launcher(plan->launch_command[0]))
-        return true;
-    bool is_all_far = fleet_stop_far_ranks(supervisor->fleet, hung);
-    if (!suite_end_job(supervisor->suite, hung) && !is_all_far)
-        return true;
+        return false;
+    bool is_all_far = fleet_stop_far_ranks(supervisor->fleet, ranks);
+    if (!suite_end_job(supervisor->suite, ranks) && !is_all_far)
+        return false;
     fleet_dismiss(supervisor->fleet);
-    return false;
+    return true;
+}
+
+static bool hang_ends_run(struct supervisor *supervisor)
+{
+    const struct process **hung = find_hung_job(supervisor);
+    bool ends_run = hung && !end_job_alone(supervisor, hung);
+    arrfree(hung);
+    return ends_run;
 }
 
 static void follow_slurm(struct supervisor *supervisor)
@@ -160,6 +181,8 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
 
 int supervise(const struct supervision *plan)
 {
+    if (plan->request->holds_on_deadlock)
+        setenv(FLOW_HOLD_VARIABLE, "1", true);
     struct error err;
     struct event_writer *writer = event_writer_create(plan->folder->events_path, &err);
     struct fleet *fleet =
@@ -189,6 +212,8 @@ int supervise(const struct supervision *plan)
     supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
     supervisor.doom =
         (struct doom_watch){.fleet = fleet, .replay = supervisor.replay, .archive = supervisor.archive};
+    supervisor.tasks =
+        (struct task_watch){.replay = supervisor.replay, .ranks_hold = plan->request->holds_on_deadlock};
     supervisor.slurm = slurm_watch_create(supervisor.agent, supervisor.replay->run, plan->folder);
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 

@@ -6,6 +6,7 @@
 #include "launch/slurm/slurm_watch.h"
 #include "launch/suite.h"
 #include "launch/supervisor.h"
+#include "launch/task_watch.h"
 #include "source/source_map.h"
 
 struct supervisor {
@@ -18,6 +19,7 @@ struct supervisor {
     struct fleet *fleet;
     struct hang_watch watch;
     struct doom_watch doom;
+    struct task_watch tasks;
     struct suite *suite;
     struct slurm_watch *slurm;
     int signals;

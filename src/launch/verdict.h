@@ -6,8 +6,8 @@
 #include "model/replay.h"
 #include "source/source_map.h"
 
-/* Returns -1 and says why if no MPI call was recorded and nothing was found: such a run must not pass for
- * clean. */
+/* Returns -1 and says why if no MPI call or fragment was recorded and nothing was found: such a run must not
+ * pass for clean. */
 int verdict_require_evidence(const struct run_request *request, const struct run *run,
                              const struct diagnosis *diagnosis, struct error *err);
 

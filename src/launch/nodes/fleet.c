@@ -9,7 +9,6 @@
 #include "launch/dismissal.h"
 #include "launch/nodes/orders.h"
 #include "launch/spread/spread.h"
-#include "model/mpi/waits.h"
 
 enum {
     /* A node that has been silent for longer is not waited for. One that posts says something each second. */
@@ -225,21 +224,23 @@ uint64_t fleet_quiet_ms(const struct fleet *fleet, const struct process *process
     return least_ms;
 }
 
-bool fleet_stop_far_ranks(struct fleet *fleet, const struct job *job)
+bool fleet_stop_far_ranks(struct fleet *fleet, const struct process *const *ranks)
 {
     uint8_t *body = NULL;
     bool has_near_rank = false;
-    for (int rank = 0; rank < job->size; rank++) {
-        const struct process *process = job->processes[rank] ? job->processes[rank]->process : NULL;
-        const struct far_node *node = process ? far_node_of(fleet, process) : NULL;
-        has_near_rank |= process && !node;
-        if (node && !process->end.happened)
-            put_process(&body, node, process);
+    FOR_EACH (process, ranks) {
+        const struct far_node *node = far_node_of(fleet, *process);
+        has_near_rank |= !node;
+        if (node && !(*process)->end.happened)
+            put_process(&body, node, *process);
     }
     if (body)
         give_order(fleet, ORDER_STOP, body, ORDER_PATIENCE_MS);
     arrfree(body);
-    return !has_near_rank && job_stop_reason(fleet->replay->run, job) != STOP_NONE;
+    bool has_stopped = false;
+    FOR_EACH (process, ranks)
+        has_stopped |= (*process)->stop != STOP_NONE;
+    return !has_near_rank && has_stopped;
 }
 
 /* Slurm kills an agent with its last rank, and then it has nothing more to say. */

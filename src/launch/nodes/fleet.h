@@ -44,8 +44,9 @@ bool fleet_has_lapsed_poller(const struct fleet *fleet);
 /* For how long none of the process's streams is known to have had an event. */
 uint64_t fleet_quiet_ms(const struct fleet *fleet, const struct process *process);
 
-/* Ends the record of the job's ranks on far nodes. Returns whether it has ranks on no other. */
-bool fleet_stop_far_ranks(struct fleet *fleet, const struct job *job);
+/* Ends the record of those of a vector of ranks that are on far nodes. Returns whether that is all of them.
+ */
+bool fleet_stop_far_ranks(struct fleet *fleet, const struct process *const *ranks);
 
 /* For when the command has ended: a silent node is then given up sooner. */
 void fleet_expect_end(struct fleet *fleet);

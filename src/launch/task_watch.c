@@ -1,0 +1,56 @@
+#include "launch/task_watch.h"
+
+#include "base/clock.h"
+#include "base/containers.h"
+#include "launch/hang_watch.h"
+#include "model/ranks.h"
+#include "model/tasks/jobs.h"
+
+enum {
+    CHECK_EVERY_MS = 100,
+    /* For the notes of ranks that are not recorded, and so never come. */
+    NOTES_PATIENCE_MS = 3000
+};
+
+static bool has_rank_at_work(const struct task_job *job)
+{
+    FOR_EACH (rank, job->ranks) {
+        if (process_is_at_work((*rank)->process) && !(*rank)->process->is_unrecorded)
+            return true;
+    }
+    return false;
+}
+
+static bool is_held(struct task_watch *watch, const struct task_job *job)
+{
+    enum task_ending ending = ENDING_FINISHED;
+    if (!watch->ranks_hold || !task_job_ending(job, &ending) || ending != ENDING_HANG ||
+        has_rank_at_work(job))
+        return false;
+    uint64_t now_ms = clock_milliseconds();
+    watch->first_hang_ms = watch->first_hang_ms ? watch->first_hang_ms : now_ms;
+    return task_job_has_told_all(job) || now_ms - watch->first_hang_ms > NOTES_PATIENCE_MS;
+}
+
+/* A run ends only when all of its ranks agree that it has. */
+static bool outlives_lost_rank(const struct task_job *job)
+{
+    const struct task_rank *lost = task_job_lost_rank(job);
+    return lost && has_rank_at_work(job) && !launcher_may_act_on(lost->process);
+}
+
+const struct process **find_stuck_task_job(struct task_watch *watch)
+{
+    if (!watch->replay->tasks->ranks || clock_milliseconds() < watch->next_check_ms)
+        return NULL;
+    watch->next_check_ms = clock_milliseconds() + CHECK_EVERY_MS;
+    const struct process **processes = NULL;
+    struct task_job *jobs = task_jobs_of(watch->replay->tasks);
+    FOR_EACH (job, jobs) {
+        bool is_stuck = !processes && (is_held(watch, job) || outlives_lost_rank(job));
+        FOR_EACH (rank, is_stuck ? job->ranks : NULL)
+            arrput(processes, (*rank)->process);
+    }
+    task_jobs_free(jobs);
+    return processes;
+}
