@@ -89,7 +89,9 @@ _parlens() {
     local commands='run report attach explain probe doctor help'
     local findings='deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
         unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
-        lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall'
+        lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall
+        unset-fragment double-assignment use-after-delete runaway unused-fragment
+        invalid-program unused-name hidden-definition constant-condition ignored-recommendation'
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
     # Treat "--option=value" like "--option value".
     if [[ $current == = ]]; then

@@ -15,6 +15,8 @@ local -a findings=(
     deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
     unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
     lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall
+    unset-fragment double-assignment use-after-delete runaway unused-fragment
+    invalid-program unused-name hidden-definition constant-condition ignored-recommendation
 )
 local help='[show the help]'
 local color='--color=[colour the report]:when:(auto always never)'
