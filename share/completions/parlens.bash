@@ -85,8 +85,38 @@ _parlens_attach() {
     esac
 }
 
+# Offers the given options, or else LuNA programs and folders.
+_parlens_offer_luna() {
+    if [[ $current == -* ]]; then
+        _parlens_offer -W "$1"
+    else
+        _parlens_offer -o plusdirs -f -X '!*.fa'
+    fi
+}
+
+_parlens_lint() {
+    case $previous in
+    -o | --output | --suppressions) ;;
+    -D | --define) compopt +o default ;;
+    --source-root) _parlens_offer -d ;;
+    --format) _parlens_offer -W 'text json sarif junit suppressions' ;;
+    --fail-on) _parlens_offer -W 'error warning advice never' ;;
+    --color) _parlens_offer -W 'auto always never' ;;
+    *) _parlens_offer_luna '--format -o --output -D --define --fail-on --suppressions --source-root --color -h --help' ;;
+    esac
+}
+
+_parlens_xref() {
+    case $previous in
+    -o | --output) ;;
+    -D | --define) compopt +o default ;;
+    --format) _parlens_offer -W 'text json dot' ;;
+    *) _parlens_offer_luna '--format -o --output -D --define -h --help' ;;
+    esac
+}
+
 _parlens() {
-    local commands='run report attach explain probe doctor help'
+    local commands='run report attach lint xref explain probe doctor help'
     local findings='deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
         unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
         lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall
@@ -109,6 +139,8 @@ _parlens() {
     run) _parlens_run ;;
     report) _parlens_report ;;
     attach) _parlens_attach ;;
+    lint) _parlens_lint ;;
+    xref) _parlens_xref ;;
     explain)
         if [[ $previous == --format ]]; then
             _parlens_offer -W 'text markdown'

@@ -6,6 +6,8 @@ local -a subcommands=(
     'run:run an MPI program and report its errors, hang or crash'
     'report:print the report of a recorded run'
     'attach:show where the ranks of a running job are'
+    'lint:check the text of a LuNA program'
+    'xref:list who uses each sub and name of a LuNA program'
     'explain:describe a kind of finding'
     'probe:build a probe for another MPI, or list the probes'
     'doctor:say what this build has and this machine lacks'
@@ -86,6 +88,26 @@ attach)
         $color \
         '(- : *)'{-h,--help}$help \
         '1:Slurm job or process:_pids'
+    ;;
+lint)
+    _arguments \
+        '--format=[the form of the report]:format:(text json sarif junit suppressions)' \
+        '(-o --output)'{-o+,--output=}'[write to this file]:file:_files' \
+        '*'{-D+,--define=}'[define a macro]:definition:' \
+        '--fail-on=[exit with 66 for a finding this grave or worse]:severity:(error warning advice never)' \
+        '--source-root=[make SARIF and JUnit paths relative to this folder]:folder:_directories' \
+        $suppressions \
+        $color \
+        '(- : *)'{-h,--help}$help \
+        '1:LuNA program:_files -g "*.fa"'
+    ;;
+xref)
+    _arguments \
+        '--format=[the form of the list]:format:(text json dot)' \
+        '(-o --output)'{-o+,--output=}'[write to this file]:file:_files' \
+        '*'{-D+,--define=}'[define a macro]:definition:' \
+        '(- : *)'{-h,--help}$help \
+        '1:LuNA program:_files -g "*.fa"'
     ;;
 explain)
     _arguments \

@@ -40,7 +40,7 @@ struct command {
 };
 
 extern const struct command RUN_COMMAND, REPORT_COMMAND, ATTACH_COMMAND, EXPLAIN_COMMAND, PROBE_COMMAND,
-    DOCTOR_COMMAND;
+    DOCTOR_COMMAND, LINT_COMMAND, XREF_COMMAND;
 
 /* Parlens starts it itself, so no help lists it. */
 extern const struct command NODE_AGENT;

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/text_list.h"
+#include "cli/lint_start.h"
 #include "lang/luna/build/build.h"
 #include "lang/luna/syntax/front_end.h"
 #include "launch/launcher.h"
@@ -41,9 +42,8 @@ static int check_file(const char *path)
 static int check_program(struct luna_start *start, struct run_request *request,
                          const struct luna_program *program)
 {
-    request->lint = start->lint;
     if (!program->errors)
-        return 0;
+        return start->only_builds ? 0 : lint_before_start(program, request, &start->lint);
     luna_errors_print(program, stderr);
     return EXIT_NOT_EXECUTABLE;
 }

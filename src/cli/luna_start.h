@@ -9,6 +9,7 @@ struct luna_start {
     const char *const *definitions;
     const char *const *folders;
     const char *const *sources;
+    bool only_builds;
 
     /* What the request points to afterwards. */
     char **command;

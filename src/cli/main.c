@@ -12,9 +12,9 @@ static int show_help(const struct arguments *arguments);
 static const struct command HELP_COMMAND = {
     .name = "help", .operands = "[COMMAND]", .summary = "Show how to use a command", .run = show_help};
 
-static const struct command *const COMMANDS[] = {&RUN_COMMAND,     &REPORT_COMMAND, &ATTACH_COMMAND,
-                                                 &EXPLAIN_COMMAND, &PROBE_COMMAND,  &DOCTOR_COMMAND,
-                                                 &HELP_COMMAND};
+static const struct command *const COMMANDS[] = {&RUN_COMMAND,   &REPORT_COMMAND, &ATTACH_COMMAND,
+                                                 &LINT_COMMAND,  &XREF_COMMAND,   &EXPLAIN_COMMAND,
+                                                 &PROBE_COMMAND, &DOCTOR_COMMAND, &HELP_COMMAND};
 
 static void print_overview(FILE *out)
 {

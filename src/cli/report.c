@@ -1,14 +1,8 @@
-#include "report/report.h"
-
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/exit_status.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "launch/stored_run.h"
-#include "report/source_root.h"
 
 enum {
     FORMAT,
@@ -29,21 +23,6 @@ static const struct option_spec OPTIONS[] = {
     [COLOR] = COLOR_OPTION,
 };
 
-static int write_report(const struct arguments *arguments, const struct diagnosis *diagnosis)
-{
-    const struct report_format *format = REPORT_FORMATS;
-    while (format[1].name && strcmp(format->name, arguments->values[FORMAT]) != 0)
-        format++;
-    const char *path = arguments->values[OUTPUT];
-    char *root = source_root_find(arguments->values[SOURCE_ROOT]);
-    FILE *out = output_open(path);
-    if (out)
-        format->write(out, diagnosis,
-                      (struct report_style){wants_color(arguments->values[COLOR], out), root});
-    free(root);
-    return output_close(out, path);
-}
-
 static int report(const struct arguments *arguments)
 {
     if (arguments->operand_count != 1)
@@ -60,7 +39,9 @@ static int report(const struct arguments *arguments)
         tell_user("%s", err.text);
         return EXIT_PARLENS_FAILED;
     }
-    int status = write_report(arguments, diagnosis);
+    const char *const *values = arguments->values;
+    int status = output_report(diagnosis, (struct report_options){values[FORMAT], values[OUTPUT],
+                                                                  values[SOURCE_ROOT], values[COLOR]});
     diagnosis_destroy(diagnosis);
     return status;
 }

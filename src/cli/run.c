@@ -214,7 +214,8 @@ static int run_luna(const struct arguments *arguments, struct run_request *reque
     struct luna_start start = {.place = luna_program_place(request->command),
                                .definitions = arguments->lists[DEFINE],
                                .folders = arguments->lists[CPP_DIR],
-                               .sources = arguments->lists[CPP_SOURCE]};
+                               .sources = arguments->lists[CPP_SOURCE],
+                               .only_builds = arguments->values[BUILD_ONLY] != NULL};
     int status = luna_start_prepare(&start, request);
     if (status == 0 && arguments->values[BUILD_ONLY])
         puts(request->command[start.place]);
