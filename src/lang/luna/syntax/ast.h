@@ -85,7 +85,7 @@ enum luna_symbol_kind {
     LUNA_SYMBOL_NAME_PARAMETER,
     LUNA_SYMBOL_VALUE_PARAMETER, /* a plain value of dynamic type, awaited before the call */
     LUNA_SYMBOL_SCALAR_PARAMETER,
-    LUNA_SYMBOL_NFPARAM, /* an int, visible in all of its sub */
+    LUNA_SYMBOL_NFPARAM, /* an int that only locators and the values of other nfparams read */
     LUNA_SYMBOL_COUNTER,
     LUNA_SYMBOL_LET,
     LUNA_SYMBOL_PATTERN, /* an index of a locator map */

@@ -241,6 +241,11 @@ static void resolve(struct luna_scope *scope, struct luna_expression *ref)
     ref->type = LUNA_TYPE_DYNAMIC;
     if (!symbol) {
         luna_report_unknown_value(scope, ref);
+    } else if (symbol->kind == LUNA_SYMBOL_NFPARAM && !scope->is_placing) {
+        struct luna_error *error =
+            luna_complain(scope, LUNA_ERROR_NAME, ref->position,
+                          "'%s' is an nfparam, which only a locator may read", ref->text);
+        luna_advise(scope->program, error, "to compute with it, make it an int parameter");
     } else if (ref->operands && !takes_indices(symbol)) {
         struct luna_error *error =
             luna_complain(scope, LUNA_ERROR_TYPE, ref->position, "'%s' is %s, so it takes no index",

@@ -53,23 +53,32 @@ void luna_collect_nfparams(struct luna_scope *scope, struct luna_sub *sub)
     }
 }
 
+static void check_placing(struct luna_scope *scope, struct luna_rule *rule, const char *role)
+{
+    scope->is_placing = true;
+    luna_check_number(scope, rule->value, role);
+    scope->is_placing = false;
+}
+
 static void check_nfparam_value(struct luna_scope *scope, struct luna_rule *rule)
 {
     const struct luna_sub *callee = rule->statement->callee;
     rule->nfparam = callee ? find_nfparam(callee, rule->ref) : NULL;
     rule->ref = NULL;
     if (rule->nfparam)
-        luna_check_number(scope, rule->value, "an nfparam");
+        check_placing(scope, rule, "an nfparam");
     else
         ignore(rule);
 }
 
 static void check_fragment_rule(struct luna_scope *scope, struct luna_rule *rule)
 {
+    scope->is_placing = rule->kind == LUNA_RULE_REQUEST_PRELIMINARY;
     if (text_equal(rule->word, "-->"))
         luna_check_fragment(scope, rule->ref, "what '-->' deletes");
     else
         luna_check_any(scope, rule->ref);
+    scope->is_placing = false;
     if (!luna_is_fragment(rule->ref))
         ignore(rule); /* a plain value is always there, and is never stored */
     else if (rule->kind == LUNA_RULE_REQ_COUNT)
@@ -89,7 +98,7 @@ static void check_statement_rule(struct luna_scope *scope, struct luna_rule *rul
         ignore(rule);
         break;
     case LUNA_RULE_PLACE:
-        luna_check_number(scope, rule->value, "a rank");
+        check_placing(scope, rule, "a rank");
         break;
     case LUNA_RULE_NFPARAM_VALUE:
         check_nfparam_value(scope, rule);
@@ -163,7 +172,7 @@ static void check_map(struct luna_scope *scope, struct luna_rule *map, const str
         luna_register(scope, variable, body);
         luna_declare(scope, variable);
     }
-    luna_check_number(scope, map->value, "a rank");
+    check_placing(scope, map, "a rank");
     luna_leave(scope, mark);
 }
 

@@ -255,7 +255,7 @@ static struct luna_position scan_file(struct preprocessor *self, const struct lu
     if (text_starts_with(input.at, "#!"))
         blank(self, &input, strcspn(input.at, "\n"));
     scan(self, &input);
-    if (arrlen(self->conditionals) > input.outer_conditionals)
+    if (self->conditionals && arrlen(self->conditionals) > input.outer_conditionals)
         luna_syntax_error(self->program, arrlast(self->conditionals).position,
                           "this condition has no #endif");
     arrput(self->text.bytes, '\n');

@@ -25,6 +25,7 @@ struct luna_scope {
         struct luna_symbol *symbol;
         struct luna_symbol *hidden;
     } * declarations; /* the visible ones, innermost last */
+    bool is_placing;  /* in an expression that only chooses a rank */
     size_t program_size;
     bool passed_limit; /* then no more errors are added, and nothing is expanded */
 };
