@@ -15,7 +15,7 @@ TEST_WORKERS ?= 2
 # An interrupt lets pytest stop the job that it is running.
 END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
 
-.PHONY: all sanitized demo test lint format install package bench clean
+.PHONY: all sanitized demo test lint format install package bench fuzz clean
 # The goals share a build folder and the package manager's lock. Compiling is parallel all the same.
 .NOTPARALLEL:
 
@@ -60,6 +60,10 @@ bench:
 	@scripts/packages.sh install build one-mpi bench
 	@$(MAKE) all
 	@"$(PYTHON)" -m bench --parlens "$(BUILD)/bin/parlens" $(BENCH_FLAGS)
+
+fuzz:
+	@scripts/packages.sh install build fuzz
+	@scripts/fuzz.sh $(FUZZ_FLAGS)
 
 clean:
 	rm -rf -- "$(BUILD)"

@@ -16,3 +16,6 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
 endforeach()
+
+target_sources(luna_limits_test PRIVATE unit/fuzz/luna_fuzzer.c)
+target_compile_definitions(luna_limits_test PRIVATE FUZZ_SEED="${CMAKE_CURRENT_SOURCE_DIR}/unit/fuzz/everything.fa")
