@@ -22,6 +22,8 @@ extern "C" {
 
 enum {
     PARLENS_FLOW_MAX_INDICES = 200,
+    PARLENS_FLOW_MAX_KEYS = 4096, /* the inputs of one fragment, and likewise its outputs */
+    PARLENS_FLOW_MAX_ARGUMENT_SIZE = 16 * 1024 * 1024,
     PARLENS_FLOW_MAX_THREADS = 255,
     PARLENS_FLOW_UNLIMITED = -1
 };
