@@ -72,14 +72,20 @@ void text_append(char **text, const char *format, ...)
     va_end(arguments);
 }
 
-char *text_printable(const char *bytes)
+/* Returns the thread's previous locale. */
+static locale_t use_utf8(void)
 {
     static locale_t utf8;
-    if (!bytes)
-        return NULL;
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t previous = uselocale(utf8);
+    return uselocale(utf8);
+}
+
+char *text_printable(const char *bytes)
+{
+    if (!bytes)
+        return NULL;
+    locale_t previous = use_utf8();
     size_t left = strlen(bytes);
     char *copy = allocate(left + 1, sizeof REPLACEMENT_CHARACTER);
     char *out = copy;
@@ -101,6 +107,24 @@ char *text_printable(const char *bytes)
     }
     uselocale(previous);
     return reallocate(copy, (size_t)(out - copy) + 1);
+}
+
+int text_width(const char *printable, int characters)
+{
+    locale_t previous = use_utf8();
+    size_t left = strlen(printable);
+    int width = 0;
+    for (; characters > 0 && left > 0; characters--) {
+        wchar_t character = 0;
+        size_t length = mbrtowc(&character, printable, left, &(mbstate_t){0});
+        if (length > left)
+            break;
+        width += wcwidth(character) < 0 ? 1 : wcwidth(character);
+        printable += length;
+        left -= length;
+    }
+    uselocale(previous);
+    return width;
 }
 
 const char *path_leaf(const char *path)

@@ -26,5 +26,8 @@ void text_append(char **text, const char *format, ...) __attribute__((format(pri
  * U+FFFD, and a tab becomes a space. NULL gives NULL. */
 char *text_printable(const char *bytes);
 
+/* How many cells of a terminal the text's first characters take: some take two, and some none. */
+int text_width(const char *printable, int characters);
+
 /* The part of a path after its last slash. Borrowed from `path`. */
 const char *path_leaf(const char *path);

@@ -9,7 +9,7 @@
 #pragma once
 
 enum {
-    LOG_FORMAT = 3
+    LOG_FORMAT = 2
 };
 
 enum lane {

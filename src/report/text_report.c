@@ -67,7 +67,7 @@ static void print_stack(const struct page *page, const struct location *location
 /* The line is printed without its indentation. */
 static void print_caret(const struct page *page, const struct location *location)
 {
-    int offset = location->column - 1 - (int)strspn(location->text, " ");
+    int offset = text_width(location->text, location->column - 1) - (int)strspn(location->text, " ");
     if (offset >= 0 && (size_t)location->column <= strlen(location->text) + 1)
         fprintf(page->out, "  %s      |%s   %*s%s^%s\n", page->faint, page->plain, offset, "", page->strong,
                 page->plain);

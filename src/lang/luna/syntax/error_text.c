@@ -1,7 +1,5 @@
 /* Shows errors as compilers do. */
-#include <locale.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "base/containers.h"
 #include "base/text.h"
@@ -38,33 +36,16 @@ static const char *skip_characters(const char *text, int count)
     return text;
 }
 
-/* On a terminal, where some characters take two cells and some none. */
-static int width_between(const char *start, const char *end)
-{
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t previous = uselocale(utf8);
-    int width = 0;
-    for (; start < end; start += luna_character_size(start)) {
-        int cells = wcwidth((wchar_t)luna_code_point(start));
-        width += cells < 0 ? 1 : cells;
-    }
-    uselocale(previous);
-    if (utf8)
-        freelocale(utf8);
-    return width;
-}
-
 static void print_excerpt(struct luna_position position, FILE *stream)
 {
     char *line = luna_source_line(position);
-    int before = position.column - 1;
-    const char *start = skip_characters(line, before - MOST_BEFORE_CARET);
-    const char *caret = skip_characters(line, before);
-    const char *end = skip_characters(caret, MOST_FROM_CARET);
+    int before = position.column > MOST_BEFORE_CARET ? MOST_BEFORE_CARET : position.column - 1;
+    const char *start = skip_characters(line, position.column - 1 - before);
+    const char *end = skip_characters(start, before + MOST_FROM_CARET);
     const char *cut = start > line ? "..." : "";
     int margin = fprintf(stream, "%5d", position.line);
     fprintf(stream, " | %s%.*s%s\n", cut, (int)(end - start), start, *end ? "..." : "");
-    fprintf(stream, "%*s | %*s^\n", margin, "", (int)strlen(cut) + width_between(start, caret), "");
+    fprintf(stream, "%*s | %*s^\n", margin, "", (int)strlen(cut) + text_width(start, before), "");
     free(line);
 }
 
