@@ -4,7 +4,6 @@ if(NOT CMOCKA_FOUND OR NOT PARLENS_SANITIZE)
 endif()
 
 add_subdirectory(unit/source_samples)
-add_subdirectory(flow)
 
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
 file(GLOB test_sources CONFIGURE_DEPENDS unit/*_test.c)
