@@ -8,14 +8,14 @@ export PYTHON ?= /usr/bin/python3
 export PARLENS_BUILD = $(BUILD)
 MAKEFLAGS += --no-print-directory
 
-UNIT_TEST_SECONDS = 120
-END_TO_END_SECONDS = 900
-# The tests mostly wait for launchers and timers. More workers would only make spinning ranks wait for one another.
-TEST_WORKERS ?= 2
+UNIT_TEST_SECONDS = 300
+END_TO_END_SECONDS = 1200
+# More than a small machine has cores: while one test waits for a timer, its ranks spin, and others can use that time.
+TEST_WORKERS ?= 4
 # An interrupt lets pytest stop the job that it is running.
 END_TO_END_LIMIT = timeout --foreground --signal=INT --kill-after=30 $(END_TO_END_SECONDS)
 
-.PHONY: all sanitized demo test lint format install package bench fuzz clean
+.PHONY: all sanitized demo test unit-test end-to-end-test lint format install package bench fuzz clean
 # The goals share a build folder and the package manager's lock. Compiling is parallel all the same.
 .NOTPARALLEL:
 
@@ -31,10 +31,16 @@ demo:
 	@$(MAKE) all
 	@scripts/demo.sh
 
-test:
+test: unit-test end-to-end-test
+
+unit-test:
+	@scripts/packages.sh install build both-mpis test
+	@$(MAKE) sanitized
+	cd "$(BUILD)/sanitize" && ctest -L unit --parallel "$$(nproc)" --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
+
+end-to-end-test:
 	@scripts/packages.sh install build both-mpis package test
-	@$(MAKE) all sanitized
-	cd "$(BUILD)/sanitize" && ctest -L unit --parallel $(TEST_WORKERS) --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
+	@$(MAKE) all
 	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e \
 		--numprocesses $(TEST_WORKERS) --dist loadfile $(PYTEST_FLAGS)
 

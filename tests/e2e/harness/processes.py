@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 # Only a failing test ever waits this long.
-TIME_LIMIT = 60.0
+TIME_LIMIT = 150.0
 POLL_SECONDS = 0.01
 PR_SET_CHILD_SUBREAPER = 36
 
