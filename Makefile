@@ -35,7 +35,7 @@ test: unit-test end-to-end-test
 
 unit-test:
 	@scripts/packages.sh install build both-mpis test
-	@$(MAKE) sanitized
+	@PARLENS_TARGET=unit_tests $(MAKE) sanitized
 	cd "$(BUILD)/sanitize" && ctest -L unit --parallel "$$(nproc)" --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
 
 end-to-end-test:
@@ -46,7 +46,7 @@ end-to-end-test:
 
 lint:
 	@scripts/packages.sh install build both-mpis format lint
-	@$(MAKE) sanitized
+	@PARLENS_TARGET=unit_tests $(MAKE) sanitized
 	@scripts/lint.sh
 
 format:

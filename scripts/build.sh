@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Configures and builds in one folder. Installs nothing.
-# usage: build.sh FOLDER [CMAKE-OPTION...]
+# usage: [PARLENS_TARGET=NAME] build.sh FOLDER [CMAKE-OPTION...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -19,4 +19,5 @@ if ! scripts/packages.sh list one-mpi; then
     echo "Without an MPI, this build can read stored runs but cannot record one." >&2
 fi
 # The outer make's variables and job slots mean nothing to the build that CMake generates.
-env -u MAKELEVEL MAKEFLAGS=--no-print-directory cmake --build "$folder" --parallel "${JOBS:-$(nproc)}"
+env -u MAKELEVEL MAKEFLAGS=--no-print-directory \
+    cmake --build "$folder" --parallel "${JOBS:-$(nproc)}" --target "${PARLENS_TARGET:-all}"

@@ -37,7 +37,7 @@ tidy_programs() {
 }
 
 check_clang_tidy() {
-    local status=0 built_by_cmake='^(src|tests/unit|bench/logs)/'
+    local status=0 built_by_cmake='^(src|tests/unit|tests/flow|bench/logs)/'
     files_ending_in c | grep -E "$built_by_cmake" | tidy_built_files || status=1
     files_ending_in c | grep -vE "$built_by_cmake" | tidy_programs -std=gnu11 || status=1
     files_ending_in cpp | tidy_programs -std=gnu++17 -DMPICH_SKIP_MPICXX || status=1

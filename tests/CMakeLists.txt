@@ -22,3 +22,12 @@ endforeach()
 
 target_sources(luna_limits_test PRIVATE unit/fuzz/luna_fuzzer.c)
 target_compile_definitions(luna_limits_test PRIVATE FUZZ_SEED="${CMAKE_CURRENT_SOURCE_DIR}/unit/fuzz/everything.fa")
+
+# What the tests need, which leaves out the probes.
+add_custom_target(unit_tests)
+get_directory_property(folders SUBDIRECTORIES)
+foreach(folder . ${folders})
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM targets unit_tests)
+  add_dependencies(unit_tests ${targets})
+endforeach()
