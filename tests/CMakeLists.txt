@@ -4,6 +4,7 @@ if(NOT CMOCKA_FOUND OR NOT PARLENS_SANITIZE)
 endif()
 
 add_subdirectory(unit/source_samples)
+add_subdirectory(flow)
 
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
 add_library(test_support OBJECT ${support_sources})

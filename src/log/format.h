@@ -9,7 +9,7 @@
 #pragma once
 
 enum {
-    LOG_FORMAT = 2
+    LOG_FORMAT = 3
 };
 
 enum lane {

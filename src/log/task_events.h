@@ -4,7 +4,7 @@
  * RECORD_FIRST_ENTRY plus the fragment's kind; then come a size, and that many bytes:
  *
  *   the size of its trail, and the trail
- *   a reference to the run that spawned it, then one to the writer of each input
+ *   a reference to the run that spawned it, then one to the writer of each of its first 512 inputs
  *
  * A *trail* names a fragment by the chain of its ancestors, outermost first, and ends with its own step. A
  * step is two varints: a kind + 1 and the signed counter; or TRAIL_ELISION and the signed number of steps
@@ -36,8 +36,9 @@ enum task_note {
     /* Each stream starts with the first. Worker 0's goes on with the program, which all ranks share, and no
      * other stream has an entry before that is written. */
     TASK_NOTE_WORKER = NOTE_FIRST_OF_MODEL, /* rank, ranks, worker, workers */
-    TASK_NOTE_KIND = 33,                    /* id, site, task_role; its name, a newline, its counter's name */
-    TASK_NOTE_DECLARATION = 34,             /* id, site, hidden indices; its name */
+    TASK_NOTE_KIND =
+        33, /* id, site, task_role, whether it foresees; its name, a newline, its counter's name */
+    TASK_NOTE_DECLARATION = 34, /* id, site, hidden indices; its name */
 
     /* A fragment, and then notes that are about it. They may be in any stream of the process. */
     TASK_NOTE_FRAGMENT = 35,  /* fragment_state, trail */
@@ -61,7 +62,7 @@ enum task_note {
         45, /* declaration: some of its freed keys are no longer known. Also without a hang */
 
     /* After a run that finished, for each output of a kind that wrote anything that this rank stored or read.
-     * The key is one that was never read, and is left out if there is none. */
+     * The key is one that was never read. It is left out if there is none, and may be if others were read. */
     TASK_NOTE_USE = 46, /* kind, output, whether any was read or deleted here, how many were not, key */
 
     /* After ENDING_RUNAWAY, for each kind that holds memory on this rank. */

@@ -22,6 +22,11 @@ target_include_directories(parlens-loader SYSTEM PRIVATE ${BLOCKS_INCLUDE_DIRS})
 # The entry points name the handler, which the optimiser does not see.
 set_target_properties(parlens-loader PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
+file(GLOB task_probe_sources CONFIGURE_DEPENDS recorder/*.c tasks/*.c)
+parlens_guest(parlens-tasks ${task_probe_sources} ${base}/library_kind.c ${base}/proc.c ${ring_writer})
+target_include_directories(parlens-tasks SYSTEM PRIVATE ${BLOCKS_INCLUDE_DIRS})
+target_link_libraries(parlens-tasks PRIVATE PkgConfig::LIBUNWIND)
+
 file(GLOB_RECURSE mpi_probe_sources CONFIGURE_DEPENDS recorder/*.c mpi/*.c ../log/type_*.c)
 list(APPEND mpi_probe_sources ${base}/interval_tree.c ${base}/library_kind.c ${base}/proc.c ${ring_writer})
 

@@ -31,6 +31,7 @@ call_handler *_Atomic current_handler = attach_and_call;
 
 static struct probe_host host;
 static char ring_folder[PATH_MAX];
+static bool runs_tasks;
 static pthread_mutex_t attach_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 static Dl_info module_of(const void *address)
@@ -112,6 +113,11 @@ static void stop_recording_in_child(void)
     current_handler = forward;
 }
 
+static bool find_rings(void)
+{
+    return ring_folder[0] && node_find_rings(ring_folder, module_of(&host).dli_fname);
+}
+
 static void attach_to(const void *mpi_symbol)
 {
     const char *path = module_of(mpi_symbol).dli_fname;
@@ -119,8 +125,8 @@ static void attach_to(const void *mpi_symbol)
     void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
     find_targets(library);
     current_handler = forward;
-    bool has_rings = ring_folder[0] && node_find_rings(ring_folder, module_of(&host).dli_fname);
-    call_handler *recording = has_rings ? load_probe(library, path) : NULL;
+    runs_tasks |= dlsym(RTLD_DEFAULT, TASK_RUNTIME_SYMBOL) != NULL;
+    call_handler *recording = !runs_tasks && find_rings() ? load_probe(library, path) : NULL;
     if (recording) {
         pthread_atfork(NULL, NULL, stop_recording_in_child);
         current_handler = recording;
@@ -158,6 +164,21 @@ static struct call_result attach_and_call(unsigned entry, struct call_frame *fra
     attach_if_loaded(true);
     call_handler *handler = current_handler;
     return handler == attach_and_call ? forward(entry, frame) : handler(entry, frame);
+}
+
+__attribute__((visibility("default"))) task_attach_function parlens_attach_tasks;
+
+/* A process has one probe, so a runtime that was loaded after MPI was first called is not recorded. */
+const struct task_probe *parlens_attach_tasks(void)
+{
+    pthread_mutex_lock(&attach_lock);
+    runs_tasks = true;
+    bool records_mpi = current_handler != attach_and_call && current_handler != forward;
+    task_probe_start_function *start =
+        !records_mpi && find_rings() ? probe_choose_for_tasks(ring_folder) : NULL;
+    const struct task_probe *probe = start ? start(ring_folder) : NULL;
+    pthread_mutex_unlock(&attach_lock);
+    return probe;
 }
 
 /* A program that links MPI is watched from its start, so that a crash before MPI_Init is seen. */

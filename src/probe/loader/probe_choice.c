@@ -59,3 +59,18 @@ probe_attach_function *probe_choose(void *library, const char *library_path, con
     ring_report_trouble(ring_folder, "%s%s%s", problem ? problem : "", problem ? "; " : "", advice);
     return NULL;
 }
+
+task_probe_start_function *probe_choose_for_tasks(const char *ring_folder)
+{
+    char own_folder[PATH_MAX];
+    char path[PATH_MAX];
+    if (!find_own_folder(own_folder) ||
+        snprintf(path, sizeof path, "%s/libparlens-tasks.so", own_folder) >= PATH_MAX)
+        return NULL;
+    void *probe = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    task_probe_start_function *start =
+        probe ? (task_probe_start_function *)dlsym(probe, TASK_PROBE_START_NAME) : NULL;
+    if (!start)
+        ring_report_trouble(ring_folder, "%s", dlerror());
+    return start;
+}

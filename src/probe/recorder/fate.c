@@ -32,6 +32,7 @@ static struct {
     struct ring_writer ring;
     struct module_table modules;
     pid_t pid;
+    void (*describe)(void);
     atomic_flag pen;
     _Atomic unsigned signal_count;
     struct sigaction previous[LAYER_COUNT][NSIG];
@@ -50,6 +51,20 @@ uint32_t fate_process_number(void)
 void fate_mark_unrecorded(void)
 {
     fate.ring.header->gave_up = true;
+}
+
+void fate_call_first(void (*describe)(void))
+{
+    fate.describe = describe;
+}
+
+static bool is_fault(int number)
+{
+    for (size_t i = 0; i < COUNT_OF(FAULTS); i++) {
+        if (FAULTS[i] == number)
+            return true;
+    }
+    return false;
 }
 
 static bool take_pen(void)
@@ -78,6 +93,8 @@ static bool record_signal(int number, const siginfo_t *info, void *context)
 {
     if (fate.signal_count++ >= MAX_RECORDED_SIGNALS || !take_pen())
         return false;
+    if (fate.describe && is_fault(number))
+        fate.describe();
     const struct recorder *recorder = thread_recorder;
     const uint64_t values[] = {clock_nanoseconds(),
                                ONLY_SITE,
@@ -160,6 +177,8 @@ static void record_exit(int status, void *unused)
     (void)unused;
     if (!take_pen())
         return;
+    if (fate.describe)
+        fate.describe();
     struct stack stack;
     stack_of_caller(&stack);
     site_write_stack(&fate.modules, &fate.ring, ONLY_SITE, &stack);

@@ -13,6 +13,9 @@ int fate_watch(struct ring_hub *hub, const char *ring_folder);
  * terminate. */
 void fate_watch_again(void);
 
+/* `describe` runs on a thread that faults or calls exit(), before that is recorded. */
+void fate_call_first(void (*describe)(void));
+
 /* False in a forked child, which shares its parent's rings and must leave them alone. */
 bool fate_is_watched(void);
 

@@ -1,0 +1,83 @@
+#include "flow/data/shards.h"
+
+#include "base/containers.h"
+#include "flow/graph/value.h"
+
+struct store *store_create(void)
+{
+    struct store *store = allocate_aligned(1, sizeof *store);
+    for (size_t i = 0; i < SHARD_COUNT; i++)
+        key_table_init(&store->shards[i].table, sizeof(struct datum));
+    return store;
+}
+
+/* NULL for a size that malloc() serves. */
+static struct pool *pool_for(struct shard *shard, size_t size)
+{
+    size_t index = (size - sizeof(struct datum)) / sizeof(uint64_t);
+    return index < POOLED_SIZES ? &shard->pools[index] : NULL;
+}
+
+static void give_back(struct shard *shard, struct datum *datum)
+{
+    struct pool *pool = pool_for(shard, datum_size(datum));
+    if (pool)
+        pool_give_back(pool, datum);
+    else
+        free(datum);
+}
+
+static void destroy_datum(void *shard, void *object)
+{
+    struct datum *datum = object;
+    value_release(datum_value(datum));
+    if (datum->sharing)
+        arrfree(datum->sharing->holders);
+    free(datum->sharing);
+    give_back(shard, datum);
+}
+
+void store_destroy(struct store *store)
+{
+    for (struct shard *shard = store->shards; shard < store->shards + SHARD_COUNT; shard++) {
+        if (shard->owns_more || MEMORY_IS_CHECKED)
+            key_table_visit(&shard->table, destroy_datum, shard);
+        key_table_deinit(&shard->table);
+        for (size_t i = 0; i < POOLED_SIZES; i++)
+            pool_free(&shard->pools[i]);
+    }
+    free(store);
+}
+
+void store_visit(struct store *store, void (*visit)(void *context, void *datum), void *context)
+{
+    for (size_t i = 0; i < SHARD_COUNT; i++)
+        key_table_visit(&store->shards[i].table, visit, context);
+}
+
+void slot_renew(struct slot *slot, const uint8_t *trail, size_t trail_size)
+{
+    size_t size = datum_size_for(slot->key, trail_size);
+    struct pool *pool = pool_for(slot->shard, size);
+    struct datum *datum = pool ? pool_take(pool, size) : flow_allocate(size);
+    slot->shard->owns_more |= !pool;
+    *datum = slot->datum ? *slot->datum : (struct datum){.state = DATUM_AWAITED};
+    datum->trail_size = (uint8_t)trail_size;
+    void *after_key = mempcpy(datum + 1, slot->key, key_size(slot->key));
+    if (trail_size)
+        memcpy(after_key, trail, trail_size);
+    if (slot->datum)
+        slot_clear(slot);
+    key_table_add(&slot->shard->table, &datum->entry, slot->hash);
+    slot->datum = datum;
+    slot->key = datum_key(datum);
+    worker_count_bytes(slot->worker, (int64_t)size);
+}
+
+void slot_clear(struct slot *slot)
+{
+    worker_count_bytes(slot->worker, -(int64_t)datum_size(slot->datum));
+    key_table_remove(&slot->shard->table, &slot->datum->entry, slot->hash);
+    give_back(slot->shard, slot->datum);
+    slot->datum = NULL;
+}

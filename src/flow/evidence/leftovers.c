@@ -1,0 +1,49 @@
+#include "flow/evidence/leftovers.h"
+
+#include <stdlib.h>
+
+#include "flow/data/far_readers.h"
+#include "flow/data/shards.h"
+#include "flow/work/unfolding.h"
+
+struct collection {
+    uint32_t rank;
+    struct fragments fragments;
+};
+
+static void add_once(struct collection *collection, struct fragment *fragment)
+{
+    if (!fragment->is_listed)
+        fragments_append(&collection->fragments, fragment);
+    fragment->is_listed = true;
+}
+
+static void take_waiters(void *context, void *object)
+{
+    struct collection *collection = context;
+    struct datum *datum = object;
+    while (datum->waiters) {
+        struct waiter *waiter = waiters_take(&datum->waiters);
+        if (waiter->rank == collection->rank)
+            add_once(collection, input_fragment((struct input *)waiter));
+        else
+            free(waiter);
+    }
+}
+
+struct fragments leftovers_collect(struct runtime *runtime)
+{
+    struct collection collection = {.rank = runtime->rank};
+    if (runtime->ending == ENDING_FINISHED)
+        return collection.fragments;
+    while (runtime->far_readers->first) {
+        struct fragment *fragment = runtime->far_readers->first;
+        far_readers_remove(runtime->far_readers, fragment);
+        add_once(&collection, fragment);
+    }
+    store_visit(runtime->store, take_waiters, &collection);
+    struct fragments all = fragments_join(collection.fragments, unfolding_take_all(runtime->unfolding));
+    FOR_EACH_WORKER (worker, runtime)
+        all = fragments_join(all, worker->ready.fragments);
+    return all;
+}

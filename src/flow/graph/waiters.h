@@ -1,0 +1,33 @@
+/* A queue of reads. It is a ring that is held by its last member, and NULL when it is empty. */
+#pragma once
+
+#include "flow/graph/fragment.h"
+
+/* The read of a fragment on another rank. One on this rank is a part of its `struct input`. */
+struct far_waiter {
+    struct waiter waiter;
+    uint64_t input; /* its address there */
+};
+
+static inline void waiters_append(struct waiter **queue, struct waiter *waiter)
+{
+    struct waiter *last = *queue;
+    waiter->next = last ? last->next : waiter;
+    if (last)
+        last->next = waiter;
+    *queue = waiter;
+}
+
+/* NULL if there is none. */
+static inline struct waiter *waiters_take(struct waiter **queue)
+{
+    struct waiter *last = *queue;
+    if (!last)
+        return NULL;
+    struct waiter *first = last->next;
+    if (first == last)
+        *queue = NULL;
+    else
+        last->next = first->next;
+    return first;
+}

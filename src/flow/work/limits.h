@@ -1,0 +1,6 @@
+/* Stops a run whose graph grows without end, before the system kills it with no word of the cause. */
+#pragma once
+
+#include "flow/runtime.h"
+
+void limits_check(struct worker *worker);

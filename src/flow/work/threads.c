@@ -1,0 +1,194 @@
+#include "flow/work/threads.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "flow/net/outbox.h"
+#include "flow/net/transport.h"
+#include "flow/record/journal.h"
+#include "flow/work/balance.h"
+#include "flow/work/execute.h"
+#include "flow/work/limits.h"
+#include "flow/work/post.h"
+#include "flow/work/queues.h"
+#include "flow/work/rest.h"
+#include "flow/work/termination.h"
+#include "flow/work/unfolding.h"
+
+/* In microseconds. */
+enum {
+    POST_INTERVAL = 20,
+    LIMITS_INTERVAL = 200,
+    COURIER_INTERVAL = 1000,
+    /* A shorter silence is most often a message on its way, which a wave would only delay. */
+    IDLE_BEFORE_WAVE = 30,
+    IDLE_BEFORE_WIDENING = 20 * 1000
+};
+
+static bool has_elapsed(const struct worker *worker, uint64_t since, uint64_t microseconds)
+{
+    return worker->tick - since >= microseconds * TICKS_PER_MICROSECOND;
+}
+
+/* Letters can fill a rank's memory too. The check comes before the lock is released, so that a stop is always
+ * the effect of a message, as the waves require. */
+static bool exchange(struct worker *worker)
+{
+    bool has_received = post_exchange(worker);
+    if (has_received && has_elapsed(worker, worker->limits_tick, LIMITS_INTERVAL)) {
+        worker->limits_tick = worker->tick;
+        limits_check(worker);
+    }
+    return has_received;
+}
+
+static void try_exchange(struct worker *worker)
+{
+    struct runtime *runtime = worker->runtime;
+    worker->post_tick = worker->tick;
+    if (runtime->transport && lock_try(&runtime->post_lock)) {
+        exchange(worker);
+        lock_release(&runtime->post_lock);
+    }
+}
+
+static void do_chores(struct worker *worker)
+{
+    if (has_elapsed(worker, worker->limits_tick, LIMITS_INTERVAL)) {
+        worker->limits_tick = worker->tick;
+        limits_check(worker);
+    }
+    if (has_elapsed(worker, worker->post_tick, POST_INTERVAL))
+        try_exchange(worker);
+}
+
+static bool has_work(const struct runtime *runtime)
+{
+    return runtime_may_work(runtime) &&
+           (queues_have_work(runtime) || unfolding_wants_worker(runtime->unfolding));
+}
+
+/* Returns true if a message came. */
+static bool keep_watch(struct worker *worker, uint64_t idle_microseconds)
+{
+    struct runtime *runtime = worker->runtime;
+    if (!lock_try(&runtime->post_lock))
+        return false;
+    bool has_received = exchange(worker);
+    if (!has_received && (!runtime->transport || idle_microseconds >= IDLE_BEFORE_WAVE)) {
+        if (!runtime->is_over)
+            balance_ask(runtime);
+        termination_consider(runtime);
+    }
+    lock_release(&runtime->post_lock);
+    return has_received;
+}
+
+static void stay_idle(struct worker *worker)
+{
+    struct runtime *runtime = worker->runtime;
+    uint64_t since = clock_ticks();
+    rest_begin(runtime->rest);
+    while (!runtime->is_over && !has_work(runtime)) {
+        worker->tick = clock_ticks();
+        uint64_t idle_microseconds =
+            worker->tick > since ? (worker->tick - since) / TICKS_PER_MICROSECOND : 0;
+        if (keep_watch(worker, idle_microseconds)) {
+            since = worker->tick;
+            continue;
+        }
+        if (idle_microseconds >= IDLE_BEFORE_WIDENING)
+            unfolding_widen(runtime, WIDEN_GENTLY);
+        rest_pause(runtime, idle_microseconds);
+    }
+    rest_end(runtime->rest);
+    worker->post_tick = worker->tick;
+}
+
+/* Other ranks should not wait for letters that lie here all through a long run. */
+static void send_before(struct worker *worker, const struct fragment *fragment)
+{
+    if (!outboxes_have_mail(worker->runtime->outboxes))
+        return;
+    int64_t usual_ticks = PEEK(worker->kinds[fragment->kind].usual_ticks);
+    if (usual_ticks == 0 || usual_ticks > (int64_t)POST_INTERVAL * TICKS_PER_MICROSECOND)
+        try_exchange(worker);
+}
+
+/* Returns false if there was nothing to do. */
+static bool take_step(struct worker *worker)
+{
+    struct runtime *runtime = worker->runtime;
+    if (!worker->next && PEEK(worker->ready.count) == 0 && outboxes_have_mail(runtime->outboxes))
+        try_exchange(worker);
+    bool has_unfolded = execute_unfolding_turn(worker);
+    struct fragment *fragment = runtime_may_work(runtime) ? queues_take(worker) : NULL;
+    if (fragment) {
+        send_before(worker, fragment);
+        execute_computation(worker, fragment);
+    }
+    if (fragment || has_unfolded) {
+        do_chores(worker);
+        return true;
+    }
+    if (worker->finished_unnoticed == 0)
+        return false;
+    worker->finished_unnoticed = 0;
+    unfolding_notice_finishes(runtime->unfolding);
+    return true;
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    struct runtime *runtime = worker->runtime;
+    current_worker = worker;
+    journal_open(worker);
+    while (!PEEK(runtime->is_over)) {
+        if (runtime_may_work(runtime) && take_step(worker))
+            continue;
+        if (worker->next)
+            queues_put(runtime, queues_take(worker));
+        stay_idle(worker);
+    }
+    return NULL;
+}
+
+static void *carry_letters(void *argument)
+{
+    struct worker *courier = argument;
+    struct runtime *runtime = courier->runtime;
+    current_worker = courier;
+    for (uint32_t bell = runtime->courier_bell; !runtime->is_over;) {
+        nap_on(&runtime->courier_bell, bell, COURIER_INTERVAL);
+        courier->tick = clock_ticks();
+        if (!lock_try(&runtime->post_lock))
+            continue;
+        exchange(courier);
+        balance_give(courier);
+        if (outboxes_have_mail(runtime->outboxes))
+            exchange(courier);
+        lock_release(&runtime->post_lock);
+    }
+    return NULL;
+}
+
+void threads_run(struct runtime *runtime)
+{
+    bool has_courier = runtime->transport && !runtime->transport->is_for_one_thread;
+    unsigned count = runtime->worker_count + has_courier;
+    pthread_t *threads = allocate(count, sizeof *threads);
+    for (unsigned i = 1; i < count; i++) {
+        int problem = pthread_create(&threads[i], NULL, i < runtime->worker_count ? work : carry_letters,
+                                     &runtime->workers[i]);
+        if (problem)
+            parlens_flow_fail("cannot start thread %u of %u: %s", i + 1, count, strerror(problem));
+    }
+    work(&runtime->workers[0]);
+    wake_from_nap(&runtime->courier_bell, 1);
+    for (unsigned i = 1; i < count; i++)
+        pthread_join(threads[i], NULL);
+    free(threads);
+}

@@ -1,0 +1,7 @@
+/* The workers' loop, and the courier, who keeps letters moving while all workers run long fragments. */
+#pragma once
+
+#include "flow/runtime.h"
+
+/* The caller is worker 0. Returns when the run is over and the other threads have ended. */
+void threads_run(struct runtime *runtime);

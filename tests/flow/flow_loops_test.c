@@ -1,0 +1,263 @@
+/* One loop, x[i] = x[i - distance] + 1, in variants that end in each way that a run can. */
+#include <pthread.h>
+#include <unistd.h>
+
+#include "cluster.h"
+
+enum {
+    SHORT = 100,
+    LONG = 12000, /* several windows */
+    SMALL_LIMIT = 2 * 1024 * 1024,
+    NOWHERE = -1,
+    PAUSE_MICROSECONDS = 1000
+};
+
+enum {
+    KIND_MAIN,
+    KIND_LOOP,
+    KIND_STEP
+};
+
+static struct variant {
+    int32_t count;
+    int32_t distance; /* 0 for no input */
+    int32_t reads;
+    bool deletes_input;
+    int32_t skipped;
+    int32_t repeated;
+    int32_t left_unset;
+    bool is_pinned_and_slow; /* until another rank has run a step */
+} variant;
+
+static _Atomic int64_t total;
+static _Atomic unsigned ranks_used;
+
+static void run_step(struct parlens_flow_context *context)
+{
+    int32_t index = parlens_flow_counter(context);
+    int64_t value = parlens_flow_input_count(context) ? parlens_flow_input(context, 0).as.integer + 1 : 1;
+    total += value;
+    ranks_used |= 1U << parlens_flow_rank();
+    while (variant.is_pinned_and_slow && ranks_used == 1)
+        usleep(PAUSE_MICROSECONDS);
+    if (index != variant.left_unset)
+        parlens_flow_set(context, 0, parlens_flow_int(value), variant.reads);
+    const struct parlens_flow_name *name = parlens_flow_arguments(context);
+    if (variant.deletes_input)
+        parlens_flow_delete(context, &KEY_AT(*name, index - variant.distance));
+}
+
+static void run_loop(struct parlens_flow_context *context)
+{
+    const struct parlens_flow_name *name = parlens_flow_arguments(context);
+    int32_t index = parlens_flow_counter(context);
+    int32_t source = index - variant.distance;
+    bool has_input = variant.distance && source >= 0 && source < variant.count;
+    struct parlens_flow_task step = {KIND_STEP,
+                                     name,
+                                     sizeof *name,
+                                     &KEY_AT(*name, source),
+                                     has_input,
+                                     &KEY_AT(*name, index),
+                                     1,
+                                     .counter = index,
+                                     .placement = variant.is_pinned_and_slow ? PARLENS_FLOW_STEALABLE
+                                                                             : PARLENS_FLOW_ANYWHERE};
+    if (index != variant.skipped)
+        parlens_flow_spawn(context, &step);
+    if (index == variant.count - 1 && variant.repeated != NOWHERE) {
+        step.outputs = &KEY_AT(*name, variant.repeated);
+        step.inputs = &KEY_AT(*name, index);
+        parlens_flow_spawn(context, &step);
+    }
+}
+
+static void run_main(struct parlens_flow_context *context)
+{
+    struct parlens_flow_name name = parlens_flow_declare(context, 0);
+    parlens_flow_spawn(context,
+                       &(struct parlens_flow_task){KIND_LOOP, &name, sizeof name, .last = variant.count - 1});
+}
+
+static const struct parlens_flow_kind KINDS[] = {
+    {"main", PARLENS_FLOW_CALL, .run = run_main},
+    {"loop", PARLENS_FLOW_FOR, .run = run_loop},
+    {"step", PARLENS_FLOW_COMPUTE, .run = run_step},
+};
+static const struct parlens_flow_declaration DECLARATIONS[] = {{.name = "x"}};
+
+static int reset(void **state)
+{
+    (void)state;
+    variant = (struct variant){SHORT, 1, PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, false};
+    return 0;
+}
+
+static enum task_ending run_on(struct cluster cluster)
+{
+    total = 0;
+    ranks_used = 0;
+    return cluster_run(&cluster, PROGRAM_OF(KINDS, DECLARATIONS), KIND_MAIN);
+}
+
+static void expect_everywhere(enum task_ending ending, uint64_t graph_limit)
+{
+    for (unsigned ranks = 1; ranks <= 3; ranks += 2) {
+        assert_int_equal(run_on((struct cluster){ranks, 2, .graph_limit = graph_limit}), ending);
+        if (ending == ENDING_FINISHED)
+            assert_int_equal(ranks_used, (1U << ranks) - 1);
+    }
+}
+
+static void a_sound_chain_finishes_on_all_ranks(void **state)
+{
+    (void)state;
+    expect_everywhere(ENDING_FINISHED, 0);
+    assert_int_equal(total, SHORT * (SHORT + 1) / 2);
+}
+
+static void a_missing_writer_is_a_hang(void **state)
+{
+    (void)state;
+    variant.skipped = SHORT / 2;
+    expect_everywhere(ENDING_HANG, 0);
+}
+
+static void a_second_write_is_an_error_however_the_first_value_fared(void **state)
+{
+    (void)state;
+    variant.repeated = 1;
+    expect_everywhere(ENDING_ERROR, 0);
+    variant.deletes_input = true;
+    expect_everywhere(ENDING_ERROR, 0);
+    variant.deletes_input = false;
+    variant.reads = 1;
+    expect_everywhere(ENDING_ERROR, 0);
+    variant.repeated = SHORT;
+    expect_everywhere(ENDING_FINISHED, 0);
+}
+
+static void an_unset_output_is_an_error(void **state)
+{
+    (void)state;
+    variant.left_unset = SHORT - 1;
+    expect_everywhere(ENDING_ERROR, 0);
+}
+
+static void a_loop_that_needs_its_last_iteration_first_is_no_hang(void **state)
+{
+    (void)state;
+    variant.count = LONG;
+    variant.distance = -3;
+    expect_everywhere(ENDING_FINISHED, 0);
+}
+
+static void an_endless_loop_is_stopped_if_it_keeps_its_values(void **state)
+{
+    (void)state;
+    variant.count = INT32_MAX;
+    variant.distance = 3;
+    expect_everywhere(ENDING_RUNAWAY, SMALL_LIMIT);
+}
+
+static void a_long_loop_that_frees_its_values_needs_little_memory(void **state)
+{
+    (void)state;
+    variant.count = 3 * LONG;
+    variant.reads = 1;
+    assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = SMALL_LIMIT}), ENDING_FINISHED);
+    variant.reads = PARLENS_FLOW_UNLIMITED;
+    assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = SMALL_LIMIT}), ENDING_RUNAWAY);
+    variant.count = 5 * LONG;
+    variant.deletes_input = true;
+    assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = 2 * (uint64_t)SMALL_LIMIT}),
+                     ENDING_FINISHED);
+}
+
+static void an_idle_rank_takes_stealable_work(void **state)
+{
+    (void)state;
+    variant.distance = 0;
+    variant.is_pinned_and_slow = true;
+    assert_int_equal(run_on((struct cluster){.ranks = 2, .threads = 1}), ENDING_FINISHED);
+    assert_int_equal(total, SHORT);
+}
+
+static struct {
+    struct gate *gate;
+    _Atomic unsigned counts[GATE_EVENT_CODES];
+    void *_Atomic held;
+    _Atomic bool has_held;
+    int64_t total_while_held;
+} debugger;
+
+static enum gate_verdict observe(void *unused, const struct gate_event *event)
+{
+    (void)unused;
+    bool is_wanted = event->code == GATE_ABOUT_TO_RUN && event->kind == KIND_STEP && event->counter == 2;
+    if (is_wanted && !atomic_exchange(&debugger.has_held, true)) {
+        debugger.held = event->computation;
+        return GATE_HOLD;
+    }
+    debugger.counts[event->code] += !event->computation || event->kind == KIND_STEP;
+    return GATE_GO_ON;
+}
+
+static void arm(struct runtime *runtime)
+{
+    runtime->gate.observe = observe;
+    runtime->gate.is_armed = true;
+    if (runtime->rank == 0)
+        debugger.gate = &runtime->gate;
+}
+
+/* All else waits for the step that is held, so the run would be taken for a hang if holds did not count. */
+static void *release_later(void *unused)
+{
+    while (!debugger.held)
+        usleep(PAUSE_MICROSECONDS);
+    debugger.gate->is_paused = true;
+    usleep(SHORT * PAUSE_MICROSECONDS / 4);
+    debugger.gate->release(debugger.gate, debugger.held);
+    usleep(SHORT * PAUSE_MICROSECONDS / 4);
+    debugger.total_while_held = total;
+    debugger.gate->is_paused = false;
+    return unused;
+}
+
+static void a_debugger_sees_each_event_and_holds_a_fragment(void **state)
+{
+    (void)state;
+    variant.reads = 1;
+    pthread_t thread = 0;
+    assert_int_equal(pthread_create(&thread, NULL, release_later, NULL), 0);
+    assert_int_equal(run_on((struct cluster){2, 1, .prepare = arm}), ENDING_FINISHED);
+    pthread_join(thread, NULL);
+    assert_int_equal(debugger.total_while_held, 1 + 2);
+    const unsigned expected[GATE_EVENT_CODES] = {
+        [GATE_CREATED] = SHORT,  [GATE_ABOUT_TO_RUN] = SHORT, [GATE_FINISHED] = SHORT,
+        [GATE_COMPUTED] = SHORT, [GATE_USED] = SHORT - 1,     [GATE_DESTROYED] = SHORT - 1};
+    for (int code = 0; code < GATE_EVENT_CODES; code++) {
+        if (code == GATE_TRANSFERRED)
+            assert_true(debugger.counts[code] > 0);
+        else
+            assert_int_equal(debugger.counts[code], expected[code]);
+    }
+}
+
+int main(void)
+{
+    random_seed(1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_sound_chain_finishes_on_all_ranks, reset),
+        cmocka_unit_test_setup(a_missing_writer_is_a_hang, reset),
+        cmocka_unit_test_setup(a_second_write_is_an_error_however_the_first_value_fared, reset),
+        cmocka_unit_test_setup(an_unset_output_is_an_error, reset),
+        cmocka_unit_test_setup(a_loop_that_needs_its_last_iteration_first_is_no_hang, reset),
+        cmocka_unit_test_setup(an_endless_loop_is_stopped_if_it_keeps_its_values, reset),
+        cmocka_unit_test_setup(a_long_loop_that_frees_its_values_needs_little_memory, reset),
+        cmocka_unit_test_setup(an_idle_rank_takes_stealable_work, reset),
+        cmocka_unit_test_setup(a_debugger_sees_each_event_and_holds_a_fragment, reset),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
