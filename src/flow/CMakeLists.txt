@@ -1,7 +1,7 @@
 # The dataflow runtime. It exports only its public header, and links no MPI: each has a plug-in.
 file(GLOB_RECURSE flow_sources CONFIGURE_DEPENDS *.c)
 list(FILTER flow_sources EXCLUDE REGEX "/flow/mpi/")
-set(base_sources byte_size containers error memory mpi_family pool proc)
+set(base_sources byte_size containers error memory mpi_family proc)
 list(TRANSFORM base_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/base/\\0.c")
 set(base_sources ${base_sources} ${PROJECT_SOURCE_DIR}/src/log/ring_writer.c)
 

@@ -48,6 +48,12 @@ struct result {
     int32_t reads;
 };
 
+struct run_sample {
+    unsigned runs;
+    unsigned unfolded; /* those of them that the unfolding spawned */
+    uint64_t ticks;
+};
+
 /* A thread of the runtime. The last one is the courier, which runs no fragments. */
 struct worker {
     alignas(CACHE_LINE) struct ready_queue ready;
@@ -66,6 +72,12 @@ struct worker {
     _Atomic int64_t bytes_given_back;
     _Atomic int64_t unfinished; /* the fragments that it has admitted, less those that it has ended */
     struct result *results;     /* a vector, for the running fragment's outputs */
+
+    struct run_sample sample;
+    struct {
+        int64_t progress;
+        uint64_t tick;
+    } watched; /* when it last looked at the soloist */
 
     struct ring_writer *ring; /* NULL if it is not recorded */
     uint64_t recorded_tick;
@@ -87,7 +99,8 @@ struct runtime {
     struct transport *transport; /* NULL for a lone process */
     const struct task_probe *probe;
     struct gate gate;
-    _Atomic enum task_ending stop; /* ENDING_FINISHED until an error ends the run early */
+    _Atomic enum task_ending stop;  /* ENDING_FINISHED until an error ends the run early */
+    struct worker *_Atomic soloist; /* or NULL */
     _Atomic bool is_over;
     enum task_ending ending;
 

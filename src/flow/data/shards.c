@@ -1,7 +1,12 @@
 #include "flow/data/shards.h"
 
 #include "base/containers.h"
+#include "flow/graph/bytes.h"
 #include "flow/graph/value.h"
+
+enum {
+    PREFETCH_DISTANCE = 4 * CACHE_LINE
+};
 
 struct store *store_create(void)
 {
@@ -12,19 +17,46 @@ struct store *store_create(void)
 }
 
 /* NULL for a size that malloc() serves. */
-static struct pool *pool_for(struct shard *shard, size_t size)
+static struct key_entry **spares_for(struct shard *shard, size_t size)
 {
     size_t index = (size - sizeof(struct datum)) / sizeof(uint64_t);
-    return index < POOLED_SIZES ? &shard->pools[index] : NULL;
+    return index < POOLED_SIZES && !MEMORY_IS_CHECKED ? &shard->spares[index] : NULL;
+}
+
+static void *take(struct store *store, struct shard *shard, size_t size)
+{
+    struct key_entry **spares = spares_for(shard, size);
+    if (!spares) {
+        shard->owns_more = true;
+        return flow_allocate(size);
+    }
+    struct key_entry *spare = *spares;
+    if (spare) {
+        *spares = spare->next;
+        return spare;
+    }
+    if (shard->fresh_size < size) {
+        shard->fresh = arena_take_piece(&store->arena);
+        shard->fresh_size = ARENA_PIECE_SIZE;
+    }
+    char *memory = shard->fresh;
+    shard->fresh += size;
+    shard->fresh_size -= size;
+    /* Releasing the lock would otherwise wait for the stores into cold memory. */
+    __builtin_prefetch(memory + PREFETCH_DISTANCE, true);
+    __builtin_prefetch(memory + PREFETCH_DISTANCE + CACHE_LINE, true);
+    return memory;
 }
 
 static void give_back(struct shard *shard, struct datum *datum)
 {
-    struct pool *pool = pool_for(shard, datum_size(datum));
-    if (pool)
-        pool_give_back(pool, datum);
-    else
+    struct key_entry **spares = spares_for(shard, datum_size(datum));
+    if (!spares) {
         free(datum);
+        return;
+    }
+    datum->entry.next = *spares;
+    *spares = &datum->entry;
 }
 
 static void destroy_datum(void *shard, void *object)
@@ -40,12 +72,11 @@ static void destroy_datum(void *shard, void *object)
 void store_destroy(struct store *store)
 {
     for (struct shard *shard = store->shards; shard < store->shards + SHARD_COUNT; shard++) {
-        if (shard->owns_more || MEMORY_IS_CHECKED)
+        if (shard->owns_more)
             key_table_visit(&shard->table, destroy_datum, shard);
         key_table_deinit(&shard->table);
-        for (size_t i = 0; i < POOLED_SIZES; i++)
-            pool_free(&shard->pools[i]);
     }
+    arena_free(&store->arena);
     free(store);
 }
 
@@ -58,14 +89,12 @@ void store_visit(struct store *store, void (*visit)(void *context, void *datum),
 void slot_renew(struct slot *slot, const uint8_t *trail, size_t trail_size)
 {
     size_t size = datum_size_for(slot->key, trail_size);
-    struct pool *pool = pool_for(slot->shard, size);
-    struct datum *datum = pool ? pool_take(pool, size) : flow_allocate(size);
-    slot->shard->owns_more |= !pool;
+    struct datum *datum = take(slot->worker->runtime->store, slot->shard, size);
     *datum = slot->datum ? *slot->datum : (struct datum){.state = DATUM_AWAITED};
     datum->trail_size = (uint8_t)trail_size;
-    void *after_key = mempcpy(datum + 1, slot->key, key_size(slot->key));
+    void *after_key = copy_few(datum + 1, slot->key, key_size(slot->key));
     if (trail_size)
-        memcpy(after_key, trail, trail_size);
+        copy_few(after_key, trail, trail_size);
     if (slot->datum)
         slot_clear(slot);
     key_table_add(&slot->shard->table, &datum->entry, slot->hash);

@@ -1,25 +1,28 @@
 /* The table of this rank's data, in parts that have a lock and memory each. */
 #pragma once
 
-#include "base/pool.h"
+#include "flow/data/arena.h"
 #include "flow/data/datum.h"
 #include "flow/runtime.h"
 
 enum {
     SHARD_BITS = 6,
     SHARD_COUNT = 1 << SHARD_BITS,
-    POOLED_SIZES = 24 /* in words, from the least that a datum takes */
+    POOLED_SIZES = 32 /* in words, from the least that a datum takes */
 };
 
 struct shard {
     alignas(CACHE_LINE) struct lock lock;
     struct key_table table;
-    bool owns_more; /* than its pools: then each datum must be looked at to free it all */
-    struct pool pools[POOLED_SIZES];
+    bool owns_more; /* than the arena's memory: then each datum must be looked at to free it all */
+    char *fresh;    /* the unused part of its latest piece */
+    size_t fresh_size;
+    struct key_entry *spares[POOLED_SIZES];
 };
 
 struct store {
     struct shard shards[SHARD_COUNT];
+    struct arena arena;
 };
 
 /* A key, whose shard is locked. */

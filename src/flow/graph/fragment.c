@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "flow/graph/bytes.h"
 #include "flow/graph/value.h"
 
 static size_t keys_size(const struct parlens_flow_key *keys, size_t count)
@@ -56,16 +58,17 @@ struct fragment *fragment_create(const struct parlens_flow_task *task, const str
     size_t size = arguments_offset + task->argument_size + ancestors_size;
 
     struct fragment *fragment = flow_allocate(size);
-    *fragment = (struct fragment){.kind = task->kind,
-                                  .counter = task->counter,
-                                  .last = task->last,
-                                  .stride = 1,
-                                  .size = (uint32_t)size,
-                                  .outputs_offset = (uint32_t)outputs_offset,
-                                  .arguments_offset = (uint32_t)arguments_offset,
-                                  .input_count = (uint16_t)(kept + task->input_count),
-                                  .output_count = (uint16_t)task->output_count,
-                                  .ancestors_size = (uint8_t)ancestors_size};
+    clear_in_pieces(fragment, sizeof *fragment);
+    fragment->kind = task->kind;
+    fragment->counter = task->counter;
+    fragment->last = task->last;
+    fragment->stride = 1;
+    fragment->size = (uint32_t)size;
+    fragment->outputs_offset = (uint32_t)outputs_offset;
+    fragment->arguments_offset = (uint32_t)arguments_offset;
+    fragment->input_count = (uint16_t)(kept + task->input_count);
+    fragment->output_count = (uint16_t)task->output_count;
+    fragment->ancestors_size = (uint8_t)ancestors_size;
     uint32_t offset = keep_inputs(fragment, earlier, (uint32_t)keys_offset);
     for (size_t i = 0; i < task->input_count; i++)
         offset = add_input(fragment, (uint16_t)(kept + i), &task->inputs[i], offset);
@@ -76,7 +79,7 @@ struct fragment *fragment_create(const struct parlens_flow_task *task, const str
     if (task->argument_size)
         memcpy((char *)fragment + arguments_offset, task->arguments, task->argument_size);
     if (ancestors_size)
-        memcpy((char *)fragment + size - ancestors_size, ancestors, ancestors_size);
+        copy_few((char *)fragment + size - ancestors_size, ancestors, ancestors_size);
     return fragment;
 }
 

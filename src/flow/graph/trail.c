@@ -1,5 +1,7 @@
 #include "flow/graph/trail.h"
 
+#include "flow/graph/bytes.h"
+
 enum {
     LONGEST_STEP = 2 * VARINT_MAX_BYTES,
     /* Both ends are kept: the start says which part of the program it is, and the end which statement. */
@@ -28,7 +30,7 @@ static uint8_t *put_shortened(uint8_t *out, const uint8_t *ancestors, size_t siz
 
 void trail_extend(struct trail *trail, const uint8_t *ancestors, size_t size, unsigned kind, int32_t counter)
 {
-    uint8_t *out = size + LONGEST_STEP <= TRAIL_CAPACITY ? mempcpy(trail->bytes, ancestors, size)
+    uint8_t *out = size + LONGEST_STEP <= TRAIL_CAPACITY ? copy_few(trail->bytes, ancestors, size)
                                                          : put_shortened(trail->bytes, ancestors, size);
     out = put_step(out, (struct step){(uint64_t)kind + 1, counter});
     trail->size = (uint8_t)(out - trail->bytes);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "flow/graph/bytes.h"
 
 enum {
     MOST_REFERENCES = 512, /* to writers, so that an entry fits in a record */
@@ -96,7 +97,7 @@ static void write_entry(struct worker *worker, const struct fragment *fragment, 
     size_t references = fragment->input_count < MOST_REFERENCES ? fragment->input_count : MOST_REFERENCES;
     uint8_t *out = ring_reserve(worker->ring, LANE_EVENTS, ENTRY_BOUND + references * REFERENCE_BOUND);
     uint8_t *body = varint_put(out, RECORD_FIRST_ENTRY + (uint64_t)fragment->kind) + 1;
-    out = mempcpy(varint_put(body, trail->size), trail->bytes, trail->size);
+    out = copy_few(varint_put(body, trail->size), trail->bytes, trail->size);
     out = put_reference(out, worker->latest_run, fragment->lineage.parent);
     for (size_t i = 0; i < references; i++)
         out = put_reference(out, worker->latest_run, fragment_arrival(fragment, i)->arrival.writer);

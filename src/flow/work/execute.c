@@ -9,6 +9,7 @@
 #include "flow/record/journal.h"
 #include "flow/work/placement.h"
 #include "flow/work/queues.h"
+#include "flow/work/solo.h"
 #include "flow/work/unfolding.h"
 
 enum {
@@ -166,7 +167,9 @@ void execute_computation(struct worker *worker, struct fragment *fragment)
     begin(&context, worker, fragment);
     uint64_t start = worker->tick;
     run_once(&context);
-    learn_time(&worker->kinds[fragment->kind], (int64_t)(worker->tick - start));
+    uint64_t ticks = worker->tick > start ? worker->tick - start : 0;
+    learn_time(&worker->kinds[fragment->kind], (int64_t)ticks);
+    solo_after_run(worker, fragment, ticks);
     finish(&context);
     queues_publish(worker, true);
 }

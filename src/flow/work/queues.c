@@ -16,7 +16,7 @@ static void add_to_queue(struct runtime *runtime, struct ready_queue *queue, str
     queue->fragments = fragments_join(fragments_join(front, queue->fragments), back);
     POKE(queue->count, queue->fragments.count);
     lock_release(&queue->lock);
-    rest_wake_one(runtime->rest);
+    rest_wake_one(runtime);
 }
 
 static bool unfolds(const struct runtime *runtime, const struct fragment *fragment)

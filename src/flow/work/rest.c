@@ -66,7 +66,7 @@ static void nap(struct runtime *runtime, uint64_t idle_microseconds)
     struct rest *rest = runtime->rest;
     bool is_watchman = lock_try(&rest->watch);
     uint64_t watch_nap = idle_microseconds / WAIT_PER_NAP;
-    watch_nap = watch_nap < LONGEST_WATCH_NAP ? watch_nap : LONGEST_WATCH_NAP;
+    watch_nap = !PEEK(runtime->soloist) && watch_nap < LONGEST_WATCH_NAP ? watch_nap : LONGEST_WATCH_NAP;
     uint32_t bell = rest->bell;
     POKE(rest->is_bell_ringing, false);
     rest->nappers++;
@@ -83,7 +83,8 @@ void rest_pause(struct runtime *runtime, uint64_t idle_microseconds)
     if (idle_microseconds < SPIN_TIME) {
         for (int i = 0; i < PAUSES_PER_SPIN; i++)
             __builtin_ia32_pause();
-    } else if (idle_microseconds < (runtime->transport ? YIELD_TIME : LONE_YIELD_TIME)) {
+    } else if (idle_microseconds < (runtime->transport ? YIELD_TIME : LONE_YIELD_TIME) &&
+               !PEEK(runtime->soloist)) {
         sched_yield();
     } else {
         nap(runtime, idle_microseconds);

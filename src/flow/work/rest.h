@@ -27,9 +27,10 @@ void rest_pause(struct runtime *runtime, uint64_t idle_microseconds);
 
 void rest_ring_bell(struct rest *rest, int wakers);
 
-static inline void rest_wake_one(struct rest *rest)
+static inline void rest_wake_one(const struct runtime *runtime)
 {
-    if (PEEK(rest->nappers) > 0 && !PEEK(rest->is_bell_ringing))
+    struct rest *rest = runtime->rest;
+    if (!PEEK(runtime->soloist) && PEEK(rest->nappers) > 0 && !PEEK(rest->is_bell_ringing))
         rest_ring_bell(rest, 1);
 }
 

@@ -14,6 +14,7 @@
 #include "flow/work/post.h"
 #include "flow/work/queues.h"
 #include "flow/work/rest.h"
+#include "flow/work/solo.h"
 #include "flow/work/termination.h"
 #include "flow/work/unfolding.h"
 
@@ -64,10 +65,15 @@ static void do_chores(struct worker *worker)
         try_exchange(worker);
 }
 
-static bool has_work(const struct runtime *runtime)
+static bool may_work(const struct worker *worker)
 {
-    return runtime_may_work(runtime) &&
-           (queues_have_work(runtime) || unfolding_wants_worker(runtime->unfolding));
+    return runtime_may_work(worker->runtime) && !solo_excludes(worker);
+}
+
+static bool has_work(const struct worker *worker)
+{
+    const struct runtime *runtime = worker->runtime;
+    return may_work(worker) && (queues_have_work(runtime) || unfolding_wants_worker(runtime->unfolding));
 }
 
 /* Returns true if a message came. */
@@ -90,8 +96,9 @@ static void stay_idle(struct worker *worker)
 {
     struct runtime *runtime = worker->runtime;
     uint64_t since = clock_ticks();
+    solo_end(worker);
     rest_begin(runtime->rest);
-    while (!runtime->is_over && !has_work(runtime)) {
+    while (!runtime->is_over && !has_work(worker)) {
         worker->tick = clock_ticks();
         uint64_t idle_microseconds =
             worker->tick > since ? (worker->tick - since) / TICKS_PER_MICROSECOND : 0;
@@ -99,7 +106,8 @@ static void stay_idle(struct worker *worker)
             since = worker->tick;
             continue;
         }
-        if (idle_microseconds >= IDLE_BEFORE_WIDENING)
+        solo_watch(worker);
+        if (idle_microseconds >= IDLE_BEFORE_WIDENING && !solo_excludes(worker))
             unfolding_widen(runtime, WIDEN_GENTLY);
         rest_pause(runtime, idle_microseconds);
     }
@@ -107,13 +115,14 @@ static void stay_idle(struct worker *worker)
     worker->post_tick = worker->tick;
 }
 
-/* Other ranks should not wait for letters that lie here all through a long run. */
-static void send_before(struct worker *worker, const struct fragment *fragment)
+/* Neither other workers nor other ranks should have to wait all through a long run. */
+static void prepare_for(struct worker *worker, const struct fragment *fragment)
 {
-    if (!outboxes_have_mail(worker->runtime->outboxes))
-        return;
     int64_t usual_ticks = PEEK(worker->kinds[fragment->kind].usual_ticks);
-    if (usual_ticks == 0 || usual_ticks > (int64_t)POST_INTERVAL * TICKS_PER_MICROSECOND)
+    if (usual_ticks > 0 && usual_ticks < (int64_t)POST_INTERVAL * TICKS_PER_MICROSECOND)
+        return;
+    solo_end(worker);
+    if (outboxes_have_mail(worker->runtime->outboxes))
         try_exchange(worker);
 }
 
@@ -126,18 +135,20 @@ static bool take_step(struct worker *worker)
     bool has_unfolded = execute_unfolding_turn(worker);
     struct fragment *fragment = runtime_may_work(runtime) ? queues_take(worker) : NULL;
     if (fragment) {
-        send_before(worker, fragment);
+        prepare_for(worker, fragment);
         execute_computation(worker, fragment);
     }
     if (fragment || has_unfolded) {
         do_chores(worker);
         return true;
     }
-    if (worker->finished_unnoticed == 0)
-        return false;
+    return false;
+}
+
+static void notice_finishes(struct worker *worker)
+{
     worker->finished_unnoticed = 0;
-    unfolding_notice_finishes(runtime->unfolding);
-    return true;
+    unfolding_notice_finishes(worker->runtime->unfolding);
 }
 
 static void *work(void *argument)
@@ -147,8 +158,10 @@ static void *work(void *argument)
     current_worker = worker;
     journal_open(worker);
     while (!PEEK(runtime->is_over)) {
-        if (runtime_may_work(runtime) && take_step(worker))
+        if (may_work(worker) && take_step(worker))
             continue;
+        if (worker->finished_unnoticed > 0)
+            notice_finishes(worker);
         if (worker->next)
             queues_put(runtime, queues_take(worker));
         stay_idle(worker);

@@ -7,6 +7,7 @@
 
 enum {
     FIRST_WINDOW = 2048,
+    SOLO_WINDOW = 192, /* nothing is gained by looking ahead, and this stays in the cache */
     WIDEST_GENTLE_WINDOW = 8 * FIRST_WINDOW,
     SPARE_MEMORY_FACTOR = 4,
     ITERATIONS_PER_ROUND = 2048
@@ -70,7 +71,7 @@ void unfolding_add(struct runtime *runtime, struct fragments fragments)
     lock_release(&unfolding->incoming_lock);
     unfolding->is_due = true;
     if (!PEEK(unfolding->turn.is_taken))
-        rest_wake_one(runtime->rest);
+        rest_wake_one(runtime);
 }
 
 void unfolding_notice_finishes(struct unfolding *unfolding)
@@ -104,21 +105,22 @@ size_t unfolding_count(const struct unfolding *unfolding)
     return unfolding->kept;
 }
 
-static bool has_room(const struct kind_state *state)
+static bool has_room(const struct runtime *runtime, const struct kind_state *state)
 {
-    return state->spawned_children - state->finished_children + SLICE_ITERATIONS <= state->window;
+    int64_t window = runtime->ranks == 1 && PEEK(runtime->soloist) ? SOLO_WINDOW : state->window;
+    return state->spawned_children - state->finished_children + SLICE_ITERATIONS <= window;
 }
 
 /* Other workers' tallies are in other caches, so they are read only when the last count says no. */
 static bool is_held_back(const struct runtime *runtime, uint32_t kind)
 {
     struct kind_state *state = &runtime->unfolding->kinds[kind];
-    if (has_room(state))
+    if (has_room(runtime, state))
         return false;
     state->finished_children = 0;
     FOR_EACH_WORKER (worker, runtime)
         state->finished_children += PEEK(worker->kinds[kind].finished_children);
-    return !has_room(state);
+    return !has_room(runtime, state);
 }
 
 static bool has_spent_quota(const struct unfolding *unfolding, uint32_t kind)
