@@ -48,24 +48,51 @@ struct note {
     uint64_t values[NOTE_MAX_VALUES];
 };
 
+struct note_head {
+    size_t count;
+    bool has_text;
+};
+
+/* These two are for a reader that takes the values straight from the input. They return false if it is
+ * malformed. */
+static inline bool note_read_head(struct cursor *in, struct note_head *head)
+{
+    uint64_t header = 0;
+    bool is_read = cursor_varint(in, &header);
+    *head = (struct note_head){header / 2, header % 2};
+    return is_read && head->count <= NOTE_MAX_VALUES;
+}
+
+static inline bool note_skip_rest(struct cursor *in, size_t values, bool has_text)
+{
+    uint64_t number = 0;
+    const uint8_t *text = NULL;
+    for (size_t i = 0; i < values; i++) {
+        if (!cursor_varint(in, &number))
+            return false;
+    }
+    return !has_text ||
+           (cursor_varint(in, &number) && number <= NOTE_MAX_TEXT && cursor_bytes(in, number, &text));
+}
+
 /* Reads what follows a note's type. Returns false if it is malformed. */
 static inline bool note_decode(struct cursor *in, unsigned type, struct note *note)
 {
-    uint64_t header = 0;
-    if (!cursor_varint(in, &header) || header / 2 > NOTE_MAX_VALUES)
+    struct note_head head;
+    if (!note_read_head(in, &head))
         return false;
     note->type = type;
-    note->count = header / 2;
+    note->count = head.count;
     note->text = NULL;
     note->text_length = 0;
     /* A cursor of its own stays in registers. */
     struct cursor values = *in;
-    for (size_t i = 0; i < header / 2; i++) {
+    for (size_t i = 0; i < head.count; i++) {
         if (!cursor_varint(&values, &note->values[i]))
             return false;
     }
     *in = values;
-    if (header % 2 == 0)
+    if (!head.has_text)
         return true;
     return cursor_varint(in, &note->text_length) && note->text_length <= NOTE_MAX_TEXT &&
            cursor_bytes(in, note->text_length, &note->text);

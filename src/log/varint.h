@@ -62,12 +62,19 @@ static inline bool cursor_varint_in_word(struct cursor *in, uint64_t *value)
 /* These return false at the end of the input or on a malformed number. */
 static inline bool cursor_varint(struct cursor *in, uint64_t *value)
 {
-    if (in->at < in->end && *in->at < VARINT_MORE) {
+    if (__builtin_expect(in->at < in->end && *in->at < VARINT_MORE, 1)) {
         *value = *in->at++;
         return true;
     }
-    if (in->end - in->at >= (ptrdiff_t)sizeof *value && cursor_varint_in_word(in, value))
-        return true;
+    if (__builtin_expect(in->end - in->at >= (ptrdiff_t)sizeof *value, 1)) {
+        if (in->at[1] < VARINT_MORE) {
+            *value = (uint64_t)(in->at[0] - VARINT_MORE) | (uint64_t)in->at[1] << VARINT_BITS;
+            in->at += 2;
+            return true;
+        }
+        if (cursor_varint_in_word(in, value))
+            return true;
+    }
     *value = 0;
     for (unsigned byte = 0; byte < VARINT_MAX_BYTES && in->at < in->end; byte++) {
         uint8_t bits = *in->at++;

@@ -37,11 +37,6 @@ enum {
 
 static const char LARGE_COUNT_SUFFIX[] = "_c";
 
-const struct site *stream_site(const struct stream *stream, uint64_t id)
-{
-    return id < arrlenu(stream->sites) ? stream->sites[id] : NULL;
-}
-
 bool stream_is_held(const struct run *run, const struct stream *stream)
 {
     if (!stream->awaited_position)

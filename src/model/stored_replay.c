@@ -101,6 +101,7 @@ int replay_stored_log(struct stored_replay *stored, const char *log_path, struct
     if (reading.summary.segment >= reading.next_segment)
         describe_missing(&reading, reading.summary.segment);
     arrfree(later);
+    mpi_model_retire(stored->live->mpi);
     stored->history = history_replay_open(stored->live, log_path, reading.summary);
     return result;
 }

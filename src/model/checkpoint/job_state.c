@@ -144,6 +144,24 @@ void code_envelope(struct coder *coder, struct envelope *envelope)
     CODE_WITHIN(coder, envelope->destination, 0, communicator_size(envelope->comm));
 }
 
+static void code_send_runs(struct coder *coder, struct channel *channel)
+{
+    size_t earlier = arrlenu(channel->earlier_runs);
+    size_t count = code_count(coder, earlier + (channel->last_run.site != NULL));
+    for (size_t i = 0; i < count; i++) {
+        struct send_run run = i < earlier ? channel->earlier_runs[i] : channel->last_run;
+        code_open(coder);
+        code_call_site(coder, &run.site);
+        code_payload(coder, &run.payload);
+        CODE(coder, run.end);
+        code_close(coder);
+        if (coder->is_reading && i + 1 < count)
+            arrput(channel->earlier_runs, run);
+        else if (coder->is_reading)
+            channel->last_run = run;
+    }
+}
+
 /* `channel` is NULL when reading. */
 static void code_channel(struct coder *coder, struct channel *channel)
 {
@@ -156,15 +174,9 @@ static void code_channel(struct coder *coder, struct channel *channel)
     code_introduce(coder, SHARED_CHANNEL, channel);
     CODE(coder, channel->sent);
     CODE(coder, channel->received);
-    CODE_EACH (coder, run, channel->runs) {
-        code_open(coder);
-        code_call_site(coder, &run->site);
-        code_payload(coder, &run->payload);
-        CODE(coder, run->end);
-        code_close(coder);
-    }
+    code_send_runs(coder, channel);
     coder_require(coder, channel_unreceived(channel) == 0 ||
-                             (channel->runs && arrlast(channel->runs).end >= channel->sent));
+                             (channel->last_run.site && channel->last_run.end >= channel->sent));
 }
 
 static void code_job(struct coder *coder, struct job *job)

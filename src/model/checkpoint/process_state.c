@@ -240,16 +240,34 @@ static void code_binding(struct coder *coder, struct handle_key *key, struct bin
         CODE_WITHIN(coder, binding->member, 0, communicator_size(binding->comm));
 }
 
-static void code_datatype_handle(struct coder *coder, uint64_t *handle, const struct datatype **datatype)
+static const void *code_datatype_meaning(struct coder *coder, const void *meaning)
 {
-    CODE(coder, *handle);
-    code_datatype(coder, datatype);
+    const struct datatype *datatype = meaning;
+    code_datatype(coder, &datatype);
+    return datatype;
 }
 
-static void code_reduction_handle(struct coder *coder, uint64_t *handle, const char **name)
+static const void *code_reduction_meaning(struct coder *coder, const void *meaning)
 {
-    CODE(coder, *handle);
-    code_text(coder, name);
+    const char *name = meaning;
+    code_text(coder, &name);
+    return name;
+}
+
+static void code_handle_map(struct coder *coder, struct handle_map *map, describer *code_meaning)
+{
+    const struct handle_entry *slot = map->slots;
+    for (size_t i = 0, count = code_count(coder, map->count); i < count; i++) {
+        struct handle_entry entry = {0};
+        while (!coder->is_reading && !entry.meaning)
+            entry = *slot++;
+        code_open(coder);
+        CODE(coder, entry.handle);
+        entry.meaning = code_meaning(coder, entry.meaning);
+        code_close(coder);
+        if (coder->is_reading && !coder->has_failed)
+            handle_map_set(map, entry.handle, entry.meaning);
+    }
 }
 
 static void code_intercomm_count(struct coder *coder, uint64_t *members_hash, uint64_t *count)
@@ -262,8 +280,8 @@ static void code_handles(struct coder *coder, struct mpi_process *process)
 {
     code_open(coder);
     CODE_MAP(coder, process->bindings, code_binding);
-    CODE_MAP(coder, process->datatypes, code_datatype_handle);
-    CODE_MAP(coder, process->reductions, code_reduction_handle);
+    code_handle_map(coder, &process->datatypes, code_datatype_meaning);
+    code_handle_map(coder, &process->reductions, code_reduction_meaning);
     CODE_MAP(coder, process->intercomms_made, code_intercomm_count);
     code_close(coder);
 }

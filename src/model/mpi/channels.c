@@ -9,7 +9,7 @@ enum {
 };
 
 /* Neighbours that do alike, and tags that follow one another, get buckets close together. */
-static struct channel **bucket_of(const struct job *job, const struct envelope *envelope)
+static inline struct channel **bucket_of(const struct job *job, const struct envelope *envelope)
 {
     const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t tag = (uint64_t)envelope->tag;
@@ -20,9 +20,8 @@ static struct channel **bucket_of(const struct job *job, const struct envelope *
     return &job->channel_buckets[hash & (arrlenu(job->channel_buckets) - 1)];
 }
 
-static void put_in_bucket(struct job *job, struct channel *channel)
+static void put_in_bucket(struct channel **bucket, struct channel *channel)
 {
-    struct channel **bucket = bucket_of(job, &channel->envelope);
     channel->next = *bucket;
     *bucket = channel;
 }
@@ -33,7 +32,7 @@ static void fill_buckets(struct job *job, size_t count)
     FOR_EACH (bucket, job->channel_buckets)
         *bucket = NULL;
     FOR_EACH (channel, job->channels)
-        put_in_bucket(job, *channel);
+        put_in_bucket(bucket_of(job, &(*channel)->envelope), *channel);
 }
 
 struct channel *channel_for(struct communicator *comm, int source, int destination, int tag)
@@ -42,19 +41,25 @@ struct channel *channel_for(struct communicator *comm, int source, int destinati
     struct envelope envelope = {comm, tag, source, destination};
     if (BUCKETS_PER_CHANNEL * arrlenu(job->channels) >= arrlenu(job->channel_buckets))
         fill_buckets(job, job->channel_buckets ? 2 * arrlenu(job->channel_buckets) : LEAST_BUCKETS);
-    for (struct channel *known = *bucket_of(job, &envelope); known; known = known->next) {
+    struct channel **bucket = bucket_of(job, &envelope);
+    for (struct channel *known = *bucket; known; known = known->next) {
         const struct envelope *theirs = &known->envelope;
         if (theirs->tag == tag && theirs->source == source && theirs->destination == destination &&
             theirs->comm == comm)
             return known;
     }
-    struct channel *channel = job->spare_channels ? job->spare_channels : NEW(struct channel);
-    job->spare_channels = channel->next;
-    *channel = (struct channel){.envelope = envelope, .runs = channel->runs};
-    ARRAY_CLEAR(channel->runs);
+    struct channel *channel = pool_take(&job->channel_pool, sizeof *channel);
+    clear_in_pieces(channel, sizeof *channel);
+    channel->envelope = envelope;
     arrput(job->channels, channel);
-    put_in_bucket(job, channel);
+    put_in_bucket(bucket, channel);
     return channel;
+}
+
+static void channel_destroy(struct job *job, struct channel *channel)
+{
+    arrfree(channel->earlier_runs);
+    pool_give_back(&job->channel_pool, channel);
 }
 
 void channels_keep_marked(struct job *job, size_t expected)
@@ -66,8 +71,7 @@ void channels_keep_marked(struct job *job, size_t expected)
             channel->is_marked = false;
             job->channels[kept++] = channel;
         } else {
-            channel->next = job->spare_channels;
-            job->spare_channels = channel;
+            channel_destroy(job, channel);
         }
     }
     arrsetlen(job->channels, kept);
@@ -77,21 +81,11 @@ void channels_keep_marked(struct job *job, size_t expected)
     fill_buckets(job, buckets);
 }
 
-static void channel_destroy(struct channel *channel)
-{
-    arrfree(channel->runs);
-    free(channel);
-}
-
 void channels_destroy(struct job *job)
 {
     FOR_EACH (channel, job->channels)
-        channel_destroy(*channel);
-    while (job->spare_channels) {
-        struct channel *channel = job->spare_channels;
-        job->spare_channels = channel->next;
-        channel_destroy(channel);
-    }
+        channel_destroy(job, *channel);
+    pool_free(&job->channel_pool);
     arrfree(job->channels);
     arrfree(job->channel_buckets);
 }
@@ -99,10 +93,10 @@ void channels_destroy(struct job *job)
 static size_t runs_before(const struct channel *channel, uint64_t ordinal)
 {
     size_t low = 0;
-    size_t high = arrlenu(channel->runs);
+    size_t high = arrlenu(channel->earlier_runs);
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (channel->runs[middle].end <= ordinal)
+        if (channel->earlier_runs[middle].end <= ordinal)
             low = middle + 1;
         else
             high = middle;
@@ -110,14 +104,18 @@ static size_t runs_before(const struct channel *channel, uint64_t ordinal)
     return low;
 }
 
-void channel_start_run(struct channel *channel, const struct site *site, struct payload payload)
+void channel_shelve_run(struct channel *channel)
 {
-    if (channel->runs && arrlenu(channel->runs) == arrcap(channel->runs)) {
-        size_t spent = runs_before(channel, channel->received);
-        if (2 * spent >= arrlenu(channel->runs))
-            arrdeln(channel->runs, 0, spent);
+    if (channel->last_run.end <= channel->received) {
+        ARRAY_CLEAR(channel->earlier_runs);
+        return;
     }
-    arrput(channel->runs, ((struct send_run){site, payload, channel->sent}));
+    if (channel->earlier_runs && arrlenu(channel->earlier_runs) == arrcap(channel->earlier_runs)) {
+        size_t spent = runs_before(channel, channel->received);
+        if (2 * spent >= arrlenu(channel->earlier_runs))
+            arrdeln(channel->earlier_runs, 0, spent);
+    }
+    arrput(channel->earlier_runs, channel->last_run);
 }
 
 void channel_retract(struct channel *channel, uint64_t ordinal)
@@ -128,15 +126,15 @@ void channel_retract(struct channel *channel, uint64_t ordinal)
         return;
     }
     channel->sent--;
-    size_t count = arrlenu(channel->runs);
-    if (count == 0 || channel->runs[count - 1].end <= channel->sent)
+    if (channel->last_run.end <= channel->sent)
         return;
-    channel->runs[count - 1].end = channel->sent;
-    if (count > 1 && channel->runs[count - 2].end == channel->sent)
-        arrdel(channel->runs, count - 1);
+    channel->last_run.end = channel->sent;
+    if (arrlen(channel->earlier_runs) > 0 && arrlast(channel->earlier_runs).end == channel->sent)
+        channel->last_run = arrpop(channel->earlier_runs);
 }
 
 const struct send_run *channel_run_of(const struct channel *channel, uint64_t ordinal)
 {
-    return &channel->runs[runs_before(channel, ordinal)];
+    size_t index = runs_before(channel, ordinal);
+    return index < arrlenu(channel->earlier_runs) ? &channel->earlier_runs[index] : &channel->last_run;
 }

@@ -11,27 +11,29 @@ struct channel *channel_for(struct communicator *comm, int source, int destinati
 void channels_keep_marked(struct job *job, size_t expected);
 void channels_destroy(struct job *job);
 
-void channel_start_run(struct channel *channel, const struct site *site, struct payload payload);
+/* Moves the last run to the earlier ones. */
+void channel_shelve_run(struct channel *channel);
 
-/* The channel's last run, if such a message would belong to it; else NULL. */
-static inline struct send_run *channel_run_extended_by(const struct channel *channel, const struct site *site,
-                                                       struct payload payload)
+/* Whether such a message would belong to the channel's last run. */
+static inline bool channel_run_goes_on(const struct channel *channel, const struct site *site,
+                                       struct payload payload)
 {
-    struct send_run *last = arrlen(channel->runs) ? &arrlast(channel->runs) : NULL;
-    bool is_alike = last && last->site == site && last->payload.count == payload.count &&
-                    last->payload.datatype == payload.datatype;
-    return is_alike ? last : NULL;
+    const struct send_run *last = &channel->last_run;
+    return last->site == site && last->payload.count == payload.count &&
+           last->payload.datatype == payload.datatype;
 }
 
 /* Returns the message's ordinal. */
 static inline uint64_t channel_send(struct channel *channel, const struct site *site, struct payload payload)
 {
     uint64_t ordinal = channel->sent++;
-    struct send_run *last = channel_run_extended_by(channel, site, payload);
-    if (last)
-        last->end = channel->sent;
-    else if (channel->sent > channel->received)
-        channel_start_run(channel, site, payload);
+    if (channel_run_goes_on(channel, site, payload)) {
+        channel->last_run.end = channel->sent;
+    } else if (channel->sent > channel->received) {
+        if (channel->last_run.site)
+            channel_shelve_run(channel);
+        channel->last_run = (struct send_run){site, payload, channel->sent};
+    }
     return ordinal;
 }
 

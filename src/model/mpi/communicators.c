@@ -2,7 +2,6 @@
 
 #include <xxhash.h>
 
-#include "base/small_map.h"
 #include "model/mpi/windows/standing.h"
 
 enum {
@@ -91,19 +90,6 @@ void communicator_doubt_after(struct communicator *comm, uint64_t ordinal)
     if (comm && !comm->is_uncertain)
         comm->sure_collectives = ordinal + 1;
     communicator_doubt(comm);
-}
-
-struct peers communicator_peers(const struct communicator *comm, int member)
-{
-    if (communicator_is_inter(comm) && member < comm->first_group_size)
-        return (struct peers){comm->first_group_size, communicator_size(comm) - comm->first_group_size};
-    return (struct peers){0, comm->first_group_size};
-}
-
-struct binding binding_of(struct mpi_process *process, enum mpi_field field, uint64_t handle)
-{
-    ptrdiff_t index = SMALL_MAP_INDEX(process->bindings, ((struct handle_key){field, handle}));
-    return index < 0 ? (struct binding){0} : process->bindings[index].value;
 }
 
 static void bind(struct mpi_process *process, enum mpi_field field, uint64_t handle, struct binding binding)

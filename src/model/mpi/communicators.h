@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/containers.h"
+#include "base/small_map.h"
 #include "model/mpi/world.h"
 
 struct communicator *communicator_make_world(struct job *job);
@@ -27,7 +28,11 @@ void bind_new_handle(struct mpi_thread *thread, const struct operation *maker, e
 void release_handle(struct mpi_process *process, enum mpi_field field, uint64_t handle);
 
 /* `comm` is NULL for a handle that the model does not follow. */
-struct binding binding_of(struct mpi_process *process, enum mpi_field field, uint64_t handle);
+static inline struct binding binding_of(struct mpi_process *process, enum mpi_field field, uint64_t handle)
+{
+    ptrdiff_t index = SMALL_MAP_INDEX(process->bindings, ((struct handle_key){field, handle}));
+    return index < 0 ? (struct binding){0} : process->bindings[index].value;
+}
 
 /* Where the thread's listed ranks meet in MPI_Comm_create_group. */
 struct binding binding_of_group(struct mpi_thread *thread, const struct operation *call);
@@ -53,7 +58,12 @@ struct peers {
     int count;
 };
 
-struct peers communicator_peers(const struct communicator *comm, int member);
+static inline struct peers communicator_peers(const struct communicator *comm, int member)
+{
+    if (communicator_is_inter(comm) && member < comm->first_group_size)
+        return (struct peers){comm->first_group_size, communicator_size(comm) - comm->first_group_size};
+    return (struct peers){0, comm->first_group_size};
+}
 
 /* NULL if it was not recorded. */
 static inline struct mpi_process *member_process(const struct communicator *comm, int member)

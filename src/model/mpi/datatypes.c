@@ -27,7 +27,7 @@ void datatype_define(struct mpi_model *model, struct mpi_thread *thread, const s
     struct datatype_key key = {run_note_text(model->run, note), note_value(note, DATATYPE_SIZE),
                                site_of_mark(model->run, made_at),
                                XXH3_64bits(values, arrlenu(values) * sizeof *values)};
-    if (hmgeti(model->datatypes, key) < 0 && model->datatype_values > MAX_KEPT_VALUES) {
+    if (model->datatype_values > MAX_KEPT_VALUES && hmgeti(model->datatypes, key) < 0) {
         run_add_trouble(model->run,
                         "the run made so many different datatypes that later ones were not checked");
         key.map_hash = 0;
@@ -43,19 +43,8 @@ void datatype_define(struct mpi_model *model, struct mpi_thread *thread, const s
         hmput(model->datatypes, key, datatype);
     }
     ARRAY_CLEAR(thread->arrays[ARRAY_TYPE_MAP]);
-    hmput(thread->process->datatypes, note_value(note, DATATYPE_HANDLE), datatype);
+    handle_map_set(&thread->process->datatypes, note_value(note, DATATYPE_HANDLE), datatype);
     thread->process->epoch++;
-}
-
-const struct datatype *datatype_of(struct mpi_process *process, uint64_t handle)
-{
-    ptrdiff_t index = process->last_datatype;
-    if (index >= hmlen(process->datatypes) || process->datatypes[index].key != handle)
-        index = hmgeti(process->datatypes, handle);
-    if (index < 0)
-        return NULL;
-    process->last_datatype = index;
-    return process->datatypes[index].value;
 }
 
 void datatypes_destroy(struct mpi_model *model)

@@ -7,6 +7,9 @@
 void datatype_define(struct mpi_model *model, struct mpi_thread *thread, const struct note *note);
 
 /* NULL if the handle is unknown. */
-const struct datatype *datatype_of(struct mpi_process *process, uint64_t handle);
+static inline const struct datatype *datatype_of(const struct mpi_process *process, uint64_t handle)
+{
+    return handle_map_get(&process->datatypes, handle);
+}
 
 void datatypes_destroy(struct mpi_model *model);

@@ -46,7 +46,7 @@ static void release_subject(struct mpi_thread *thread, struct open_call *call, c
     call->handle = (uint64_t)shape_field(shape, call->handle_field);
     call->released = binding_of(process, call->handle_field, call->handle).comm;
     if (call->handle_field == FIELD_DATATYPE) {
-        (void)hmdel(process->datatypes, call->handle);
+        handle_map_set(&process->datatypes, call->handle, NULL);
         process->epoch++;
     }
 }
@@ -148,7 +148,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     }
     const struct site *site = plan->operation.site;
     thread->stream->entries++;
-    if (whole_call(thread->process, &plan->operation, lap, in)) {
+    if (whole_call(thread, &plan->operation, lap, in)) {
         thread->last_call = site;
         thread->communicates = true;
         ARRAY_CLEAR(thread->polls);
@@ -234,8 +234,6 @@ static inline bool leave(struct mpi_model *model, struct mpi_thread *thread)
 
 static enum replay_step take_note(struct mpi_model *model, struct mpi_thread *thread, const struct note *note)
 {
-    if (note->type == NOTE_SHAPE)
-        return shape_define(thread, note) ? STEP_GO_ON : STEP_MALFORMED;
     if (note->type < NOTE_FIRST_OF_MODEL)
         return common_note_apply(model->run, thread->stream, note);
     bool is_sound = mpi_note_apply(model, thread, note);
@@ -255,6 +253,8 @@ static inline enum replay_step take_record(struct mpi_model *model, struct mpi_t
     lap->is_broken = true;
     if (lead == RECORD_RETURN)
         return leave(model, thread) ? STEP_GO_ON : STEP_MALFORMED;
+    if (lead == NOTE_SHAPE)
+        return shape_define(thread, in) ? STEP_GO_ON : STEP_MALFORMED;
     struct note note;
     return note_decode(in, (unsigned)lead, &note) ? take_note(model, thread, &note) : STEP_MALFORMED;
 }

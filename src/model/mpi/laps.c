@@ -18,7 +18,7 @@ static void apply_steps(const struct lap *lap, struct mpi_process *process)
 static bool only_counts(const struct operation *plan)
 {
     return plan->site->kind == KIND_TRANSFER && (plan->in || !operation_receives(plan)) &&
-           (!plan->out || channel_run_extended_by(plan->out, plan->site, plan->sent));
+           (!plan->out || channel_run_goes_on(plan->out, plan->site, plan->sent));
 }
 
 static void apply_turns(const struct lap *lap, struct mpi_process *process, uint64_t turns)
@@ -36,7 +36,7 @@ static void apply_turns(const struct lap *lap, struct mpi_process *process, uint
         process->receives_posted += turns;
         if (plan->out) {
             plan->out->sent += turns;
-            arrlast(plan->out->runs).end = plan->out->sent;
+            plan->out->last_run.end = plan->out->sent;
         }
         if (plan->in)
             plan->in->received += turns;

@@ -255,7 +255,7 @@ bool mpi_note_apply(struct mpi_model *model, struct mpi_thread *thread, const st
     case NOTE_FIRST_OF_WINDOWS ... NOTE_LAST_OF_WINDOWS:
         return window_note_apply(model, thread, note);
     case NOTE_OPERATION:
-        hmput(process->reductions, note_value(note, 0), run_note_text(model->run, note));
+        handle_map_set(&process->reductions, note_value(note, 0), run_note_text(model->run, note));
         return true;
     case NOTE_REQUESTS_LOST:
         run_add_trouble(model->run, "a process had more requests open at once than the probe follows");

@@ -61,6 +61,16 @@ void operation_set_apart(struct mpi_process *process, struct operation *operatio
     *channel = channel_for(operation->comm, envelope.source, envelope.destination, (int)envelope.tag);
 }
 
+struct operation *request_start_transfer(struct mpi_process *process, uint64_t number,
+                                         const struct operation *plan)
+{
+    if (!request_add(process, number, plan))
+        return NULL;
+    struct operation *operation = &process->requests[number].operation;
+    transfer_start(process, operation);
+    return operation;
+}
+
 static bool may_come_first(const struct operation *other, const struct operation *receive)
 {
     return other->posted < receive->posted && other->comm == receive->comm &&

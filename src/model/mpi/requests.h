@@ -74,6 +74,10 @@ static inline bool request_add(struct mpi_process *process, uint64_t number,
     return true;
 }
 
+/* Adds a request and starts its transfer. Returns that, or NULL for an impossible number. */
+struct operation *request_start_transfer(struct mpi_process *process, uint64_t number,
+                                         const struct operation *plan);
+
 /* What a call does to each request that it lists, by its kind: start, cancel or free. */
 void request_act(struct mpi_thread *thread, enum mpi_kind kind, struct request *request);
 

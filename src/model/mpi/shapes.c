@@ -13,7 +13,8 @@ _Static_assert((NOTE_MAX_VALUES - SHAPE_FIRST_PAIR) / 2 <= UINT8_MAX, "a place i
 
 const char USER_REDUCTION[] = "a user-defined operation";
 
-static void notice_special_values(struct mpi_process *process, const struct mpi_shape *shape)
+static __attribute__((noinline)) void notice_special_values(struct mpi_process *process,
+                                                            const struct mpi_shape *shape)
 {
     static const enum mpi_field FIELDS[] = {FIELD_DESTINATION, FIELD_SOURCE, FIELD_RECEIVE_TAG};
     enum mpi_kind kind = shape->site->kind;
@@ -39,33 +40,72 @@ static void forget_plan(struct mpi_thread *thread, uint64_t id)
         thread->plans[slot].epoch = 0;
 }
 
-bool shape_define(struct mpi_thread *thread, const struct note *note)
+static struct mpi_shape *shape_with_room(struct mpi_thread *thread, uint64_t id, size_t pairs)
 {
-    uint64_t id = note_value(note, SHAPE_ID);
-    const struct site *site = stream_site(thread->stream, note_value(note, SHAPE_SITE));
-    if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !site || !site->function)
-        return false;
     if (id == arrlenu(thread->shapes))
         arrput(thread->shapes, NULL);
     struct mpi_shape *shape = thread->shapes[id];
-    size_t pairs = note->count > SHAPE_FIRST_PAIR ? (note->count - SHAPE_FIRST_PAIR) / 2 : 0;
     if (!shape || shape->room < pairs) {
         shape = thread->shapes[id] = reallocate(shape, sizeof *shape + pairs * sizeof *shape->values);
         shape->room = (uint8_t)pairs;
     }
-    shape->site = site;
+    return shape;
+}
+
+/* Returns false if the input is malformed, and the shape then has no fields. */
+static inline bool read_fields(struct mpi_shape *shape, size_t pairs, struct cursor *in, bool *has_negative)
+{
+    uint32_t present = 0;
+    int64_t signs = 0;
     shape->present = 0;
     for (size_t place = 0; place < pairs; place++) {
-        const uint64_t *pair = &note->values[SHAPE_FIRST_PAIR + 2 * place];
-        if (pair[0] < FIELD_LIMIT) {
-            shape->present |= 1U << pair[0];
-            shape->places[pair[0]] = (uint8_t)place;
-            shape->values[place] = varint_to_signed(pair[1]);
-        }
+        uint64_t field = 0;
+        uint64_t coded = 0;
+        if (!cursor_varint(in, &field) || !cursor_varint(in, &coded))
+            return false;
+        if (field >= FIELD_LIMIT)
+            continue;
+        int64_t value = varint_to_signed(coded);
+        present |= 1U << field;
+        signs |= value;
+        shape->places[field] = (uint8_t)place;
+        shape->values[place] = value;
     }
-    notice_special_values(thread->process, shape);
-    forget_plan(thread, id);
+    shape->present = present;
+    *has_negative = signs < 0;
     return true;
+}
+
+static inline bool read_shape(struct mpi_thread *thread, struct cursor *in)
+{
+    struct note_head head;
+    uint64_t id = 0;
+    uint64_t site_id = 0;
+    if (!note_read_head(in, &head) || (head.count > SHAPE_ID && !cursor_varint(in, &id)) ||
+        (head.count > SHAPE_SITE && !cursor_varint(in, &site_id)))
+        return false;
+    const struct site *site = stream_site(thread->stream, site_id);
+    if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !site || !site->function)
+        return false;
+    size_t values = head.count > SHAPE_FIRST_PAIR ? head.count - SHAPE_FIRST_PAIR : 0;
+    struct mpi_shape *shape = shape_with_room(thread, id, values / 2);
+    shape->site = site;
+    forget_plan(thread, id);
+    bool has_negative = false;
+    if (!read_fields(shape, values / 2, in, &has_negative) || !note_skip_rest(in, values % 2, head.has_text))
+        return false;
+    if (has_negative)
+        notice_special_values(thread->process, shape);
+    return true;
+}
+
+bool shape_define(struct mpi_thread *thread, struct cursor *in)
+{
+    /* A cursor of its own stays in registers. */
+    struct cursor rest = *in;
+    bool is_sound = read_shape(thread, &rest);
+    *in = rest;
+    return is_sound;
 }
 
 enum mpi_field shape_subject(const struct mpi_shape *shape)
@@ -92,8 +132,21 @@ static inline struct payload payload_of(struct mpi_process *process, const struc
     return payload;
 }
 
+/* One buffer serves both ways in a broadcast, and one datatype in a reduction. */
+static void plan_payloads(struct operation *plan, struct mpi_process *process, const struct mpi_shape *shape)
+{
+    bool is_reduction = shape_has(shape, FIELD_OPERATION);
+    struct payload sent = is_reduction
+                              ? payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE)
+                              : payload_of(process, shape, FIELD_COUNT, FIELD_DATATYPE);
+    plan->sent = sent;
+    plan->received = !is_reduction && shape_has(shape, FIELD_RECEIVE_DATATYPE)
+                         ? payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE)
+                         : sent;
+}
+
 /* Returns a member, or one of the PEER_ values. */
-static int member_for(struct binding binding, int64_t rank)
+static inline int member_for(struct binding binding, int64_t rank)
 {
     struct peers peers = communicator_peers(binding.comm, binding.member);
     if (rank >= peers.count || rank < PEER_INVALID)
@@ -125,7 +178,8 @@ static void plan_collective(struct operation *plan, struct mpi_process *process,
 {
     plan->tag = (int)shape_field(shape, FIELD_SEND_TAG);
     if (shape_has(shape, FIELD_OPERATION)) {
-        const char *name = hmget(process->reductions, (uint64_t)shape_field(shape, FIELD_OPERATION));
+        const char *name =
+            handle_map_get(&process->reductions, (uint64_t)shape_field(shape, FIELD_OPERATION));
         plan->reduction = name ? name : USER_REDUCTION;
     }
     if (shape_has(shape, FIELD_ROOT)) {
@@ -155,8 +209,11 @@ static bool needs_communicator(enum mpi_kind kind)
 
 static void leave_unfollowed(struct operation *plan, const struct mpi_shape *shape)
 {
-    *plan = (struct operation){
-        .site = shape->site, .source = PEER_NOBODY, .root = PEER_NOBODY, .remote_leader = PEER_NOBODY};
+    clear_in_pieces(plan, sizeof *plan);
+    plan->site = shape->site;
+    plan->source = PEER_NOBODY;
+    plan->root = PEER_NOBODY;
+    plan->remote_leader = PEER_NOBODY;
 }
 
 void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan)
@@ -182,13 +239,7 @@ void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, stru
     plan->comm = binding.comm;
     plan->member = binding.member;
     plan->has_count = shape_has(shape, FIELD_COUNT) || shape_has(shape, FIELD_RECEIVE_COUNT);
-    plan->sent = payload_of(process, shape, FIELD_COUNT, FIELD_DATATYPE);
-    plan->received = payload_of(process, shape, FIELD_RECEIVE_COUNT, FIELD_RECEIVE_DATATYPE);
-    /* One buffer serves both ways in a broadcast, and one datatype in a reduction. */
-    if (shape_has(shape, FIELD_OPERATION))
-        plan->sent = plan->received;
-    else if (!shape_has(shape, FIELD_RECEIVE_DATATYPE))
-        plan->received = plan->sent;
+    plan_payloads(plan, process, shape);
     if (kind != KIND_TRANSFER && kind != KIND_PROBE)
         plan_collective(plan, process, shape, binding);
     else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(plan, shape, binding)) ||

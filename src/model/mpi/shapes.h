@@ -6,8 +6,8 @@
 /* The one name of all operations that are not predefined: they may differ from rank to rank. */
 extern const char USER_REDUCTION[];
 
-/* Returns false if the note is malformed. */
-bool shape_define(struct mpi_thread *thread, const struct note *note);
+/* Reads what follows the type of a NOTE_SHAPE. Returns false if it is malformed. */
+bool shape_define(struct mpi_thread *thread, struct cursor *in);
 
 /* Works it out from what the process's handles stand for now. */
 void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/mpi/collectives.h"
+#include "model/mpi/history/acts.h"
 #include "model/mpi/laps.h"
 #include "model/mpi/requests.h"
 
@@ -27,19 +28,40 @@ static inline bool whole_blocking_transfer(struct mpi_process *process, const st
     return true;
 }
 
-static inline bool whole_nonblocking_transfer(struct mpi_process *process, const struct operation *plan,
-                                              struct cursor *in)
+/* Takes the note of a new request and the return behind it. */
+static inline bool take_new_request(struct cursor *in, uint64_t *number)
 {
     enum {
         ONE_VALUE = 2
     };
+    return take_byte(in, NOTE_NEW_REQUEST) && take_byte(in, ONE_VALUE) && cursor_varint(in, number) &&
+           take_byte(in, RECORD_RETURN);
+}
+
+static inline bool whole_nonblocking_transfer(struct mpi_process *process, const struct operation *plan,
+                                              struct cursor *in)
+{
     struct cursor rest = *in;
     uint64_t number = 0;
-    if (!take_byte(&rest, NOTE_NEW_REQUEST) || !take_byte(&rest, ONE_VALUE) ||
-        !cursor_varint(&rest, &number) || !take_byte(&rest, RECORD_RETURN) ||
-        !request_add(process, number, plan))
+    if (!take_new_request(&rest, &number) || !request_start_transfer(process, number, plan))
         return false;
-    transfer_start(process, &process->requests[number].operation);
+    *in = rest;
+    return true;
+}
+
+/* The only short cut of the history, whose other acts need their open call. */
+static inline bool whole_followed_transfer(struct mpi_thread *thread, const struct operation *plan,
+                                           struct cursor *in)
+{
+    struct cursor rest = *in;
+    uint64_t number = 0;
+    if (plan->site->kind != KIND_TRANSFER || !operation_is(plan, TRAIT_NONBLOCKING) || thread->has_arrays ||
+        thread->is_in_place || !take_new_request(&rest, &number) || request_numbered(thread->process, number))
+        return false;
+    struct operation *started = request_start_transfer(thread->process, number, plan);
+    if (!started)
+        return false;
+    acts_start(thread, started);
     *in = rest;
     return true;
 }
@@ -90,12 +112,17 @@ static inline bool whole_step(struct mpi_process *process, struct operation *pla
     return whole_blocking_transfer(process, plan, in);
 }
 
-static inline bool whole_call(struct mpi_process *process, struct operation *plan, struct lap *lap,
+static inline bool whole_call(struct mpi_thread *thread, struct operation *plan, struct lap *lap,
                               struct cursor *in)
 {
+    struct mpi_process *process = thread->process;
     const struct site *site = plan->site;
-    if (process->track || site->traits & (TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_FREES))
+    if (site->traits & (TRAIT_BUFFERED | TRAIT_PERSISTENT | TRAIT_FREES))
         return false;
+    if (process->track) {
+        lap->is_broken = true;
+        return whole_followed_transfer(thread, plan, in);
+    }
     if (site->kind == KIND_COMPLETION)
         return whole_wait(process, lap, in);
     if (!whole_step(process, plan, in))

@@ -56,8 +56,8 @@ static void process_destroy(struct mpi_process *process)
     violations_free(process->violations);
     hmfree(process->buffered);
     hmfree(process->bindings);
-    hmfree(process->datatypes);
-    hmfree(process->reductions);
+    handle_map_free(&process->datatypes);
+    handle_map_free(&process->reductions);
     hmfree(process->intercomms_made);
     free(process);
 }
@@ -87,6 +87,25 @@ void mpi_model_destroy(struct mpi_model *model)
     arrfree(model->jobs);
     arrfree(model->processes);
     free(model);
+}
+
+static bool has_requests(const struct mpi_process *process)
+{
+    FOR_EACH (request, process->requests) {
+        if (request->exists)
+            return true;
+    }
+    return false;
+}
+
+void mpi_model_retire(struct mpi_model *model)
+{
+    FOR_EACH (process, model->processes) {
+        if (!has_requests(*process))
+            arrfree((*process)->requests);
+        FOR_EACH (thread, (*process)->threads)
+            arrfree((*thread)->plans);
+    }
 }
 
 struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream)

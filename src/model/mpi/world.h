@@ -9,8 +9,10 @@
 #pragma once
 
 #include "base/containers.h"
+#include "base/pool.h"
 #include "log/mpi_events.h"
 #include "log/type_map.h"
+#include "model/mpi/handle_map.h"
 #include "model/run.h"
 
 enum {
@@ -61,11 +63,13 @@ struct envelope {
 
 struct channel {
     struct envelope envelope;
+    struct channel *next; /* in its bucket */
     uint64_t sent;
-    uint64_t received;     /* may be ahead of `sent` while the sender's stream lags */
-    struct send_run *runs; /* a vector that covers at least the messages not yet received */
+    uint64_t received; /* may be ahead of `sent` while the sender's stream lags */
     bool is_marked;
-    struct channel *next; /* in its bucket, or among the spare ones */
+    /* The runs cover at least the messages not yet received. */
+    struct send_run *earlier_runs; /* a vector */
+    struct send_run last_run;      /* its site is NULL if there is none */
 
     /* The history's. */
     struct half *first_unpaired;
@@ -317,15 +321,8 @@ struct mpi_process {
         struct handle_key key;
         struct binding value;
     } * bindings;
-    struct {
-        uint64_t key;
-        const struct datatype *value;
-    } * datatypes;
-    ptrdiff_t last_datatype; /* where to look first in that */
-    struct {
-        uint64_t key;
-        const char *value;
-    } * reductions;
+    struct handle_map datatypes;
+    struct handle_map reductions; /* their names */
     struct {
         uint64_t key;
         uint64_t value;
@@ -356,7 +353,7 @@ struct job {
     } * comms;
     struct channel **channels;        /* a vector */
     struct channel **channel_buckets; /* a vector, whose length is a power of two */
-    struct channel *spare_channels;
+    struct pool channel_pool;
 };
 
 struct mpi_model {
@@ -376,6 +373,9 @@ struct mpi_model {
 
 struct mpi_model *mpi_model_create(struct run *run);
 void mpi_model_destroy(struct mpi_model *model);
+
+/* Frees what only serves to replay more events, of which the model must take none afterwards. */
+void mpi_model_retire(struct mpi_model *model);
 
 /* Finds or adds the thread that writes a stream. */
 struct mpi_thread *mpi_thread_of(struct mpi_model *model, struct stream *stream);

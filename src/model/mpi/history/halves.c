@@ -13,14 +13,13 @@ enum {
 struct half *half_create(struct track *track, enum half_kind kind, const struct operation *operation,
                          uint32_t stream)
 {
-    struct job_history *job = track->job;
-    struct half *half = job->spare_halves ? job->spare_halves : NEW(struct half);
-    job->spare_halves = half->next;
-    *half = (struct half){.references = 1,
-                          .kind = kind,
-                          .site = operation->site,
-                          .serial = ++track->last_serial,
-                          .stream = stream};
+    struct half *half = pool_take(&track->job->half_pool, sizeof *half);
+    clear_in_pieces(half, sizeof *half);
+    half->references = 1;
+    half->kind = kind;
+    half->site = operation->site;
+    half->serial = ++track->last_serial;
+    half->stream = stream;
     if (kind == HALF_SEND) {
         half->envelope = operation->out->envelope;
         half->payload = operation->sent;
@@ -42,8 +41,7 @@ void half_destroy(struct job_history *job, struct half *half)
         half->envelope.comm->pins--;
         clock_release(half->clock);
         clock_release(half->taker_clock);
-        half->next = job->spare_halves;
-        job->spare_halves = half;
+        pool_give_back(&job->half_pool, half);
         half = send && --send->references == 0 ? send : NULL;
     }
 }
@@ -224,11 +222,7 @@ void halves_destroy(struct job_history *job)
             arrfree(track->cursors[order].open_wildcards);
         }
     }
-    while (job->spare_halves) {
-        struct half *half = job->spare_halves;
-        job->spare_halves = half->next;
-        free(half);
-    }
+    pool_free(&job->half_pool);
 }
 
 static bool is_kept_open(const struct half *half)

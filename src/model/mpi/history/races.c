@@ -24,6 +24,7 @@ struct choice {
 struct site_choices {
     struct choice latest;
     struct choice latest_of_other_sender;
+    struct site_choices *next;
 };
 
 struct wanted {
@@ -33,13 +34,18 @@ struct wanted {
 
 struct choice_memory {
     struct wanted key;
-    struct site_choices *value; /* a vector */
+    struct site_choices *value; /* a list */
 };
 
 void choices_forget(struct track *track)
 {
-    for (ptrdiff_t i = 0; i < hmlen(track->choices); i++)
-        arrfree(track->choices[i].value);
+    for (ptrdiff_t i = 0; i < hmlen(track->choices); i++) {
+        while (track->choices[i].value) {
+            struct site_choices *first = track->choices[i].value;
+            track->choices[i].value = first->next;
+            free(first);
+        }
+    }
     hmfree(track->choices);
 }
 
@@ -123,7 +129,7 @@ static struct site_choices *choices_for(struct track *track, struct wanted wante
 static void test_completed(struct track *track, const struct half *receive, int64_t tag)
 {
     const struct site_choices *sites = choices_for(track, (struct wanted){receive->envelope.comm->id, tag});
-    FOR_EACH (choices, sites) {
+    for (const struct site_choices *choices = sites; choices; choices = choices->next) {
         if (!test(track, &choices->latest, receive))
             test(track, &choices->latest_of_other_sender, receive);
     }
@@ -150,8 +156,9 @@ static void remember(struct track *track, const struct half *receive)
         choices_forget(track);
     struct choice choice = choice_of(track, receive, actor_tick(&track->actor));
     struct wanted wanted = {receive->envelope.comm->id, receive->wanted_tag};
-    struct site_choices *sites = choices_for(track, wanted);
-    FOR_EACH (choices, sites) {
+    struct site_choices *last = NULL;
+    for (struct site_choices *choices = choices_for(track, wanted); choices; choices = choices->next) {
+        last = choices;
         if (choices->latest.receiver.site != receive->site)
             continue;
         if (choices->latest.winner.rank != choice.winner.rank)
@@ -159,8 +166,12 @@ static void remember(struct track *track, const struct half *receive)
         choices->latest = choice;
         return;
     }
-    arrput(sites, ((struct site_choices){.latest = choice}));
-    hmput(track->choices, wanted, sites);
+    struct site_choices *added = NEW(struct site_choices);
+    added->latest = choice;
+    if (last)
+        last->next = added;
+    else
+        hmput(track->choices, wanted, added);
 }
 
 void races_follow_receive(struct track *track, const struct half *receive)

@@ -39,7 +39,7 @@ struct half {
     bool is_taken[ORDER_COUNT]; /* a send's receive is posted */
     struct half *send;
     struct half *sibling;           /* the send of a call that also receives */
-    struct half *next;              /* in its channel, or among the spare ones */
+    struct half *next;              /* in its channel */
     size_t open_index[ORDER_COUNT]; /* of a posted wildcard, in its track's `open_wildcards` */
 
     uint64_t tick;
@@ -150,7 +150,7 @@ struct job_history {
     int gathered_batches;
     int64_t clock_debt; /* the work on clocks, less what the acts so far allow */
     uint64_t visits;
-    struct half *spare_halves;
+    struct pool half_pool;
     struct {
         struct envelope key;
         bool value;
@@ -178,14 +178,18 @@ static inline void track_wake(struct track *track, enum order order)
     }
 }
 
+/* A slice is best ended at a collective. What follows it would lie idle until all ranks have come, and in a
+ * large job have left the processor's caches by then. */
 static inline void track_append(struct track *track, struct act act)
 {
     enum {
         LEAST_ACTS_PER_SLICE = 16,
+        MOST_ACTS_PER_SLICE = 48,
         ACTS_IN_ALL_SLICES = 1024
     };
     arrput(track->acts, act);
     size_t acts = ++track->acts_since_feed;
-    if (acts >= LEAST_ACTS_PER_SLICE && acts * (size_t)track->job->job->size >= ACTS_IN_ALL_SLICES)
+    size_t enough = act.kind == ACT_DEPART ? LEAST_ACTS_PER_SLICE : MOST_ACTS_PER_SLICE;
+    if (acts >= enough && acts * (size_t)track->job->job->size >= ACTS_IN_ALL_SLICES)
         track->actor.process->is_sated = true;
 }

@@ -89,13 +89,38 @@ static bool run_track(struct track *track, enum order order, bool must_pass)
     return true;
 }
 
+/* Frees the acts that both orders have passed. */
+static void trim(struct track *track)
+{
+    struct cursor_in_order *cursors = track->cursors;
+    size_t passed = cursors[ORDER_UNBUFFERED].next;
+    if (track->job->has_clocks && cursors[ORDER_CAUSAL].next < passed)
+        passed = cursors[ORDER_CAUSAL].next;
+    if (passed == 0 || 2 * passed < arrlenu(track->acts))
+        return;
+    for (const struct act *act = track->acts; act < track->acts + passed; act++) {
+        if (act->kind == ACT_POST || act->kind == ACT_AWAIT)
+            half_release(track->job, act->half);
+        else if (act->kind == ACT_WINDOW)
+            window_step_destroy(act->window_step);
+        else
+            meeting_release(act->meeting);
+    }
+    arrdeln(track->acts, 0, passed);
+    cursors[ORDER_UNBUFFERED].next -= passed;
+    if (track->job->has_clocks)
+        cursors[ORDER_CAUSAL].next -= passed;
+}
+
+/* Trims each track while its acts are in the cache, so that the next slice gets warm memory. */
 static void run_ready(struct job_history *job)
 {
     for (enum order order = 0; order < orders_of(job); order++) {
         while (arrlen(job->ready[order]) > 0) {
             struct track *track = &job->tracks[arrpop(job->ready[order])];
             track->cursors[order].is_ready = false;
-            run_track(track, order, false);
+            if (run_track(track, order, false))
+                trim(track);
         }
     }
 }
@@ -182,29 +207,6 @@ static bool break_all_cycles(struct job_history *job)
     return has_cycles;
 }
 
-/* Frees the acts that both orders have passed. */
-static void trim(struct track *track)
-{
-    struct cursor_in_order *cursors = track->cursors;
-    size_t passed = cursors[ORDER_UNBUFFERED].next;
-    if (track->job->has_clocks && cursors[ORDER_CAUSAL].next < passed)
-        passed = cursors[ORDER_CAUSAL].next;
-    if (passed == 0 || 2 * passed < arrlenu(track->acts))
-        return;
-    for (const struct act *act = track->acts; act < track->acts + passed; act++) {
-        if (act->kind == ACT_POST || act->kind == ACT_AWAIT)
-            half_release(track->job, act->half);
-        else if (act->kind == ACT_WINDOW)
-            window_step_destroy(act->window_step);
-        else
-            meeting_release(act->meeting);
-    }
-    arrdeln(track->acts, 0, passed);
-    cursors[ORDER_UNBUFFERED].next -= passed;
-    if (track->job->has_clocks)
-        cursors[ORDER_CAUSAL].next -= passed;
-}
-
 /* One slice each, so that no rank runs far ahead. Returns whether there is news. */
 static bool feed_hungry(struct job_history *job, track_feeder *feed, void *context)
 {
@@ -216,6 +218,7 @@ static bool feed_hungry(struct job_history *job, track_feeder *feed, void *conte
         if (feed(context, track)) {
             has_news = true;
             retry(track);
+            trim(track);
             run_ready(job);
         }
     }

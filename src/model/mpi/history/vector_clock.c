@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/pool.h"
 
 enum {
     BITS_PER_LEVEL = 4,
@@ -23,6 +23,7 @@ struct vector_clock {
 };
 
 static struct clock_costs costs;
+static struct pool parts;
 
 struct clock_costs clock_costs(void)
 {
@@ -43,8 +44,9 @@ void clock_release(struct vector_clock *clock)
         return;
     for (int slot = 0; clock->height > 0 && slot < WIDTH; slot++)
         clock_release(clock->parts[slot]);
-    costs.alive--;
-    free(clock);
+    pool_give_back(&parts, clock);
+    if (--costs.alive == 0)
+        pool_free(&parts);
 }
 
 static int slot_of(int rank, int height)
@@ -71,7 +73,7 @@ static void mark_changed(struct vector_clock *part, int holder)
 /* Nothing refers to the copy yet. */
 static struct vector_clock *copy_of(const struct vector_clock *part)
 {
-    struct vector_clock *copy = reallocate(NULL, sizeof *copy);
+    struct vector_clock *copy = pool_take(&parts, sizeof *copy);
     *copy = *part;
     copy->references = 0;
     for (int slot = 0; copy->height > 0 && slot < WIDTH; slot++)

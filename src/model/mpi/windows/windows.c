@@ -234,9 +234,10 @@ static void describe_access(struct window_step *step, struct mpi_process *proces
         step->writes = !step->fetches;
         return;
     }
-    const char *operation = shape_has(shape, FIELD_OPERATION)
-                                ? hmget(process->reductions, (uint64_t)shape_field(shape, FIELD_OPERATION))
-                                : NULL;
+    const char *operation =
+        shape_has(shape, FIELD_OPERATION)
+            ? handle_map_get(&process->reductions, (uint64_t)shape_field(shape, FIELD_OPERATION))
+            : NULL;
     step->class = ACCESS_ATOMIC;
     step->writes = !text_equal(operation, "MPI_NO_OP");
     step->operation = step->writes ? operation : NULL;
