@@ -52,7 +52,7 @@ struct diagnosis *case_file_close(struct case_file *file)
     task_cases_free(file->task_cases);
     task_jobs_free(file->task_jobs);
     arrfree(file->explained);
-    arrfree(file->overwritten);
+    hmfree(file->overwritten);
     arrfree(file->aliasings);
     texts_free(file->phrases);
     return file->diagnosis;

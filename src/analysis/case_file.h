@@ -20,8 +20,10 @@ struct case_file {
     bool is_live;                 /* the job is still running */
     const char *outcome;          /* set by the check that finds what ended the run */
     const struct job **explained; /* a vector: jobs whose later troubles follow from an error already found */
-    const struct process *
-        *overwritten;  /* a vector: MPI wrote past a buffer there, so they may die anywhere */
+    struct {
+        const struct process *key;
+        bool value;
+    } * overwritten;   /* MPI wrote past a buffer there, so they may die anywhere */
     size_t *aliasings; /* a vector: the findings that are about one memory given for two buffers of a call */
     char **phrases;
     struct {

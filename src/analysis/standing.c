@@ -3,6 +3,7 @@
 #include "analysis/places.h"
 #include "base/containers.h"
 #include "base/rank_set.h"
+#include "model/mpi/helpers.h"
 
 /* The agent's sample; or, if the launcher was quicker, what the probe saw of the signal that ended the
  * thread. */
@@ -88,10 +89,12 @@ void describe_standing(struct case_file *file)
             locations_add_standing(file, &file->diagnosis->standing, wait);
         waits_destroy(waits);
     }
+    bool *is_helper = find_helpers(file->run);
     FOR_EACH (process, file->run->processes) {
         const struct mpi_process *mpi = (*process)->model_state;
         if ((!mpi || !mpi->job) && !(*process)->task_rank && !(*process)->is_unrecorded &&
-            !process_is_cut_off(*process) && !process_is_helper(file->run, *process))
+            !process_is_cut_off(*process) && !is_helper[process - file->run->processes])
             describe_unstarted(file, *process);
     }
+    free(is_helper);
 }

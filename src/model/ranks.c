@@ -20,8 +20,3 @@ bool process_is_at_work(const struct process *process)
         return (mpi->init || mpi->uses_sessions) && !(mpi->is_finishing && mpi->threads[0]->depth == 0);
     return process->task_rank && !process->task_rank->has_ended;
 }
-
-bool process_is_bystander(const struct run *run, const struct process *process)
-{
-    return !process->task_rank && process_is_helper(run, process);
-}

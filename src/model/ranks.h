@@ -8,6 +8,3 @@ int process_rank(const struct process *process);
 
 /* Whether it has joined a job, has not done its part, and is still there. */
 bool process_is_at_work(const struct process *process);
-
-/* Whether it only runs beside a rank, as a tool that the rank starts does. */
-bool process_is_bystander(const struct run *run, const struct process *process);

@@ -10,6 +10,7 @@ struct run *run_create(void)
     /* A lookup in an empty map would allocate it, which a reader with a const run cannot keep. */
     hmdefault(run->streams, NULL);
     hmdefault(run->processes_by_number, NULL);
+    hmdefault(run->launch_stages, LAUNCH_IDLE);
     return run;
 }
 
@@ -44,6 +45,7 @@ void run_destroy(struct run *run)
     arrfree(run->batch_jobs);
     hmfree(run->streams);
     hmfree(run->processes_by_number);
+    hmfree(run->launch_stages);
     shfree(run->sites);
     shfree(run->texts);
     free(run);
@@ -59,6 +61,12 @@ struct process *run_find_process(const struct run *run, uint64_t number)
 {
     typeof(&*run->processes_by_number) processes = run->processes_by_number;
     return is_stream_number(number) ? hmget(processes, (uint32_t)number) : NULL;
+}
+
+enum launch_stage run_launch_stage(const struct run *run, const char *launch_key)
+{
+    typeof(&*run->launch_stages) stages = run->launch_stages;
+    return hmget(stages, launch_key);
 }
 
 struct node *run_node(struct run *run, uint32_t number)

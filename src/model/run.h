@@ -137,6 +137,13 @@ struct run_stop {
     uint64_t time;
 };
 
+/* How far the furthest of a launch's processes has come in starting its programming model. */
+enum launch_stage {
+    LAUNCH_IDLE,
+    LAUNCH_STARTING,
+    LAUNCH_STARTED
+};
+
 struct run {
     struct process **processes;   /* a vector, in order of appearance */
     struct node **nodes;          /* a vector, by number */
@@ -156,6 +163,10 @@ struct run {
         uint32_t key;
         struct process *value;
     } * processes_by_number;
+    struct {
+        const char *key; /* interned */
+        enum launch_stage value;
+    } * launch_stages;
     struct {
         char *key;
         struct site *value;
@@ -194,6 +205,8 @@ void process_forget_look(struct process *process);
 struct stream *run_find_stream(const struct run *run, uint64_t number);
 struct process *run_find_process(const struct run *run, uint64_t number);
 struct task *process_task(const struct process *process, pid_t id);
+
+enum launch_stage run_launch_stage(const struct run *run, const char *launch_key);
 
 /* Equal texts are one pointer. */
 const char *run_intern(struct run *run, const char *text);

@@ -110,7 +110,7 @@ static void report(struct case_file *file, struct reported **reported, const str
             locations_add(file, &finding->locations, setting->allocated_at, process->rank,
                           "the buffer is allocated here");
         if (fault->verdict.is_overrun && setting->purpose != PURPOSE_SEND)
-            arrput(file->overwritten, process->process);
+            hmput(file->overwritten, process->process, true);
         if (is_misplaced(&fault->verdict) && has_ended_process(fault, process))
             case_explain(file, process->job);
     }

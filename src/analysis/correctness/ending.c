@@ -88,16 +88,8 @@ static void find_last_call(struct ending *ending)
 
 static bool fellows_wait_in_init(const struct run *run, const struct process *process)
 {
-    bool someone_waits = false;
-    FOR_EACH (other, process->launch_rank < 0 ? NULL : run->processes) {
-        const struct mpi_process *mpi = (*other)->model_state;
-        if (!mpi || !mpi->init || !same_launch(process, *other))
-            continue;
-        if (mpi->job)
-            return false;
-        someone_waits = true;
-    }
-    return someone_waits;
+    return process->launch_rank >= 0 && process->launch_key[0] &&
+           run_launch_stage(run, process->launch_key) == LAUNCH_STARTING;
 }
 
 static bool is_amid_tasks(const struct process *process)

@@ -10,6 +10,7 @@
 #include "analysis/tasks/task_case.h"
 #include "base/containers.h"
 #include "base/rank_set.h"
+#include "model/mpi/helpers.h"
 #include "model/ranks.h"
 
 /* A rank that was told to end has not vanished, though its agent may then have been killed with it. */
@@ -55,11 +56,8 @@ static bool has_misled_library(const struct mpi_process *process)
 
 static bool was_overwritten(const struct case_file *file, const struct ending *ending)
 {
-    FOR_EACH (process, file->overwritten) {
-        if (*process == ending->process)
-            return true;
-    }
-    return false;
+    typeof(&*file->overwritten) overwritten = file->overwritten;
+    return overwritten && hmgeti(overwritten, ending->process) >= 0;
 }
 
 static bool deserves_finding(struct case_file *file, const struct ending *ending)
@@ -204,13 +202,15 @@ static bool failed_with_lost_node(const struct run *run)
 void check_failures(struct case_file *file)
 {
     struct ending *unjudged = NULL;
+    bool *is_helper = find_helpers(file->run);
     FOR_EACH (process, file->run->processes) {
         struct ending ending = ending_of(file->run, *process);
         /* Its handler may abort when Slurm ends the job. */
         bool is_excused = (*process)->stop == STOP_OUTSIDE;
-        if (ending.kind != ENDING_NONE && !is_excused && !process_is_bystander(file->run, *process))
+        if (ending.kind != ENDING_NONE && !is_excused && !is_helper[process - file->run->processes])
             arrput(unjudged, ending);
     }
+    free(is_helper);
     while (arrlen(unjudged) > 0) {
         struct ending *launch = NULL;
         struct ending *others = NULL;

@@ -286,7 +286,7 @@ static void note_overwritten_target(struct case_file *file, const struct window_
 {
     const struct mpi_process *target = corrupts_memory(fault) ? fault->job->processes[fault->target] : NULL;
     if (target)
-        arrput(file->overwritten, run_find_process(file->run, target->process->number));
+        hmput(file->overwritten, run_find_process(file->run, target->process->number), true);
 }
 
 static bool may_stop_job(const struct window_fault *fault)

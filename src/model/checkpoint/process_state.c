@@ -314,6 +314,8 @@ static void code_process(struct coder *coder, struct mpi_process *process)
     FOR_EACH (thread, process->threads)
         code_thread(coder, *thread);
     code_life(coder, process);
+    if (coder->is_reading)
+        mpi_process_tell_stage(coder->replay->run, process);
     code_transfers(coder, process);
     code_handles(coder, process);
 }

@@ -68,7 +68,8 @@ static void enter_transfer(struct mpi_thread *thread, struct open_call *call)
         acts_start(thread, &call->operation);
 }
 
-static void enter_rare(struct mpi_thread *thread, struct open_call *call, const struct mpi_shape *shape)
+static void enter_rare(struct mpi_model *model, struct mpi_thread *thread, struct open_call *call,
+                       const struct mpi_shape *shape)
 {
     struct mpi_process *process = thread->process;
     struct operation *operation = &call->operation;
@@ -77,8 +78,10 @@ static void enter_rare(struct mpi_thread *thread, struct open_call *call, const 
         if (process->init && process->job && !process->untimely.site && !process->finalize)
             process->untimely = (struct untimely_call){shape->site, PHASE_OPEN};
         process->init = process->init ? process->init : shape->site;
+        mpi_process_tell_stage(model->run, process);
         break;
     case KIND_SESSION_INIT:
+        model->has_sessions = true;
         process->uses_sessions = true;
         process->open_sessions++;
         break;
@@ -176,9 +179,7 @@ static inline bool enter(struct mpi_model *model, struct mpi_thread *thread, uin
     else if (kind == KIND_COLLECTIVE)
         enter_collective(thread, call, thread->shapes[shape_id]);
     else if (kind != KIND_COMPLETION)
-        enter_rare(thread, call, thread->shapes[shape_id]);
-    model->has_sessions |= kind == KIND_SESSION_INIT;
-
+        enter_rare(model, thread, call, thread->shapes[shape_id]);
     return true;
 }
 

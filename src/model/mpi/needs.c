@@ -31,20 +31,23 @@ struct need_finder {
         struct condition_key key;
         int value;
     } * conditions;
+    struct lock_survey *lock_surveys;
 };
 
 struct need_finder *need_finder_create(struct wait_graph *graph, struct matching *matching,
                                        const int *rank_nodes)
 {
     struct need_finder *finder = NEW(struct need_finder);
-    *finder = (struct need_finder){graph, matching, rank_nodes, NULL};
+    *finder = (struct need_finder){.graph = graph, .matching = matching, .rank_nodes = rank_nodes};
     return finder;
 }
 
 void need_finder_destroy(struct need_finder *finder)
 {
-    if (finder)
-        hmfree(finder->conditions);
+    if (!finder)
+        return;
+    hmfree(finder->conditions);
+    lock_surveys_free(finder->lock_surveys);
     free(finder);
 }
 
@@ -218,7 +221,7 @@ static void add_window_needs(struct need_finder *finder, const struct operation 
                  [OWES_COMPLETE] = {NEED_COMPLETE, NEED_UNMET},
                  [OWES_UNLOCK] = {NEED_UNLOCK, NEED_PROBABLE},
                  [OWES_PROGRESS] = {NEED_POST, NEED_MET}};
-    struct window_debtor *debtors = window_debtors_of(call);
+    struct window_debtor *debtors = window_debtors_of(call, &finder->lock_surveys);
     if (!debtors)
         arrput(*needs, ((struct need){.state = NEED_UNKNOWN, .operation = call}));
     FOR_EACH (debtor, debtors) {

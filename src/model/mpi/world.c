@@ -156,6 +156,14 @@ void job_take_process(struct job *job, struct mpi_process *process, int rank)
         process->plan_mask /= 2;
 }
 
+void mpi_process_tell_stage(struct run *run, const struct mpi_process *process)
+{
+    const char *key = process->process->launch_key;
+    enum launch_stage stage = process->job ? LAUNCH_STARTED : LAUNCH_STARTING;
+    if (process->init && hmget(run->launch_stages, key) < stage)
+        hmput(run->launch_stages, key, stage);
+}
+
 bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint64_t rank, uint64_t size)
 {
     if (process->job || size > MAX_RANKS || rank >= size)
@@ -170,6 +178,7 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
         arrput(model->jobs, job);
     }
     job_take_process(job, process, (int)rank);
+    mpi_process_tell_stage(model->run, process);
     if (model->history)
         history_admit(model->history, process);
     return true;
@@ -194,33 +203,6 @@ bool mpi_process_is_known(const struct mpi_process *process)
             return false;
     }
     return true;
-}
-
-static bool takes_place_of(const struct process *other, const struct process *process)
-{
-    const struct mpi_process *mpi = other->model_state;
-    bool has_its_place = process->launch_rank < 0 || (other->launch_key == process->launch_key &&
-                                                      other->launch_rank == process->launch_rank);
-    bool replaced_it =
-        other->node == process->node && other->pid == process->pid && other->number > process->number;
-    return other != process && (replaced_it || (has_its_place && mpi && (mpi->init || mpi->uses_sessions)));
-}
-
-bool process_is_helper(const struct run *run, const struct process *process)
-{
-    const struct mpi_process *mpi = process->model_state;
-    if (mpi && (mpi->init || mpi->uses_sessions))
-        return false;
-    FOR_EACH (node, run->nodes) {
-        /* A process that has inherited a rank's variables is on that rank's host. */
-        if (process->launch_rank >= 0 && (*node)->host != process->node->host)
-            continue;
-        FOR_EACH (other, (*node)->processes) {
-            if (takes_place_of(*other, process))
-                return true;
-        }
-    }
-    return false;
 }
 
 bool job_is_over(const struct job *job)

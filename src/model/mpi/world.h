@@ -387,6 +387,9 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
 /* The part of that which remains once the job is known. */
 void job_take_process(struct job *job, struct mpi_process *process, int rank);
 
+/* Brings its launch's stage up to date, once it has entered MPI_Init or joined its job. */
+void mpi_process_tell_stage(struct run *run, const struct mpi_process *process);
+
 /* Without MPI_Finalize, a process that has closed its sessions may open another, until it has ended. */
 void mpi_notice_ended_sessions(struct mpi_model *model);
 
@@ -398,11 +401,6 @@ static inline bool mpi_process_has_finished(const struct mpi_process *process)
 {
     return mpi_process_is_known(process) && process->is_finishing;
 }
-
-/* Whether a process that never called MPI_Init is no rank at all, but a tool that links MPI, or a rank's
- * earlier program. Such a process inherits the launcher's variables, and how it ends is the program's own
- * affair. */
-bool process_is_helper(const struct run *run, const struct process *process);
 
 /* Whether every recorded rank has finalized and ended. */
 bool job_is_over(const struct job *job);

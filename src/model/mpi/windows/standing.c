@@ -1,6 +1,7 @@
 /* The call's operation holds its action as `tag`, its target as `root` and its kind of lock as `ordinal`. */
 #include "model/mpi/windows/standing.h"
 
+#include "base/rank_set.h"
 #include "model/mpi/communicators.h"
 
 enum {
@@ -171,36 +172,113 @@ static bool is_in_unlock(const struct communicator *window, int member)
     return !mpi_process_is_known(process);
 }
 
+struct lock {
+    int origin;
+    bool is_exclusive;
+};
+
+/* Vectors. */
+struct window_locks {
+    struct lock *all;
+    struct lock **by_target;
+    int *locking_all; /* members */
+    int *releasing;
+};
+
+struct lock_survey {
+    const struct communicator *key;
+    struct window_locks value;
+};
+
+static struct window_locks gather_locks(const struct communicator *window)
+{
+    const struct window_standing *standing = window->standing;
+    struct window_locks locks = {0};
+    for (int member = 0; member < standing->size; member++) {
+        arrput(locks.by_target, NULL);
+        if (standing->members[member].locks_all)
+            arrput(locks.locking_all, member);
+        if (is_in_unlock(window, member))
+            arrput(locks.releasing, member);
+    }
+    for (ptrdiff_t i = 0; i < hmlen(standing->accounts); i++) {
+        struct account_key key = standing->accounts[i].key;
+        enum access_epoch epoch = standing->accounts[i].value.lock;
+        struct lock lock = {key.origin, epoch == EPOCH_EXCLUSIVE_LOCK};
+        if (epoch)
+            arrput(locks.all, lock);
+        if (epoch && key.target >= 0 && key.target < standing->size)
+            arrput(locks.by_target[key.target], lock);
+    }
+    return locks;
+}
+
+static struct window_locks locks_of(const struct communicator *window, struct lock_survey **surveys)
+{
+    if (hmgeti(*surveys, window) < 0)
+        hmput(*surveys, window, gather_locks(window));
+    return hmget(*surveys, window);
+}
+
+void lock_surveys_free(struct lock_survey *surveys)
+{
+    for (ptrdiff_t i = 0; i < hmlen(surveys); i++) {
+        struct window_locks *locks = &surveys[i].value;
+        FOR_EACH (of_target, locks->by_target)
+            arrfree(*of_target);
+        arrfree(locks->by_target);
+        arrfree(locks->all);
+        arrfree(locks->locking_all);
+        arrfree(locks->releasing);
+    }
+    hmfree(surveys);
+}
+
+static void add_movers(struct window_debtor **debtors, const struct operation *call, const int *releasing)
+{
+    if (call->root == ALL_TARGETS) {
+        for (int member = 0; member < call->comm->standing->size; member++)
+            add_debtor(debtors, OWES_PROGRESS, member);
+        return;
+    }
+    int *movers = NULL;
+    FOR_EACH (member, releasing) {
+        if (*member != call->member)
+            arrput(movers, *member);
+    }
+    if (call->root >= 0 && call->root < call->comm->standing->size)
+        rank_set_add(&movers, call->root);
+    FOR_EACH (member, movers)
+        add_debtor(debtors, OWES_PROGRESS, *member);
+    arrfree(movers);
+}
+
 /* A library may grant a lock as late as its release, and may queue a shared one behind an exclusive one. So
  * all who have asked for a target's lock are rivals, once any of them wants it for itself. */
-static void add_rivals(struct window_debtor **debtors, const struct operation *call)
+static void add_rivals(struct window_debtor **debtors, const struct operation *call,
+                       struct window_locks locks)
 {
-    struct window_standing *standing = call->comm->standing;
     bool is_contested = call->ordinal == EPOCH_EXCLUSIVE_LOCK;
-    for (ptrdiff_t i = 0; i < hmlen(standing->accounts) && arrlen(*debtors) <= MAX_RIVALS; i++) {
-        struct account_key key = standing->accounts[i].key;
-        enum access_epoch lock = standing->accounts[i].value.lock;
-        if (!lock || (call->root != ALL_TARGETS && key.target != call->root))
-            continue;
-        is_contested |= lock == EPOCH_EXCLUSIVE_LOCK;
-        if (key.origin != call->member)
-            add_debtor(debtors, OWES_UNLOCK, key.origin);
+    const struct lock *rivals = locks.all;
+    if (call->root != ALL_TARGETS)
+        rivals = call->root >= 0 && call->root < arrlen(locks.by_target) ? locks.by_target[call->root] : NULL;
+    for (ptrdiff_t i = 0; i < arrlen(rivals) && arrlen(*debtors) <= MAX_RIVALS; i++) {
+        is_contested |= rivals[i].is_exclusive;
+        if (rivals[i].origin != call->member)
+            add_debtor(debtors, OWES_UNLOCK, rivals[i].origin);
     }
-    for (int member = 0; is_contested && member < standing->size && arrlen(*debtors) <= MAX_RIVALS;
-         member++) {
-        if (standing->members[member].locks_all && member != call->member)
-            add_debtor(debtors, OWES_UNLOCK, member);
+    for (ptrdiff_t i = 0; is_contested && i < arrlen(locks.locking_all) && arrlen(*debtors) <= MAX_RIVALS;
+         i++) {
+        if (locks.locking_all[i] != call->member)
+            add_debtor(debtors, OWES_UNLOCK, locks.locking_all[i]);
     }
     if (!is_contested || arrlen(*debtors) > MAX_RIVALS)
         arrfree(*debtors);
-    for (int member = 0; *debtors && member < standing->size; member++) {
-        bool is_releasing = member != call->member && is_in_unlock(call->comm, member);
-        if (call->root == ALL_TARGETS || member == call->root || is_releasing)
-            add_debtor(debtors, OWES_PROGRESS, member);
-    }
+    if (*debtors)
+        add_movers(debtors, call, locks.releasing);
 }
 
-struct window_debtor *window_debtors_of(const struct operation *call)
+struct window_debtor *window_debtors_of(const struct operation *call, struct lock_survey **surveys)
 {
     struct window_debtor *debtors = NULL;
     if (!call->comm->standing || call->comm->standing->is_in_doubt)
@@ -210,7 +288,7 @@ struct window_debtor *window_debtors_of(const struct operation *call)
     else if (call->tag == ACTION_START || call->tag == ACTION_COMPLETE)
         add_targets(&debtors, call);
     else if (call->tag >= ACTION_LOCK)
-        add_rivals(&debtors, call);
+        add_rivals(&debtors, call, locks_of(call->comm, surveys));
     FOR_EACH (debtor, debtors) {
         if (debtor->debt != OWES_PROGRESS)
             return debtors;

@@ -53,8 +53,13 @@ struct window_debtor {
 bool window_standing_apply(struct mpi_process *process, uint64_t handle, int64_t target,
                            struct operation *call, const struct note *note);
 
+/* The locks of each window that was asked about, gathered once for all its members. It starts as NULL, and
+ * holds until the model changes. */
+struct lock_survey;
+void lock_surveys_free(struct lock_survey *surveys);
+
 /* A new vector, for a call of KIND_WINDOW_SYNC. It is empty unless somebody owes more than progress. */
-struct window_debtor *window_debtors_of(const struct operation *call);
+struct window_debtor *window_debtors_of(const struct operation *call, struct lock_survey **surveys);
 
 /* The most of the caller's data that may be on its way. */
 uint64_t window_moving_bytes(const struct operation *call);
