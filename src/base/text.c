@@ -36,11 +36,6 @@ bool text_equal(const char *first, const char *second)
     return first && second ? strcmp(first, second) == 0 : first == second;
 }
 
-bool text_starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 void texts_free(char **texts)
 {
     FOR_EACH (text, texts)

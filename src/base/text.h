@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* NULL gives NULL. */
 char *text_copy(const char *text);
@@ -14,7 +15,11 @@ char *text_format_list(const char *format, va_list arguments)
 /* Either may be NULL. */
 bool text_equal(const char *first, const char *second);
 
-bool text_starts_with(const char *text, const char *start);
+/* Inline, so that the loader can use it too. */
+static inline bool text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 /* Frees a vector and its strings. */
 void texts_free(char **texts);

@@ -123,11 +123,6 @@ void litter_remove(struct litter *litter)
         if (strncmp(path_leaf(*folder), SESSION_PREFIX, strlen(SESSION_PREFIX)) != 0)
             rmdir(dirname(*folder));
     }
-    litter_forget(litter);
-}
-
-void litter_forget(struct litter *litter)
-{
     texts_free(litter->patterns);
     texts_free(litter->session_folders);
     *litter = (struct litter){0};

@@ -18,4 +18,3 @@ bool litter_covers_launcher(const struct litter *litter, pid_t launcher);
 
 /* Deletes what is left of it. Call it once the job's processes are gone. */
 void litter_remove(struct litter *litter);
-void litter_forget(struct litter *litter);

@@ -19,14 +19,9 @@ struct shortener {
     char *name;       /* so far */
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool skip(struct shortener *shortener, const char *prefix)
 {
-    if (!starts_with(shortener->rest, prefix))
+    if (!text_starts_with(shortener->rest, prefix))
         return false;
     shortener->rest += strlen(prefix);
     return true;
@@ -108,7 +103,7 @@ static void take_operator(struct shortener *shortener)
 {
     if (shortener->rest[0] == ' ') {
         while (shortener->rest[0] != '\0' && shortener->rest[0] != '(' &&
-               !starts_with(shortener->rest, "[abi:")) {
+               !text_starts_with(shortener->rest, "[abi:")) {
             if (shortener->rest[0] == '<')
                 take_template_arguments(shortener);
             else
@@ -117,21 +112,21 @@ static void take_operator(struct shortener *shortener)
         return;
     }
     for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
-        if (starts_with(shortener->rest, OPERATORS[i])) {
+        if (text_starts_with(shortener->rest, OPERATORS[i])) {
             keep(shortener, strlen(OPERATORS[i]));
             break;
         }
     }
-    if (starts_with(shortener->rest, " <"))
+    if (text_starts_with(shortener->rest, " <"))
         keep(shortener, 1);
 }
 
 static void take_identifier(struct shortener *shortener)
 {
     size_t length = identifier_length(shortener->rest);
-    bool is_operator = length == strlen("operator") && starts_with(shortener->rest, "operator");
+    bool is_operator = length == strlen("operator") && text_starts_with(shortener->rest, "operator");
     bool is_clang_closure =
-        starts_with(shortener->rest, "$_") && starts_with(shortener->rest + length, "::operator()");
+        text_starts_with(shortener->rest, "$_") && text_starts_with(shortener->rest + length, "::operator()");
     if (is_clang_closure) {
         shortener->rest += length;
         take_lambda(shortener);
@@ -148,10 +143,10 @@ static void take_next_part(struct shortener *shortener)
         return;
     if (skip(shortener, " ")) {
         shortener->name[0] = '\0'; /* all so far was the return type */
-    } else if (starts_with(shortener->rest, "{lambda")) {
+    } else if (text_starts_with(shortener->rest, "{lambda")) {
         skip_group(shortener);
         take_lambda(shortener);
-    } else if (starts_with(shortener->rest, "[abi:")) {
+    } else if (text_starts_with(shortener->rest, "[abi:")) {
         skip_group(shortener);
     } else if (shortener->rest[0] == '{') {
         keep(shortener, group_length(shortener->rest));

@@ -61,7 +61,7 @@ static void take_from_above(void *context, const struct message *message)
 
 static void fold(struct tree_branch *branch, struct cursor answer, uint64_t nodes)
 {
-    branch->uplink.settings.reduce(branch->gathering.code, &branch->gathering.folded, answer);
+    branch->uplink.settings.reduce(&branch->gathering.folded, answer);
     branch->gathering.nodes += nodes;
 }
 

@@ -84,7 +84,7 @@ static void take_answer(struct tree_root *root, const struct message *answer)
 {
     if (answer->id != root->request.id)
         return;
-    root->settings.reduce(root->request.code, &root->folded, answer->body);
+    root->settings.reduce(&root->folded, answer->body);
     root->nodes_answered += answer->nodes_answered;
 }
 

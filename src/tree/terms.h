@@ -23,8 +23,8 @@ enum transport_choice {
     TRANSPORT_CHOICES
 };
 
-/* Folds one more answer to a request of that code into a vector, which is empty at first. */
-typedef void reduction(uint64_t code, uint8_t **folded, struct cursor answer);
+/* Folds one more answer to a request into a vector, which is empty at first. */
+typedef void reduction(uint8_t **folded, struct cursor answer);
 
 struct tree_settings {
     enum transport_choice transport;

@@ -15,9 +15,8 @@ enum transport_choice transport_choice_named(const char *name)
     return CHOOSE_AUTO;
 }
 
-static void add_answers(uint64_t code, uint8_t **folded, struct cursor answer)
+static void add_answers(uint8_t **folded, struct cursor answer)
 {
-    (void)code;
     struct cursor before = bytes_cursor(*folded);
     uint64_t sum = 0;
     uint64_t more = 0;

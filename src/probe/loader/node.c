@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "log/ring.h"
 
 enum {
@@ -27,11 +28,6 @@ static struct {
     char text[VARIABLE_BYTES];
 } node;
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 void node_read_environment(void)
 {
     struct utsname system;
@@ -44,7 +40,7 @@ void node_read_environment(void)
     size_t used = 0;
     for (char **variable = environ; node.is_far && *variable && count < MOST_VARIABLES; variable++) {
         size_t size = strlen(*variable) + 1;
-        if ((starts_with(*variable, "PARLENS_") || starts_with(*variable, "LD_LIBRARY_PATH=")) &&
+        if ((text_starts_with(*variable, "PARLENS_") || text_starts_with(*variable, "LD_LIBRARY_PATH=")) &&
             size <= VARIABLE_BYTES - used) {
             node.variables[count++] = memcpy(node.text + used, *variable, size);
             used += size;

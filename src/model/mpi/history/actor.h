@@ -55,4 +55,4 @@ static inline struct vector_clock *actor_share_clock(struct actor *actor)
 
 /* Appends to the process's history, which then owns the step. A step that refers to a communicator must keep
  * it from the sweep by raising its `pins`. */
-void history_add_window_step(struct history *history, struct mpi_process *process, struct window_step *step);
+void history_add_window_step(struct mpi_process *process, struct window_step *step);

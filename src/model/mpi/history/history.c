@@ -113,9 +113,8 @@ struct job_history *history_job(struct history *history, ptrdiff_t index, bool m
     return history->jobs[index];
 }
 
-void history_add_window_step(struct history *history, struct mpi_process *process, struct window_step *step)
+void history_add_window_step(struct mpi_process *process, struct window_step *step)
 {
-    (void)history;
     if (process->track && process->track->job->has_clocks)
         track_append(process->track, (struct act){.kind = ACT_WINDOW, .window_step = step});
     else

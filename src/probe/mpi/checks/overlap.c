@@ -50,12 +50,6 @@ bool buffers_overlap_at(const struct buffer_use *first, const struct buffer_use 
     return answer->overlaps;
 }
 
-bool buffers_overlap(const struct buffer_use *first, const struct buffer_use *second)
-{
-    uintptr_t shared = 0;
-    return buffers_overlap_at(first, second, &shared);
-}
-
 bool buffer_overlaps_itself(const struct buffer_use *use)
 {
     if (use->map->is_dense && (use->count == 1 || use->map->extent >= use->map->size))

@@ -4,8 +4,7 @@
 
 #include "probe/mpi/sides.h"
 
-bool buffers_overlap(const struct buffer_use *first, const struct buffer_use *second);
 bool buffer_overlaps_itself(const struct buffer_use *use);
 
-/* The same as buffers_overlap(), and gives the address of one such byte. */
+/* Also gives the address of one such byte. */
 bool buffers_overlap_at(const struct buffer_use *first, const struct buffer_use *second, uintptr_t *shared);
