@@ -31,7 +31,7 @@ static inline uint64_t varint_from_signed(int64_t value)
 
 static inline int64_t varint_to_signed(uint64_t value)
 {
-    return (int64_t)(value & 1 ? ~(value >> 1) : value >> 1);
+    return (int64_t)((value >> 1) ^ -(value & 1));
 }
 
 struct cursor {
@@ -59,6 +59,20 @@ static inline bool cursor_varint_in_word(struct cursor *in, uint64_t *value)
     return true;
 }
 
+/* The same for any number, with short ways for the commonest. At least eight bytes must be left. */
+static inline __attribute__((always_inline)) bool cursor_varint_unchecked(struct cursor *in, uint64_t *value)
+{
+    if (in->at[0] < VARINT_MORE) {
+        *value = *in->at++;
+        return true;
+    }
+    if (in->at[1] >= VARINT_MORE)
+        return cursor_varint_in_word(in, value);
+    *value = (uint64_t)(in->at[0] - VARINT_MORE) | (uint64_t)in->at[1] << VARINT_BITS;
+    in->at += 2;
+    return true;
+}
+
 /* These return false at the end of the input or on a malformed number. */
 static inline bool cursor_varint(struct cursor *in, uint64_t *value)
 {
@@ -66,15 +80,9 @@ static inline bool cursor_varint(struct cursor *in, uint64_t *value)
         *value = *in->at++;
         return true;
     }
-    if (__builtin_expect(in->end - in->at >= (ptrdiff_t)sizeof *value, 1)) {
-        if (in->at[1] < VARINT_MORE) {
-            *value = (uint64_t)(in->at[0] - VARINT_MORE) | (uint64_t)in->at[1] << VARINT_BITS;
-            in->at += 2;
-            return true;
-        }
-        if (cursor_varint_in_word(in, value))
-            return true;
-    }
+    if (__builtin_expect(in->end - in->at >= (ptrdiff_t)sizeof *value && cursor_varint_unchecked(in, value),
+                         1))
+        return true;
     *value = 0;
     for (unsigned byte = 0; byte < VARINT_MAX_BYTES && in->at < in->end; byte++) {
         uint8_t bits = *in->at++;

@@ -4,7 +4,11 @@
 enum {
     LEAST_BUCKETS = 64,
     BUCKETS_PER_CHANNEL = 4,
-    TAGS_IN_A_ROW = 7, /* odd, so that all buckets are used */
+    /* Of a tag, those that choose a place in a row of buckets. With many ranks, long rows would stay empty.
+     */
+    ROW_BITS = 7,
+    ROW_BITS_OF_LARGE_JOB = 2,
+    MOST_RANKS_OF_SMALL_JOB = 64,
     HALF_WORD_BITS = 32
 };
 
@@ -12,11 +16,15 @@ enum {
 static inline struct channel **bucket_of(const struct job *job, const struct envelope *envelope)
 {
     const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    unsigned row_bits = job->size > MOST_RANKS_OF_SMALL_JOB ? ROW_BITS_OF_LARGE_JOB : ROW_BITS;
+    uint64_t row_length = UINT64_C(1) << row_bits;
     uint64_t tag = (uint64_t)envelope->tag;
     uint64_t hash = envelope->comm->id * golden_ratio;
     hash = (hash + (uint64_t)(envelope->source - envelope->destination)) * golden_ratio;
-    hash = ((hash >> HALF_WORD_BITS ^ hash) + tag / TAGS_IN_A_ROW) * golden_ratio;
-    hash = (hash >> HALF_WORD_BITS) + (uint64_t)envelope->destination * TAGS_IN_A_ROW + tag % TAGS_IN_A_ROW;
+    hash = ((hash >> HALF_WORD_BITS ^ hash) + (tag >> row_bits)) * golden_ratio;
+    /* The stride is odd, so that all buckets are used. */
+    hash = (hash >> HALF_WORD_BITS) + (uint64_t)envelope->destination * (row_length + 1) +
+           (tag & (row_length - 1));
     return &job->channel_buckets[hash & (arrlenu(job->channel_buckets) - 1)];
 }
 

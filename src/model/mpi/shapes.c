@@ -52,31 +52,54 @@ static struct mpi_shape *shape_with_room(struct mpi_thread *thread, uint64_t id,
     return shape;
 }
 
-/* Returns false if the input is malformed, and the shape then has no fields. */
-static inline bool read_fields(struct mpi_shape *shape, size_t pairs, struct cursor *in, bool *has_negative)
+/* Takes known fields whose values fit in a word, as nearly all do, without a look at the input's end. Returns
+ * how many it took. */
+static inline size_t read_plain_fields(struct mpi_shape *shape, size_t pairs, struct cursor *in)
 {
+    if ((size_t)(in->end - in->at) < pairs * (1 + sizeof(uint64_t)))
+        return 0;
+    struct cursor rest = *in;
     uint32_t present = 0;
-    int64_t signs = 0;
-    shape->present = 0;
-    for (size_t place = 0; place < pairs; place++) {
+    size_t place = 0;
+    for (; place < pairs && *rest.at < FIELD_LIMIT; place++) {
+        uint8_t field = *rest.at++;
+        uint64_t coded = 0;
+        if (!cursor_varint_unchecked(&rest, &coded)) {
+            rest.at--;
+            break;
+        }
+        present |= 1U << field;
+        shape->places[field] = (uint8_t)place;
+        shape->values[place] = varint_to_signed(coded);
+    }
+    shape->present = present;
+    in->at = rest.at;
+    return place;
+}
+
+static bool read_other_fields(struct mpi_shape *shape, size_t place, size_t pairs, struct cursor *in)
+{
+    for (; place < pairs; place++) {
         uint64_t field = 0;
         uint64_t coded = 0;
         if (!cursor_varint(in, &field) || !cursor_varint(in, &coded))
             return false;
-        if (field >= FIELD_LIMIT)
-            continue;
-        int64_t value = varint_to_signed(coded);
-        present |= 1U << field;
-        signs |= value;
-        shape->places[field] = (uint8_t)place;
-        shape->values[place] = value;
+        if (field < FIELD_LIMIT) {
+            shape->present |= 1U << field;
+            shape->places[field] = (uint8_t)place;
+            shape->values[place] = varint_to_signed(coded);
+        }
     }
-    shape->present = present;
-    *has_negative = signs < 0;
     return true;
 }
 
-static inline bool read_shape(struct mpi_thread *thread, struct cursor *in)
+static bool has_special_value(const struct mpi_shape *shape)
+{
+    return (shape_field(shape, FIELD_DESTINATION) | shape_field(shape, FIELD_SOURCE) |
+            shape_field(shape, FIELD_RECEIVE_TAG)) < 0;
+}
+
+bool shape_define(struct mpi_thread *thread, struct cursor *in)
 {
     struct note_head head;
     uint64_t id = 0;
@@ -90,22 +113,14 @@ static inline bool read_shape(struct mpi_thread *thread, struct cursor *in)
     size_t values = head.count > SHAPE_FIRST_PAIR ? head.count - SHAPE_FIRST_PAIR : 0;
     struct mpi_shape *shape = shape_with_room(thread, id, values / 2);
     shape->site = site;
+    shape->present = 0;
     forget_plan(thread, id);
-    bool has_negative = false;
-    if (!read_fields(shape, values / 2, in, &has_negative) || !note_skip_rest(in, values % 2, head.has_text))
+    size_t taken = read_plain_fields(shape, values / 2, in);
+    if (!read_other_fields(shape, taken, values / 2, in) || !note_skip_rest(in, values % 2, head.has_text))
         return false;
-    if (has_negative)
+    if (has_special_value(shape))
         notice_special_values(thread->process, shape);
     return true;
-}
-
-bool shape_define(struct mpi_thread *thread, struct cursor *in)
-{
-    /* A cursor of its own stays in registers. */
-    struct cursor rest = *in;
-    bool is_sound = read_shape(thread, &rest);
-    *in = rest;
-    return is_sound;
 }
 
 enum mpi_field shape_subject(const struct mpi_shape *shape)

@@ -7,19 +7,21 @@
 static void add_half_act(struct track *track, enum act_kind kind, struct half *half, const struct site *call,
                          bool has_choice)
 {
-    track_append(
-        track, (struct act){.kind = kind, .has_choice = has_choice, .call = call, .half = half_retain(half)});
+    struct act *act = track_append(track, kind);
+    act->has_choice = has_choice;
+    act->call = call;
+    act->half = half_retain(half);
 }
 
 static void add_meeting_act(struct track *track, enum act_kind kind, const struct operation *operation,
                             const struct site *call, bool has_choice)
 {
     operation->meeting->references++;
-    track_append(track, (struct act){.kind = kind,
-                                     .has_choice = has_choice,
-                                     .member = operation->member,
-                                     .call = call,
-                                     .meeting = operation->meeting});
+    struct act *act = track_append(track, kind);
+    act->has_choice = has_choice;
+    act->member = operation->member;
+    act->call = call;
+    act->meeting = operation->meeting;
 }
 
 static bool will_be_withdrawn(struct track *track, uint64_t posted)

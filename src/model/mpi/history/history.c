@@ -116,7 +116,7 @@ struct job_history *history_job(struct history *history, ptrdiff_t index, bool m
 void history_add_window_step(struct mpi_process *process, struct window_step *step)
 {
     if (process->track && process->track->job->has_clocks)
-        track_append(process->track, (struct act){.kind = ACT_WINDOW, .window_step = step});
+        track_append(process->track, ACT_WINDOW)->window_step = step;
     else
         window_step_destroy(step);
 }

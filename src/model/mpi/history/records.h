@@ -178,18 +178,22 @@ static inline void track_wake(struct track *track, enum order order)
     }
 }
 
-/* A slice is best ended at a collective. What follows it would lie idle until all ranks have come, and in a
+/* Returns the new act, for the caller to fill in: a copy of one that was just written would stall.
+ *
+ * A slice is best ended at a collective. What follows it would lie idle until all ranks have come, and in a
  * large job have left the processor's caches by then. */
-static inline void track_append(struct track *track, struct act act)
+static inline struct act *track_append(struct track *track, enum act_kind kind)
 {
     enum {
         LEAST_ACTS_PER_SLICE = 16,
         MOST_ACTS_PER_SLICE = 48,
         ACTS_IN_ALL_SLICES = 1024
     };
-    arrput(track->acts, act);
+    struct act *act = arraddnptr(track->acts, 1);
+    *act = (struct act){.kind = (uint8_t)kind};
     size_t acts = ++track->acts_since_feed;
-    size_t enough = act.kind == ACT_DEPART ? LEAST_ACTS_PER_SLICE : MOST_ACTS_PER_SLICE;
+    size_t enough = kind == ACT_DEPART ? LEAST_ACTS_PER_SLICE : MOST_ACTS_PER_SLICE;
     if (acts >= enough && acts * (size_t)track->job->job->size >= ACTS_IN_ALL_SLICES)
         track->actor.process->is_sated = true;
+    return act;
 }
