@@ -60,6 +60,15 @@ static char **split_paths(const char *const *lists)
     return paths;
 }
 
+static const char *launcher_before(char *const *command, ptrdiff_t place)
+{
+    for (ptrdiff_t i = 0; i < place; i++) {
+        if (is_launcher(command[i]))
+            return command[i];
+    }
+    return NULL;
+}
+
 static int build_program(struct luna_start *start, struct run_request *request,
                          const struct luna_program *program)
 {
@@ -70,7 +79,7 @@ static int build_program(struct luna_start *start, struct run_request *request,
                                        .folders = folders,
                                        .sources = sources,
                                        .family = request->family,
-                                       .launcher = start->place > 0 ? request->command[0] : NULL,
+                                       .launcher = launcher_before(request->command, start->place),
                                        .uses_color = request->uses_color};
     char *executable = NULL;
     int status = luna_build(&order, &executable);

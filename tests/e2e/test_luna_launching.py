@@ -57,7 +57,7 @@ def test_several_ranks(parlens: Parlens, mpi: Mpi, ranks: int) -> None:
 
 
 def test_own_launcher(parlens: Parlens, mpi: Mpi) -> None:
-    assert_right(parlens.run("--", *mpi.launcher(3), *COMMAND), 3)
+    assert_right(parlens.run("--", *mpi.launcher(3), "env", "A=1", *COMMAND), 3)
 
 
 def test_two_hosts(parlens: Parlens, cluster: Cluster, mpi: Mpi) -> None:

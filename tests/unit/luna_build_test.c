@@ -113,6 +113,10 @@ static void the_program_is_found_behind_a_launcher(void **state)
         {"srun -n4 --mpi=pmix -J job.fa p.fa", 5},
         {"srun --input genome.fa align", 3},
         {"mpiexec -n 2", 3},
+        {"env A=b.fa mpiexec -n 2 nice -n 5 numactl -l p.fa", 10},
+        {"env A=1 cat genome.fa", 2},
+        {"time ./missing genome.fa", 1},
+        {"env", 1},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         char **words = text_split(CASES[i].line, " ");

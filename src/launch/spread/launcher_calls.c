@@ -20,6 +20,7 @@ static const char APP_FILE_OPTIONS[] = "app configfile";
 static const char FILE_OPTIONS[] =
     "launcher-exec bootstrap-exec launch-agent prolog epilog task-prolog task-epilog "
     "f hostfile machinefile i input o output e error stdin J job-name";
+static const char WRAPPERS[] = "env nice time timeout stdbuf numactl taskset valgrind";
 static const char SHELLS[] = "sh bash dash ksh zsh csh tcsh source .";
 
 /* Any other option is taken to have one value, unless a dash follows it. */
@@ -187,20 +188,23 @@ static ptrdiff_t count_words(char *const *command)
     return count;
 }
 
+static bool names_luna_file(const char *word)
+{
+    return text_equal(strrchr(word, '.'), ".fa");
+}
+
 /* The table of flags is not complete, so what was taken for an option's value may be the program. */
 static bool is_program_after_flag(char *const *words, ptrdiff_t taken)
 {
     if (taken != 2 || is_one_of(words[0] + strspn(words[0], "-"), FILE_OPTIONS))
         return false;
-    return text_equal(strrchr(words[1], '.'), ".fa") ||
+    return names_luna_file(words[1]) ||
            (strchr(words[1], '/') && program_kind_of(words[1]) != PROGRAM_OTHER &&
             access(words[1], X_OK) == 0);
 }
 
-ptrdiff_t launched_program_place(char *const *command)
+static ptrdiff_t place_after_launcher(char *const *command)
 {
-    if (!is_launcher(command[0]))
-        return 0;
     ptrdiff_t count = count_words(command);
     struct launcher_option *options = NULL;
     ptrdiff_t place = 1;
@@ -210,6 +214,34 @@ ptrdiff_t launched_program_place(char *const *command)
     }
     free_options(options);
     return place < count ? place : count;
+}
+
+/* As opposed to a wrapper's options, their values and its settings. */
+static bool may_be_wrapped(const char *word)
+{
+    if (word[0] == '-' || strchr(word, '='))
+        return false;
+    char *path = program_find(word);
+    bool is_program = path || strchr(word, '/') || names_luna_file(word);
+    free(path);
+    return is_program;
+}
+
+ptrdiff_t launched_program_place(char *const *command)
+{
+    ptrdiff_t place = 0;
+    while (command[place]) {
+        if (is_launcher(command[place])) {
+            place += place_after_launcher(command + place);
+        } else if (is_one_of(path_leaf(command[place]), WRAPPERS)) {
+            do
+                place++;
+            while (command[place] && !may_be_wrapped(command[place]));
+        } else {
+            break;
+        }
+    }
+    return place;
 }
 
 struct launcher_call *launcher_calls_of(char *const *command)

@@ -19,8 +19,8 @@ struct launcher_call {
 struct launcher_call *launcher_calls_of(char *const *command);
 void launcher_calls_free(struct launcher_call *calls);
 
-/* The place of the first word after a launcher and its options, which may be the final NULL. It is 0 in a
- * command that does not start with a launcher. */
+/* The place of the first word after any launcher, wrappers such as env, and their options. It may be the
+ * final NULL. */
 ptrdiff_t launched_program_place(char *const *command);
 
 /* Whether `name` is among `names`, which are separated by single spaces. */
