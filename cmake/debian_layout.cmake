@@ -11,3 +11,7 @@ file(RENAME "${share}/doc/parlens/LICENSE" "${share}/doc/parlens/copyright")
 execute_process(COMMAND gzip --best --no-name "${share}/man/man1/parlens.1" COMMAND_ERROR_IS_FATAL ANY)
 # Loading it would only put /usr/bin ahead of the user's MPI.
 file(REMOVE_RECURSE "${share}/modulefiles")
+
+# The dataflow runtime loads a transport only under that MPI's launcher, so the package depends on neither MPI.
+# dpkg-shlibdeps reads this, and CPack then removes the folder.
+file(WRITE "${CPACK_TEMPORARY_DIRECTORY}/debian/shlibs.local" "libmpi 40\nlibmpich 12\n")

@@ -8,7 +8,7 @@ install(FILES share/completions/parlens.zsh DESTINATION share/zsh/site-functions
 install(FILES share/completions/parlens.fish DESTINATION share/fish/vendor_completions.d)
 
 install(FILES LICENSE DESTINATION share/doc/parlens)
-install(DIRECTORY examples DESTINATION share/doc/parlens FILES_MATCHING PATTERN "*.c")
+install(DIRECTORY examples DESTINATION share/doc/parlens FILES_MATCHING REGEX "\\.(c|cpp|h|fa)$")
 
 configure_file(packaging/modulefile.in share/modulefiles/parlens/${PROJECT_VERSION} @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/share/modulefiles/parlens/${PROJECT_VERSION} DESTINATION share/modulefiles/parlens)

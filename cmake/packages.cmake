@@ -19,6 +19,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The probes use the MPI of the program, and reading a report needs none.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich")
+# LuNA programs are compiled when they are first run.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++ | c++-compiler")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake)
 
 include(CPack)

@@ -112,6 +112,7 @@ def test_deb_depends_on_its_libraries_and_only_recommends_mpi(packages: Path, sh
     for library in ("libc6", "libdw1", "libjansson4", "libunwind8", "libxml2", "libzstd1"):
         assert library in depends
     assert "mpi" not in depends
+    assert "./debian" not in shell.output("dpkg-deb", "--contents", deb)
     assert shell.output("dpkg-deb", "--field", deb, "Recommends").strip() == "openmpi-bin | mpich"
 
 
