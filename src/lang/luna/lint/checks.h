@@ -56,5 +56,3 @@ void lint_locate_access(const struct lint *lint, struct finding *finding, const 
 char *lint_place_text(struct luna_position position);
 /* The fragment by the name of its df, as in x[3][n]: */
 char *lint_key_text(const struct lint *lint, struct key key);
-/* Shortened if it is long: */
-char *lint_expression_text(const struct luna_expression *expression);

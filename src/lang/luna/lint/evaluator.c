@@ -7,6 +7,10 @@
 #include "lang/luna/syntax/tree.h"
 
 enum {
+    MOST_NODES_SHOWN = 40
+};
+
+enum {
     STEP_INSTANCE = LUNA_REMAINDER + 1,
     STEP_INDEX,
     STEP_DYNAMIC /* plus an operator: its operands may be reals */
@@ -153,6 +157,11 @@ struct range evaluate(struct evaluator *evaluator, const struct luna_expression 
 
 // NOLINTEND(misc-no-recursion)
 
+char *short_text(const struct luna_expression *expression)
+{
+    return expression->size > MOST_NODES_SHOWN ? text_copy("...") : luna_expression_text(expression);
+}
+
 static char *bound_text(const struct evaluator *evaluator, struct bound bound)
 {
     if (bound.base == BASE_NONE)
@@ -160,8 +169,7 @@ static char *bound_text(const struct evaluator *evaluator, struct bound bound)
     if (bound.base == BASE_ZERO)
         return text_format("%" PRId32, bound.offset);
     const struct unknown *unknown = &evaluator->unknowns[bound.base - BASE_FIRST_UNKNOWN];
-    char *text =
-        unknown->symbol ? text_copy(unknown->symbol->name) : luna_expression_text(unknown->expression);
+    char *text = unknown->symbol ? text_copy(unknown->symbol->name) : short_text(unknown->expression);
     if (bound.offset)
         text_append(&text, " %c %lld", bound.offset < 0 ? '-' : '+', llabs(bound.offset));
     return text;

@@ -41,3 +41,6 @@ struct range evaluator_fragment(struct evaluator *evaluator, const struct luna_e
 
 /* "7", "n - 1", "0..n", "1.." or "*". The caller frees it. */
 char *evaluator_text(const struct evaluator *evaluator, struct range range);
+
+/* The source text, or "..." if it is very long. The caller frees it. */
+char *short_text(const struct luna_expression *expression);

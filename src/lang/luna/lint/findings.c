@@ -3,13 +3,11 @@
 #include "base/text.h"
 #include "lang/luna/lint/checks.h"
 #include "lang/luna/syntax/front_end.h"
-#include "lang/luna/syntax/tree.h"
 
 enum {
     MOST_FINDINGS_OF_A_KIND = 200,
     MOST_CALLERS = 32,
-    LONGEST_LINE = 1000,
-    MOST_NODES_SHOWN = 40
+    LONGEST_LINE = 1000
 };
 
 bool lint_has_room(struct lint *lint, enum finding_id id)
@@ -128,9 +126,4 @@ char *lint_key_text(const struct lint *lint, struct key key)
     const struct unfolding *unfolding = lint->unfolding;
     return key_text(unfolding, unfolding->instances[key.instance].symbol->name, key_indices(unfolding, key),
                     key.index_count);
-}
-
-char *lint_expression_text(const struct luna_expression *expression)
-{
-    return expression->size > MOST_NODES_SHOWN ? text_copy("...") : luna_expression_text(expression);
 }

@@ -47,6 +47,7 @@ struct walk {
     struct binding *bindings; /* by symbol id */
     struct binding *hidden;   /* a stack of those that inner ones have replaced */
     unsigned *visits;         /* by body id */
+    bool *is_followed;        /* by statement id */
     size_t *weights;          /* by statement id */
     struct sub_state *subs;
     const struct luna_sub **roots;
@@ -161,18 +162,16 @@ static bool can_visit(const struct walk *walk, const struct luna_body *body, int
     return walk->work <= MOST_WORK && walk->visits[body->id] + times <= walk->most_visits;
 }
 
-static void record_use(struct walk *walk, struct access **accesses, const struct luna_use *use)
-{
-    struct access access = {use, key_of(walk, use->ref), walk->scope};
-    arrput(*accesses, access);
-}
-
 static void record(struct walk *walk, const struct luna_statement *statement, enum luna_role role)
 {
-    struct access **accesses = role == LUNA_ROLE_INPUT ? &walk->result->reads : &walk->result->writes;
     FOR_EACH (use, walk->uses->of_statement[statement->id]) {
-        if (use->role == role)
-            record_use(walk, accesses, use);
+        if (use->role != role)
+            continue;
+        struct access access = {use, key_of(walk, use->ref), walk->scope};
+        if (luna_use_effect(walk->uses, use, LUNA_READS))
+            arrput(walk->result->reads, access);
+        if (luna_use_effect(walk->uses, use, LUNA_WRITES))
+            arrput(walk->result->writes, access);
     }
 }
 
@@ -302,7 +301,8 @@ static void queue_root(struct walk *walk, const struct luna_sub *sub, enum entry
 static bool can_follow(const struct walk *walk, const struct luna_statement *call)
 {
     const struct luna_sub *callee = call->callee;
-    if (!can_visit(walk, callee->body, 1) || walk->result->scopes[walk->scope].depth >= MOST_DEPTH)
+    bool has_turn = walk->is_followed[call->id] ? can_visit(walk, callee->body, 1) : walk->work <= MOST_WORK;
+    if (!has_turn || walk->result->scopes[walk->scope].depth >= MOST_DEPTH)
         return false;
     FOR_EACH (use, walk->uses->of_statement[call->id]) {
         size_t length = walk->bindings[use->ref->symbol->id].key.index_count + arrlenu(use->ref->operands);
@@ -351,6 +351,7 @@ static void unfold_call(struct walk *walk, const struct luna_statement *call)
     if (call->callee->kind != LUNA_SUB_STRUCTURED)
         return;
     if (can_follow(walk, call)) {
+        walk->is_followed[call->id] = true;
         follow(walk, call);
         return;
     }
@@ -448,6 +449,7 @@ struct unfolding *unfolding_create(const struct luna_uses *uses)
                         .uses = uses,
                         .bindings = allocate(arrlenu(program->symbols), sizeof *walk.bindings),
                         .visits = allocate(arrlenu(program->bodies), sizeof *walk.visits),
+                        .is_followed = allocate(arrlenu(program->statements), sizeof(bool)),
                         .weights = allocate(arrlenu(program->statements), sizeof *walk.weights),
                         .subs = allocate(arrlenu(program->subs), sizeof *walk.subs)};
     result->evaluator = (struct evaluator){.look_up = look_up, .context = &walk};
@@ -470,6 +472,7 @@ struct unfolding *unfolding_create(const struct luna_uses *uses)
     arrfree(walk.hidden);
     free(walk.subs);
     free(walk.weights);
+    free(walk.is_followed);
     free(walk.visits);
     free(walk.bindings);
     return result;

@@ -46,8 +46,9 @@ struct unfolding {
     struct scope *scopes; /* the first is a placeholder */
     struct instance *instances;
     struct range *indices;
+    /* These include the names that are passed to calls which are not followed. */
     struct access *reads;
-    struct access *writes; /* sorted; also each name that is passed to a call that is not followed */
+    struct access *writes; /* sorted */
     bool *is_certain;      /* by statement id: every run reaches it, unless it fails elsewhere */
 };
 

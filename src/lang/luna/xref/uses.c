@@ -43,7 +43,7 @@ static bool role_has(enum luna_role role, enum luna_effect effect)
     case LUNA_DELETES:
         return role == LUNA_ROLE_DELETED;
     default:
-        return role == LUNA_ROLE_WITHHELD || role == LUNA_ROLE_LOOP_RESULT;
+        return role == LUNA_ROLE_WITHHELD || role == LUNA_ROLE_UNWANTED || role == LUNA_ROLE_LOOP_RESULT;
     }
 }
 
@@ -101,7 +101,10 @@ static void add_arguments(struct collection *collection, const struct luna_state
 
 static enum luna_role role_in(const struct luna_rule *rule)
 {
+    int32_t count = 0;
     switch (rule->kind) {
+    case LUNA_RULE_REQ_COUNT:
+        return luna_fold_int(rule->value, &count) && count == 0 ? LUNA_ROLE_UNWANTED : LUNA_ROLE_TUNED;
     case LUNA_RULE_REQUEST:
     case LUNA_RULE_WAIT:
         return LUNA_ROLE_INPUT;

@@ -12,6 +12,7 @@ enum luna_role {
     LUNA_ROLE_DELETED,
     LUNA_ROLE_PASSED,   /* to a name parameter of a structured sub */
     LUNA_ROLE_WITHHELD, /* by `drop` or `afterpush` */
+    LUNA_ROLE_UNWANTED, /* by a req_count of 0 */
     LUNA_ROLE_TUNED,    /* by any other recommendation */
 };
 

@@ -4,6 +4,11 @@
 #include "lang/luna/lint/checks.h"
 #include "lang/luna/syntax/tree.h"
 
+/* In a chain of ?:, each condition holds all those before it. */
+enum {
+    LARGEST_CHOICE = 50
+};
+
 struct survey {
     struct lint *lint;
     struct evaluator evaluator;
@@ -83,7 +88,7 @@ static void report_constant(struct survey *survey, const struct luna_expression 
 {
     if (!lint_has_room(survey->lint, FINDING_CONSTANT_CONDITION))
         return;
-    char *text = lint_expression_text(condition);
+    char *text = short_text(condition);
     struct finding *finding =
         lint_report(survey->lint, FINDING_CONSTANT_CONDITION, false, "the condition `%s` is always %s%s",
                     text, truth == ALWAYS_TRUE ? "true" : "false", consequence);
@@ -102,7 +107,7 @@ static void report_constant(struct survey *survey, const struct luna_expression 
 
 static bool check_choice(const struct luna_expression *expression, void *context)
 {
-    if (expression->kind != LUNA_CONDITIONAL)
+    if (expression->kind != LUNA_CONDITIONAL || expression->operands[0]->size > LARGEST_CHOICE)
         return true;
     enum truth truth = truth_of(context, expression->operands[0]);
     if (truth != UNDECIDED)
@@ -136,7 +141,7 @@ static void report_endless(struct survey *survey, const struct luna_statement *l
     lint->is_endless[loop->id] = true;
     /* A counter wraps around in the end, so only a condition without it is a proof. */
     bool is_certain = ignores_counter && lint->unfolding->is_certain[loop->body->statements[0]->id];
-    char *text = lint_expression_text(loop->condition);
+    char *text = short_text(loop->condition);
     struct finding *finding =
         ignores_counter
             ? lint_report(lint, FINDING_RUNAWAY, is_certain,

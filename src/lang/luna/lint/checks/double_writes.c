@@ -140,7 +140,8 @@ static void compare_with_sweeps(struct search *search, const struct access *star
     for (const struct access *block = start; block < end && search->steps < MOST_STEPS; block++) {
         if (key_is_exact(search->unfolding, block->key) || !fills_its_ranges(search, block))
             continue;
-        for (const struct access *point = start; point < end && search->steps++ < MOST_STEPS; point++) {
+        for (const struct access *point = start; point < end && search->steps < MOST_STEPS; point++) {
+            search->steps += block->key.index_count;
             if (scope_of(search, point)->guard == scope_of(search, block)->guard &&
                 lies_within(search->unfolding, point->key, block->key))
                 consider(search, point, block, point->key);
@@ -216,24 +217,24 @@ static void report(struct search *search, const struct clash *clash, struct part
     free(fragment);
 }
 
-static void report_all(struct search *search)
+struct reported {
+    struct parting key;
+};
+
+static void report_all(struct search *search, bool are_certain, struct reported **reported)
 {
-    struct {
-        struct parting key;
-    } *reported = NULL;
     for (ptrdiff_t id = 0; id < arrlen(search->lint->program->symbols); id++) {
         const struct clash *clash = &search->clashes[id];
-        if (!clash->first)
+        if (!clash->first || clash->is_certain != are_certain)
             continue;
         search->lint->is_explained[id] = true;
         /* A faulty sub is one cause, whatever names it is given. */
         struct parting parting = parting_of(search->unfolding, clash);
-        if (hmgeti(reported, parting) >= 0 || !lint_has_room(search->lint, FINDING_DOUBLE_ASSIGNMENT))
+        if (hmgeti(*reported, parting) >= 0 || !lint_has_room(search->lint, FINDING_DOUBLE_ASSIGNMENT))
             continue;
-        hmputs(reported, ((typeof(*reported)){parting}));
+        hmputs(*reported, ((struct reported){parting}));
         report(search, clash, parting);
     }
-    hmfree(reported);
 }
 
 void check_double_writes(struct lint *lint)
@@ -251,6 +252,9 @@ void check_double_writes(struct lint *lint)
         compare_with_sweeps(&search, start, end);
         start = end;
     }
-    report_all(&search);
+    struct reported *reported = NULL;
+    report_all(&search, true, &reported);
+    report_all(&search, false, &reported);
+    hmfree(reported);
     free(search.clashes);
 }

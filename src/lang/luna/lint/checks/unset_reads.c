@@ -55,18 +55,20 @@ static bool is_sample(const struct unfolding *unfolding, const struct access *wr
     return unfolding->scopes[write->scope].sample > unfolding->instances[write->key.instance].scope;
 }
 
-static luna_shapes shapes_of(const struct search *search, const struct access *write)
+static luna_shapes shapes_of(const struct search *search, const struct access *access,
+                             enum luna_effect effect)
 {
-    const struct luna_symbol *parameter = write->use->parameter;
+    const struct luna_symbol *parameter = access->use->parameter;
     luna_shapes rest =
-        parameter ? search->lint->uses->of_symbol[parameter->id].effects[LUNA_WRITES] : luna_shape_of(0);
-    return luna_shapes_after(write->key.index_count, rest);
+        parameter ? search->lint->uses->of_symbol[parameter->id].effects[effect] : luna_shape_of(0);
+    return luna_shapes_after(access->key.index_count, rest);
 }
 
 static bool may_satisfy(const struct search *search, const struct access *write, struct key key)
 {
     const struct unfolding *unfolding = search->unfolding;
-    if (!(shapes_of(search, write) & luna_shape_of(key.index_count)) || is_sample(unfolding, write))
+    if (!(shapes_of(search, write, LUNA_WRITES) & luna_shape_of(key.index_count)) ||
+        is_sample(unfolding, write))
         return false;
     for (uint32_t i = 0; i < write->key.index_count && i < key.index_count; i++) {
         if (ranges_are_apart(key_indices(unfolding, write->key)[i], key_indices(unfolding, key)[i]))
@@ -82,8 +84,10 @@ static bool is_unset(struct search *search, const struct access *read)
     if (instance->symbol->kind != LUNA_SYMBOL_DF)
         return false;
     if (!(search->lint->uses->of_symbol[instance->symbol->id].effects[LUNA_WRITES] &
-          luna_shape_of(read->key.index_count)))
+          shapes_of(search, read, LUNA_READS)))
         return true;
+    if (read->use->parameter)
+        return false;
     /* A condition that lint cannot decide may be there to keep the index in range. */
     if (unfolding->scopes[read->scope].guard != unfolding->scopes[instance->scope].guard)
         return false;
@@ -93,10 +97,16 @@ static bool is_unset(struct search *search, const struct access *read)
         return false;
     struct writes writes = writes_of(unfolding, read->key.instance);
     for (const struct access *write = writes.start; write != writes.end; write++) {
-        if (search->steps++ > MOST_STEPS || may_satisfy(search, write, read->key))
+        search->steps += 1 + read->key.index_count;
+        if (search->steps > MOST_STEPS || may_satisfy(search, write, read->key))
             return false;
     }
     return true;
+}
+
+static bool is_certain(const struct unfolding *unfolding, const struct access *read)
+{
+    return !read->use->parameter && scope_is_certain(unfolding, read->scope);
 }
 
 static void add_reader(const struct unfolding *unfolding, struct unset *unset, const struct access *read)
@@ -106,7 +116,7 @@ static void add_reader(const struct unfolding *unfolding, struct unset *unset, c
         place++;
     if (place == unset->count && place < MOST_READERS)
         unset->readers[unset->count++] = read;
-    if (!scope_is_certain(unfolding, read->scope) || scope_is_certain(unfolding, unset->readers[0]->scope))
+    if (!is_certain(unfolding, read) || is_certain(unfolding, unset->readers[0]))
         return;
     if (place < MOST_READERS)
         unset->readers[place] = unset->readers[0];
@@ -144,7 +154,8 @@ static size_t note_writers(const struct search *search, struct finding *finding,
     const struct luna_use *shown[MOST_WRITERS];
     size_t count = 0;
     for (const struct access *write = writes.start; write != writes.end; write++) {
-        bool is_new = (shapes_of(search, write) & shapes) && !is_sample(search->unfolding, write);
+        bool is_new =
+            (shapes_of(search, write, LUNA_WRITES) & shapes) && !is_sample(search->unfolding, write);
         for (size_t i = 0; i < count; i++)
             is_new &= shown[i] != write->use;
         if (!is_new)
@@ -222,11 +233,12 @@ static void explain_unreached(const struct lint *lint, struct finding *finding, 
     lint_advise(finding, "check the conditions and the loop bounds around the writer.");
 }
 
-static void explain(const struct search *search, struct finding *finding, struct key key)
+static void explain(const struct search *search, struct finding *finding, const struct access *read)
 {
+    struct key key = read->key;
     const struct luna_symbol *df = search->unfolding->instances[key.instance].symbol;
     luna_shapes written = search->lint->uses->of_symbol[df->id].effects[LUNA_WRITES];
-    luna_shapes wanted = luna_shape_of(key.index_count);
+    luna_shapes wanted = shapes_of(search, read, LUNA_READS);
     if (!written) {
         explain_unwritten(search->lint, finding, df);
     } else if (note_writers(search, finding, key, wanted) > 0) {
@@ -244,14 +256,14 @@ static void report(const struct search *search, const struct unset *unset)
 {
     struct lint *lint = search->lint;
     const struct access *read = unset->readers[0];
-    bool is_certain = scope_is_certain(search->unfolding, read->scope);
+    bool is_proven = is_certain(search->unfolding, read);
     char *fragment = lint_key_text(lint, read->key);
     struct finding *finding =
-        lint_report(lint, FINDING_UNSET_FRAGMENT, is_certain, "%s is read, but never written", fragment);
+        lint_report(lint, FINDING_UNSET_FRAGMENT, is_proven, "%s is read, but never written", fragment);
     for (size_t i = 0; i < unset->count; i++)
         lint_locate_access(lint, finding, unset->readers[i], i == 0 ? NULL : "waits in vain too");
-    explain(search, finding, read->key);
-    if (!is_certain)
+    explain(search, finding, read);
+    if (!is_proven)
         sentences_add(&finding->notes, "The text does not prove that a run gets here.");
     free(fragment);
 }

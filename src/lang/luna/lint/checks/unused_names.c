@@ -4,7 +4,6 @@
 #include "lang/luna/lint/call_graph.h"
 #include "lang/luna/lint/checks.h"
 #include "lang/luna/lint/hidden_words.h"
-#include "lang/luna/syntax/tree.h"
 
 enum {
     MOST_WRITERS = 6,
@@ -127,19 +126,6 @@ static void report_idle(struct lint *lint, const struct luna_symbol *df)
     lint_advise(finding, "correct the name, or remove it.");
 }
 
-static bool has_zero_count(const struct lint *lint, const struct luna_symbol *df)
-{
-    FOR_EACH (use, lint->uses->of_symbol[df->id].uses) {
-        FOR_EACH (rule, (*use)->role == LUNA_ROLE_TUNED ? (*use)->statement->rules : NULL) {
-            int32_t count = 0;
-            if ((*rule)->kind == LUNA_RULE_REQ_COUNT && (*rule)->ref->expanded == (*use)->ref &&
-                luna_fold_int((*rule)->value, &count) && count == 0)
-                return true;
-        }
-    }
-    return false;
-}
-
 static void check_symbol(struct survey *survey, const struct luna_symbol *symbol)
 {
     struct lint *lint = survey->lint;
@@ -153,7 +139,7 @@ static void check_symbol(struct survey *survey, const struct luna_symbol *symbol
         report_unmentioned(lint, symbol);
     else if (!effects[LUNA_WRITES])
         report_idle(lint, symbol);
-    else if (!has_zero_count(lint, symbol))
+    else
         report_unread(lint, symbol);
 }
 
