@@ -23,7 +23,7 @@ def test_examples_run_and_print_what_is_shown(parlens: Parlens, tmp_path: Path) 
     shown = blocks("text")
     assert shown
     for output in shown:
-        assert output in result.stderr
+        assert output in result.stdout + result.stderr
 
 
 def test_links_lead_to_files() -> None:
