@@ -475,7 +475,7 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
                 "A loop or a recursion went on making fragments, and the runtime stopped the run at the\n"
                 "limit. It may be endless, or only large. The finding names the loop or the call that\n"
                 "had got furthest, and what holds the memory. `parlens lint` finds some cases before\n"
-                "the start.\n",
+                "the start, and calls them errors if they are certain to be endless.\n",
             .example = "while n > 0, i = 0..out last   /* n never changes */\n"
                        "    step(u[i+1], u[i]);\n",
             .remedy = "Make the condition or the recursion end. If the work is real, free values with\n"
@@ -519,9 +519,10 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .identity = KNOWN_BY_FIRST_LINE,
             .severity = SEVERITY_WARNING,
             .summary = "a sub, an import or a df of a LuNA program is never used",
-            .meaning =
-                "Nothing calls the sub or the import, or no statement names the df. It may be left over, or\n"
-                "another name may have been typed in its place. `parlens lint` reports this.\n",
+            .meaning = "Nothing calls the sub or the import, or no statement uses the df, the name parameter "
+                       "or the\n"
+                       "let name. It may be left over, or another name may have been typed in its place.\n"
+                       "`parlens lint` reports this.\n",
             .example = "df left, right;   /* nothing names right */\n",
             .remedy = "Use it, or remove it.\n",
             .limits =
@@ -552,7 +553,8 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .summary = "a condition of a LuNA program always has the same value",
             .meaning =
                 "The condition of an if, a while or a ?: is always true or always false, so a test is\n"
-                "needless or a statement is never reached. `parlens lint` reports this.\n",
+                "needless or a statement is never reached. Or a for ends below its start. `parlens lint`\n"
+                "reports this.\n",
             .example = "for i = 1..n\n"
                        "    if i < i put(x[i], 0);\n",
             .remedy = "Correct the condition, or remove it.\n",
