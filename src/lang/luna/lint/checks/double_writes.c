@@ -71,7 +71,8 @@ static bool happen_together(struct search *search, const struct access *one, con
     /* A sweep repeats its samples, and a condition may hold only where two samples are one iteration. */
     if (have_one_path(search, one, other))
         return have_one_guard && !is_swept(search, one) && !is_swept(search, other);
-    return have_one_guard || is_implied(search, one, other) || is_implied(search, other, one);
+    bool is_outer = scope_of(search, one)->guard < scope_of(search, other)->guard;
+    return have_one_guard || is_implied(search, is_outer ? one : other, is_outer ? other : one);
 }
 
 static void consider(struct search *search, const struct access *one, const struct access *other,
