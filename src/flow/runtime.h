@@ -24,8 +24,9 @@ enum {
 
 struct ready_queue {
     struct lock lock;
-    struct fragments fragments;
     _Atomic size_t count;
+    struct fragments readers; /* these go first */
+    struct fragments sources; /* without inputs */
 };
 
 /* Of the values that one output of a kind wrote. */

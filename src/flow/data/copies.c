@@ -49,7 +49,7 @@ static struct copy *open_copy(struct worker *worker, const struct key *key)
     struct copies *copies = worker->runtime->copies;
     uint64_t hash = key_hash(key);
     lock_take(&copies->lock);
-    struct copy *copy = (struct copy *)*key_table_find(&copies->table, key, hash);
+    struct copy *copy = key_table_find(&copies->table, key, hash);
     if (copy)
         return copy;
     copy = flow_allocate(sizeof *copy + key_size(key));
@@ -107,7 +107,7 @@ bool copies_get(struct copies *copies, const struct key *key, struct parlens_flo
                 struct stamp *stamp)
 {
     lock_take(&copies->lock);
-    const struct copy *copy = (struct copy *)*key_table_find(&copies->table, key, key_hash(key));
+    const struct copy *copy = key_table_find(&copies->table, key, key_hash(key));
     bool is_here = copy && copy->value.type != PARLENS_FLOW_UNSET;
     if (is_here) {
         *value = value_share(copy->value);

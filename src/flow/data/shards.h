@@ -46,7 +46,7 @@ static inline struct slot slot_open(struct worker *worker, const struct key *key
     uint64_t hash = key_hash(key);
     struct shard *shard = &worker->runtime->store->shards[hash >> (sizeof hash * CHAR_BIT - SHARD_BITS)];
     lock_take(&shard->lock);
-    struct datum *datum = (struct datum *)*key_table_find(&shard->table, key, hash);
+    struct datum *datum = key_table_find(&shard->table, key, hash);
     return (struct slot){worker, shard, key, hash, datum};
 }
 

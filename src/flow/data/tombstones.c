@@ -115,8 +115,7 @@ static struct plot *next_plot(const struct grave *grave, struct plot *plot)
 {
     const struct key_table *table = &grave->section->table;
     const struct key *key = &grave->plot_key.key;
-    struct key_entry **link = plot ? &plot->entry.next : key_table_bucket(table, key, grave->hash);
-    return (struct plot *)*key_table_search(table, link, key);
+    return plot ? key_table_search(table, plot->entry.next, key) : key_table_find(table, key, grave->hash);
 }
 
 static uint64_t plot_word(const struct plot *plot, uint32_t index)

@@ -44,6 +44,6 @@ struct fragments leftovers_collect(struct runtime *runtime)
     store_visit(runtime->store, take_waiters, &collection);
     struct fragments all = fragments_join(collection.fragments, unfolding_take_all(runtime->unfolding));
     FOR_EACH_WORKER (worker, runtime)
-        all = fragments_join(all, worker->ready.fragments);
+        all = fragments_join(all, fragments_join(worker->ready.readers, worker->ready.sources));
     return all;
 }

@@ -154,3 +154,14 @@ static inline const struct input *fragment_arrival(const struct fragment *fragme
     const struct input *source = &fragment->inputs[fragment->inputs[input].source];
     return source->has_arrived ? source : NULL;
 }
+
+/* The logical time at which it runs, by the inputs that have arrived. */
+static inline uint32_t fragment_time(const struct fragment *fragment)
+{
+    uint32_t time = fragment->lineage.time;
+    for (size_t i = 0; i < fragment->input_count; i++) {
+        if (fragment->inputs[i].has_arrived && fragment->inputs[i].arrival.time > time)
+            time = fragment->inputs[i].arrival.time;
+    }
+    return time;
+}

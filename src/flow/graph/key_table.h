@@ -5,7 +5,9 @@
 #include "flow/graph/key.h"
 
 enum {
-    KEY_GROUP_BITS = 4
+    KEY_GROUP_BITS = 4,
+    ADDRESS_BITS = 48,
+    MARK_BITS = 16
 };
 
 /* The first member of each object. */
@@ -13,8 +15,14 @@ struct key_entry {
     struct key_entry *next;
 };
 
+/* The marks tell of most absent keys that they are so, without a look at any object. */
+struct key_bucket {
+    uint64_t first : ADDRESS_BITS;
+    uint64_t marks : MARK_BITS;
+};
+
 struct key_table {
-    struct key_entry **buckets;
+    struct key_bucket *buckets;
     size_t mask;
     size_t count;
     size_t key_offset; /* in each object */
@@ -40,44 +48,61 @@ static inline const struct key *key_of_entry(const struct key_table *table, cons
     return (const struct key *)((const char *)entry + table->key_offset);
 }
 
-static inline struct key_entry **key_table_bucket(const struct key_table *table, const struct key *key,
+static inline struct key_bucket *key_table_bucket(const struct key_table *table, const struct key *key,
                                                   uint64_t hash)
 {
     uint32_t place_in_group = (uint32_t)key_last_index(key) & ((1U << KEY_GROUP_BITS) - 1);
     return &table->buckets[(hash + place_in_group) & table->mask];
 }
 
-/* The first link from `link` on that points to an object with the key, or else the one that ends the chain.
- */
-static inline struct key_entry **key_table_search(const struct key_table *table, struct key_entry **link,
-                                                  const struct key *key)
+static inline struct key_entry *bucket_first(const struct key_bucket *bucket)
 {
-    while (*link && !keys_equal(key_of_entry(table, *link), key))
-        link = &(*link)->next;
-    return link;
+    return (struct key_entry *)(uintptr_t)bucket->first; // NOLINT(performance-no-int-to-ptr): it is packed
 }
 
-static inline struct key_entry **key_table_find(const struct key_table *table, const struct key *key,
-                                                uint64_t hash)
+static inline unsigned mark_of(uint64_t hash)
 {
-    return key_table_search(table, key_table_bucket(table, key, hash), key);
+    return 1U << (hash >> ADDRESS_BITS) % MARK_BITS;
 }
 
-/* All links are stale afterwards. */
+static inline void bucket_add(struct key_bucket *bucket, struct key_entry *entry, uint64_t hash)
+{
+    entry->next = bucket_first(bucket);
+    *bucket = (struct key_bucket){(uintptr_t)entry, bucket->marks | mark_of(hash)};
+}
+
+/* The first object with the key in the chain from `entry` on, or NULL. */
+static inline void *key_table_search(const struct key_table *table, struct key_entry *entry,
+                                     const struct key *key)
+{
+    while (entry && !keys_equal(key_of_entry(table, entry), key))
+        entry = entry->next;
+    return entry;
+}
+
+static inline void *key_table_find(const struct key_table *table, const struct key *key, uint64_t hash)
+{
+    const struct key_bucket *bucket = key_table_bucket(table, key, hash);
+    return bucket->marks & mark_of(hash) ? key_table_search(table, bucket_first(bucket), key) : NULL;
+}
+
 static inline void key_table_add(struct key_table *table, struct key_entry *entry, uint64_t hash)
 {
-    struct key_entry **bucket = key_table_bucket(table, key_of_entry(table, entry), hash);
-    entry->next = *bucket;
-    *bucket = entry;
+    bucket_add(key_table_bucket(table, key_of_entry(table, entry), hash), entry, hash);
     if (table->count++ > table->mask)
         key_table_grow(table);
 }
 
 static inline void key_table_remove(struct key_table *table, struct key_entry *entry, uint64_t hash)
 {
-    struct key_entry **link = key_table_bucket(table, key_of_entry(table, entry), hash);
-    while (*link != entry)
-        link = &(*link)->next;
-    *link = entry->next;
+    struct key_bucket *bucket = key_table_bucket(table, key_of_entry(table, entry), hash);
+    struct key_entry *before = bucket_first(bucket);
     table->count--;
+    if (before == entry) {
+        *bucket = (struct key_bucket){(uintptr_t)entry->next, entry->next ? bucket->marks : 0};
+        return;
+    }
+    while (before->next != entry)
+        before = before->next;
+    before->next = entry->next;
 }

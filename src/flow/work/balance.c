@@ -88,8 +88,9 @@ void balance_give(struct worker *courier)
     struct balance *balance = runtime->balance;
     while (arrlenu(balance->hungry) > 0 && !rest_has_idle_worker(runtime->rest) &&
            runtime_may_work(runtime)) {
+        struct parcel parcel = {.runtime = runtime};
         struct fragments gifts =
-            queues_extract(runtime, MOST_SEEN, is_for_parcel, &(struct parcel){.runtime = runtime});
+            queues_extract(runtime, &(struct queue_filter){MOST_SEEN, is_for_parcel, &parcel});
         if (!gifts.first)
             return;
         while (gifts.first) {

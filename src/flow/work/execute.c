@@ -31,11 +31,7 @@ void execute_prepare(struct parlens_flow_context *context, struct worker *worker
     context->is_foreseeing = false;
     context->is_described = false;
     fragment_trail(fragment, &context->trail);
-    for (const struct input *input = fragment->inputs; input < fragment->inputs + fragment->input_count;
-         input++) {
-        if (input->has_arrived && input->arrival.time > context->lineage.time)
-            context->lineage.time = input->arrival.time;
-    }
+    context->lineage.time = fragment_time(fragment);
 }
 
 static void tell_of_inputs(struct runtime *runtime, struct fragment *fragment)

@@ -1,62 +1,71 @@
 #include "flow/work/queues.h"
 
+#include "base/memory.h"
 #include "flow/work/rest.h"
 #include "flow/work/unfolding.h"
 
 enum {
-    MOST_STOLEN = 32
+    MOST_STOLEN = 32,
+    CHAIN_STEPS = 8
 };
 
-static void add_to_queue(struct runtime *runtime, struct ready_queue *queue, struct fragments front,
-                         struct fragments back)
+/* Ready fragments, by where they go. */
+struct sorted {
+    struct fragments first_readers;
+    struct fragments last_readers;
+    struct fragments sources;
+    struct fragments unfolders;
+};
+
+static void sort_one(const struct runtime *runtime, struct fragment *fragment, bool is_woken,
+                     struct sorted *sorted)
 {
-    if (!front.first && !back.first)
+    if (runtime->program->kinds[fragment->kind].role != PARLENS_FLOW_COMPUTE)
+        fragments_append(&sorted->unfolders, fragment);
+    else if (fragment->input_count == 0)
+        fragments_append(&sorted->sources, fragment);
+    else if (is_woken && fragment_time(fragment) % CHAIN_STEPS != 0)
+        fragments_append(&sorted->first_readers, fragment);
+    else
+        fragments_append(&sorted->last_readers, fragment);
+}
+
+static void add_sorted(struct runtime *runtime, struct ready_queue *queue, const struct sorted *sorted)
+{
+    if (sorted->unfolders.first)
+        unfolding_add(runtime, sorted->unfolders);
+    size_t count = sorted->first_readers.count + sorted->last_readers.count + sorted->sources.count;
+    if (count == 0)
         return;
     lock_take(&queue->lock);
-    queue->fragments = fragments_join(fragments_join(front, queue->fragments), back);
-    POKE(queue->count, queue->fragments.count);
+    queue->readers =
+        fragments_join(fragments_join(sorted->first_readers, queue->readers), sorted->last_readers);
+    queue->sources = fragments_join(queue->sources, sorted->sources);
+    BUMP(queue->count, count);
     lock_release(&queue->lock);
     rest_wake_one(runtime);
-}
-
-static bool unfolds(const struct runtime *runtime, const struct fragment *fragment)
-{
-    return runtime->program->kinds[fragment->kind].role != PARLENS_FLOW_COMPUTE;
-}
-
-/* Empties the list. */
-static struct fragments computations_of(const struct runtime *runtime, struct fragments *list,
-                                        struct fragments *others)
-{
-    struct fragments computations = {0};
-    struct fragment *fragment = NULL;
-    while ((fragment = fragments_take(list)))
-        fragments_append(unfolds(runtime, fragment) ? others : &computations, fragment);
-    return computations;
 }
 
 void queues_publish_slowly(struct worker *worker, bool keeps_next)
 {
     struct runtime *runtime = worker->runtime;
-    struct fragments unfolders = {0};
-    struct fragments woken = computations_of(runtime, &worker->woken, &unfolders);
-    struct fragments spawned = computations_of(runtime, &worker->spawned, &unfolders);
-    if (unfolders.first)
-        unfolding_add(runtime, unfolders);
+    struct sorted sorted;
+    clear_in_pieces(&sorted, sizeof sorted);
+    while (worker->woken.first)
+        sort_one(runtime, fragments_take(&worker->woken), true, &sorted);
+    while (worker->spawned.first)
+        sort_one(runtime, fragments_take(&worker->spawned), false, &sorted);
     if (keeps_next && !worker->next)
-        worker->next = fragments_take(&woken);
+        worker->next = fragments_take(&sorted.first_readers);
     bool is_courier = worker->index == runtime->worker_count;
-    add_to_queue(runtime, is_courier ? &runtime->workers[0].ready : &worker->ready, woken, spawned);
+    add_sorted(runtime, is_courier ? &runtime->workers[0].ready : &worker->ready, &sorted);
 }
 
 void queues_put(struct runtime *runtime, struct fragment *fragment)
 {
-    struct fragments list = {0};
-    fragments_append(&list, fragment);
-    if (unfolds(runtime, fragment))
-        unfolding_add(runtime, list);
-    else
-        add_to_queue(runtime, &runtime->workers[0].ready, list, (struct fragments){0});
+    struct sorted sorted = {0};
+    sort_one(runtime, fragment, true, &sorted);
+    add_sorted(runtime, &runtime->workers[0].ready, &sorted);
 }
 
 static struct fragments take_from(struct ready_queue *queue, size_t most)
@@ -65,10 +74,10 @@ static struct fragments take_from(struct ready_queue *queue, size_t most)
     if (PEEK(queue->count) == 0)
         return taken;
     lock_take(&queue->lock);
-    size_t half = (queue->fragments.count + 1) / 2;
+    size_t half = (PEEK(queue->count) + 1) / 2;
     while (taken.count < half && taken.count < most)
-        fragments_append(&taken, fragments_take(&queue->fragments));
-    POKE(queue->count, queue->fragments.count);
+        fragments_append(&taken, fragments_take(queue->readers.first ? &queue->readers : &queue->sources));
+    BUMP(queue->count, -taken.count);
     lock_release(&queue->lock);
     return taken;
 }
@@ -80,7 +89,8 @@ static struct fragment *steal(struct worker *thief)
         struct worker *victim = &runtime->workers[(thief->index + step) % runtime->worker_count];
         struct fragments loot = take_from(&victim->ready, MOST_STOLEN);
         struct fragment *first = fragments_take(&loot);
-        add_to_queue(runtime, &thief->ready, loot, (struct fragments){0});
+        thief->spawned = fragments_join(thief->spawned, loot);
+        queues_publish(thief, false);
         if (first)
             return first;
     }
@@ -103,21 +113,25 @@ bool queues_have_work(const struct runtime *runtime)
     return false;
 }
 
-struct fragments queues_extract(struct runtime *runtime, size_t most_seen,
-                                bool (*is_wanted)(void *context, const struct fragment *fragment),
-                                void *context)
+static void extract(struct fragments *list, const struct queue_filter *filter, struct fragments *wanted)
+{
+    struct fragments passed = {0};
+    for (size_t seen = 0; seen < filter->most_seen && list->first; seen++) {
+        struct fragment *fragment = fragments_take(list);
+        fragments_append(filter->is_wanted(filter->context, fragment) ? wanted : &passed, fragment);
+    }
+    *list = fragments_join(passed, *list);
+}
+
+struct fragments queues_extract(struct runtime *runtime, const struct queue_filter *filter)
 {
     struct fragments wanted = {0};
     for (unsigned i = 0; i < runtime->worker_count; i++) {
         struct ready_queue *queue = &runtime->workers[i].ready;
-        struct fragments passed = {0};
         lock_take(&queue->lock);
-        for (size_t seen = 0; seen < most_seen && queue->fragments.first; seen++) {
-            struct fragment *fragment = fragments_take(&queue->fragments);
-            fragments_append(is_wanted(context, fragment) ? &wanted : &passed, fragment);
-        }
-        queue->fragments = fragments_join(passed, queue->fragments);
-        POKE(queue->count, queue->fragments.count);
+        extract(&queue->sources, filter, &wanted);
+        extract(&queue->readers, filter, &wanted);
+        POKE(queue->count, queue->sources.count + queue->readers.count);
         lock_release(&queue->lock);
     }
     return wanted;

@@ -1,7 +1,8 @@
 /* Where ready computations wait for a worker.
  *
- * Those that were woken by data go first, as their inputs are in the cache and they may free them. Those that
- * were ready when spawned keep program order. A worker without work steals from the others. */
+ * Readers go before sources, as they may free their inputs, and those just woken go first, as their inputs
+ * are in the cache. But every few steps a chain goes to the back, so that it cannot starve the other readers
+ * of its values. Sources keep program order. A worker without work steals from the others. */
 #pragma once
 
 #include "flow/runtime.h"
@@ -24,7 +25,10 @@ struct fragment *queues_take(struct worker *worker);
 
 bool queues_have_work(const struct runtime *runtime);
 
-/* Takes out those that `is_wanted` accepts, of the first `most_seen` in each queue. */
-struct fragments queues_extract(struct runtime *runtime, size_t most_seen,
-                                bool (*is_wanted)(void *context, const struct fragment *fragment),
-                                void *context);
+struct queue_filter {
+    size_t most_seen; /* at the front of each list */
+    bool (*is_wanted)(void *context, const struct fragment *fragment);
+    void *context;
+};
+
+struct fragments queues_extract(struct runtime *runtime, const struct queue_filter *filter);
