@@ -1,6 +1,7 @@
 #include "lang/luna/syntax/checker.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "lang/luna/syntax/bounds.h"
@@ -12,7 +13,8 @@
 #include "lang/luna/syntax/tree.h"
 
 enum {
-    LONGEST_ROLE = 3 * LUNA_MAX_NAME_LENGTH
+    LONGEST_ROLE = 2 * LUNA_MAX_NAME_LENGTH,
+    LONGEST_HEADING = 1000,
 };
 
 /* Calls */
@@ -23,6 +25,10 @@ static void advise_heading(struct luna_scope *scope, struct luna_error *error, c
         return;
     char *list = text_copy("");
     FOR_EACH (parameter, callee->parameters) {
+        if (strlen(list) > LONGEST_HEADING) {
+            text_append(&list, ", ...");
+            break;
+        }
         text_append(&list, "%s%s", *list ? ", " : "", luna_parameter_type_text(parameter->type));
         if (parameter->name)
             text_append(&list, " %s", parameter->name);

@@ -11,42 +11,54 @@ enum {
     MOST_FROM_CARET = 60,
 };
 
-char *luna_source_line(struct luna_position position)
+struct stretch {
+    const char *start;
+    const char *end;
+};
+
+static struct stretch line_at(struct luna_position position)
 {
-    if (position.line == 0)
-        return text_copy("");
-    const char *text = position.file->text;
-    const char *start = text + position.offset;
-    const char *first = text + luna_file_start(position.file).offset;
-    while (start > first && start[-1] != '\n')
-        start--;
-    size_t length = strcspn(start, "\n");
-    while (length > 0 && start[length - 1] == '\r')
-        length--;
-    char *raw = text_format("%.*s", (int)length, start);
-    char *line = text_printable(raw);
-    free(raw);
+    const char *first = position.file->text + luna_file_start(position.file).offset;
+    const char *at = position.file->text + position.offset;
+    const char *newline = memrchr(first, '\n', (size_t)(at - first));
+    struct stretch line = {newline ? newline + 1 : first, strchrnul(at, '\n')};
+    while (line.end > line.start && line.end[-1] == '\r')
+        line.end--;
     return line;
 }
 
-static const char *skip_characters(const char *text, int count)
+static char *printable_text(struct stretch stretch)
 {
-    for (; count > 0 && *text; count--)
+    char *raw = text_format("%.*s", (int)(stretch.end - stretch.start), stretch.start);
+    char *printable = text_printable(raw);
+    free(raw);
+    return printable;
+}
+
+char *luna_source_line(struct luna_position position)
+{
+    return position.line == 0 ? text_copy("") : printable_text(line_at(position));
+}
+
+static const char *skip_characters(const char *text, const char *end, int count)
+{
+    for (; count > 0 && text < end; count--)
         text += luna_character_size(text);
     return text;
 }
 
 static void print_excerpt(struct luna_position position, FILE *stream)
 {
-    char *line = luna_source_line(position);
+    struct stretch line = line_at(position);
     int before = position.column > MOST_BEFORE_CARET ? MOST_BEFORE_CARET : position.column - 1;
-    const char *start = skip_characters(line, position.column - 1 - before);
-    const char *end = skip_characters(start, before + MOST_FROM_CARET);
-    const char *cut = start > line ? "..." : "";
+    const char *start = skip_characters(line.start, line.end, position.column - 1 - before);
+    const char *end = skip_characters(start, line.end, before + MOST_FROM_CARET);
+    char *shown = printable_text((struct stretch){start, end});
+    const char *cut = start > line.start ? "..." : "";
     int margin = fprintf(stream, "%5d", position.line);
-    fprintf(stream, " | %s%.*s%s\n", cut, (int)(end - start), start, *end ? "..." : "");
-    fprintf(stream, "%*s | %*s^\n", margin, "", (int)strlen(cut) + text_width(start, before), "");
-    free(line);
+    fprintf(stream, " | %s%s%s\n", cut, shown, end < line.end ? "..." : "");
+    fprintf(stream, "%*s | %*s^\n", margin, "", (int)strlen(cut) + text_width(shown, before), "");
+    free(shown);
 }
 
 static void print_error(const struct luna_error *error, FILE *stream)

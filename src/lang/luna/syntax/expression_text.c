@@ -7,6 +7,10 @@
 #include "lang/luna/syntax/operators.h"
 #include "lang/luna/syntax/tree.h"
 
+enum {
+    LONGEST_TEXT = 1 << 20 /* `let` names can repeat a long string very many times */
+};
+
 const char *luna_parameter_type_text(enum luna_parameter_type type)
 {
     static const char *const words[] = {
@@ -88,6 +92,10 @@ static const char *cast_opening(enum luna_type type)
 
 static void put_node(char **out, const struct luna_expression *node)
 {
+    if (arrlen(*out) > LONGEST_TEXT) {
+        put(out, "...");
+        return;
+    }
     switch (node->kind) {
     case LUNA_INT_LITERAL:
         put_and_free(out, text_format("%d", node->integer));

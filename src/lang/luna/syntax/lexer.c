@@ -14,6 +14,10 @@
 static const char DIGITS[] = "0123456789";
 static const char CPP[] = "C++";
 
+enum {
+    DECIMAL = 10
+};
+
 static const char *const KEYWORDS[] = {
     "as",     "cf",         "df",        "else", "for",    "if",    "import",  "in",    "int",
     "let",    "name",       "out",       "real", "string", "sub",   "value",   "while", "rush",
@@ -118,7 +122,8 @@ static size_t read_number(struct luna_lexer *lexer, struct luna_token *token)
         length += 1 + strspn(text + length + 1, DIGITS);
     }
     token->text = luna_keep_bytes(program, text, length);
-    token->number = number_in(token->text);
+    token->number =
+        token->kind == LUNA_TOKEN_INT ? (double)strtoll(text, NULL, DECIMAL) : number_in(token->text);
     const char *suffix = text + length;
     if (luna_starts_name(*suffix))
         report_suffix(lexer, token, suffix);

@@ -125,7 +125,13 @@ struct luna_piece luna_next_piece(const char *text)
         if (text[1] == '/')
             return line_comment(text);
         return text[1] == '*' ? block_comment(text) : piece(LUNA_PIECE_PLAIN, 1);
-    default:
+    case ',':
+    case '(':
+    case ')':
+    case '\\':
+    case '\n':
         return piece(LUNA_PIECE_PLAIN, 1);
+    default:
+        return piece(LUNA_PIECE_PLAIN, strcspn(text, "\"`#$/,()\\\n"));
     }
 }

@@ -6,7 +6,7 @@
 
 enum luna_piece_kind {
     LUNA_PIECE_END,
-    LUNA_PIECE_PLAIN,   /* one byte */
+    LUNA_PIECE_PLAIN,   /* a comma, a parenthesis, a backslash and a newline are each one of their own */
     LUNA_PIECE_STRING,  /* one that is not closed ends with its line */
     LUNA_PIECE_COMMENT, /* without the end of its line */
     LUNA_PIECE_FOREIGN,

@@ -10,6 +10,10 @@ enum {
     LETTERS_FOR_TWO_TYPOS = 6,
 };
 
+enum {
+    MOST_OFFERS = 10000 /* so that a huge generated program gets its errors quickly */
+};
+
 /* A typo adds, drops or changes a letter, or swaps two. Case does not count. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as there are typos
 static bool is_within(const char *first, const char *second, int typos)
@@ -36,6 +40,9 @@ static int typos_allowed(const char *typed, const char *candidate)
 
 void luna_guess_offer(struct luna_guess *guess, const char *candidate)
 {
+    if (guess->offers >= MOST_OFFERS)
+        return;
+    guess->offers++;
     int allowed = typos_allowed(guess->typed, candidate);
     for (int typos = 0; typos <= allowed && (!guess->best || typos < guess->typos); typos++) {
         if (is_within(guess->typed, candidate, typos)) {

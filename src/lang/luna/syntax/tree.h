@@ -9,7 +9,8 @@ bool luna_is_fragment(const struct luna_expression *expression);
 /* The same tree, with the same symbols. */
 bool luna_expressions_equal(const struct luna_expression *first, const struct luna_expression *second);
 
-/* As source text, with the parentheses that it needs: x[i - 1][j]. The caller frees it. */
+/* As source text, with the parentheses that it needs: x[i - 1][j]. Past 1 MiB, operands are left out.
+ * The caller frees it. */
 char *luna_expression_text(const struct luna_expression *expression);
 
 const char *luna_operator_text(enum luna_operator operation);
