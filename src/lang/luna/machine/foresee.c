@@ -181,21 +181,18 @@ static void foresee_call(const struct scope *scope, const struct step *step)
     foresee_block(&inner, &callee->body);
 }
 
-static struct interval from_here_on(int32_t first)
-{
-    return (struct interval){first, INT32_MAX, true, true};
-}
-
 static void foresee_loop(const struct scope *scope, const struct step *step)
 {
-    struct interval counter = from_here_on(guess(scope, step->first).first);
-    if (step->last) {
-        struct interval last = guess(scope, step->last);
-        counter.last = last.last;
-        counter.is_endless = last.is_endless || last.last == INT32_MAX;
-    }
-    if (counter.first > counter.last)
+    struct interval first = convert(guess(scope, step->first), LUNA_TYPE_INT);
+    struct interval last = step->last ? guess(scope, step->last) : ANY_INT;
+    if (first.first > last.last)
         return;
+    struct interval counter = interval_onwards(first);
+    if (last.reach > 0 || last.last < INT32_MAX) {
+        counter = interval_hull(first, last);
+        counter.first = first.first;
+        counter.last = last.last;
+    }
     scope->slots[step->next->counter_slot].value = counter;
     foresee_step(scope, step->next);
 }
@@ -246,7 +243,7 @@ void foresee_fragment(struct parlens_flow_context *context)
     if (step->counter) {
         int32_t counter = parlens_flow_counter(context);
         scope.slots[step->counter_slot].value =
-            step->type == STEP_FINISH ? interval_of(counter) : from_here_on(counter);
+            step->type == STEP_FINISH ? interval_of(counter) : interval_onwards(interval_of(counter));
     }
     /* In later stages the runtime knows the outputs. */
     if (stage < step->output_stage)

@@ -2,10 +2,8 @@
 
 #include <stdlib.h>
 
-/* With either, a loop that starts near zero makes about a million iterations or more before it wraps. */
 enum {
-    SMALL_OFFSET = 1 << 20,
-    SMALL_FACTOR = 1 << 10
+    FORESEEN_ITERATIONS = 1 << 20
 };
 
 static int64_t lesser(int64_t left, int64_t right)
@@ -23,38 +21,44 @@ static int64_t magnitude(struct interval value)
     return greater(llabs(value.first), llabs(value.last));
 }
 
+static int64_t reach_of(struct interval value)
+{
+    return value.reach > 0 ? value.reach : magnitude(value);
+}
+
+static struct interval fit(int64_t first, int64_t last, int64_t reach)
+{
+    if (first == last)
+        return interval_of((int32_t)first);
+    bool fits = first >= INT32_MIN && last <= INT32_MAX;
+    if (reach == 0 || reach > INT32_MAX)
+        return fits ? (struct interval){(int32_t)first, (int32_t)last, true, 0} : ANY_INT;
+    return (struct interval){(int32_t)greater(first, INT32_MIN), (int32_t)lesser(last, INT32_MAX), true,
+                             (int32_t)reach};
+}
+
+static int64_t if_endless(struct interval left, struct interval right, int64_t reach)
+{
+    return left.reach > 0 || right.reach > 0 ? reach : 0;
+}
+
+struct interval interval_onwards(struct interval first)
+{
+    return fit(first.first, INT32_MAX, reach_of(first) + FORESEEN_ITERATIONS);
+}
+
 struct interval interval_hull(struct interval left, struct interval right)
 {
     if (!left.is_int || !right.is_int)
         return ANY_VALUE;
-    return (struct interval){(int32_t)lesser(left.first, right.first),
-                             (int32_t)greater(left.last, right.last), true,
-                             left.is_endless && right.is_endless};
+    return fit(lesser(left.first, right.first), greater(left.last, right.last),
+               if_endless(left, right, greater(reach_of(left), reach_of(right))));
 }
 
-static struct interval fit(int64_t first, int64_t last, bool is_endless)
-{
-    if (first >= INT32_MIN && last <= INT32_MAX)
-        return (struct interval){(int32_t)first, (int32_t)last, true, is_endless};
-    if (first == last)
-        return interval_of((int32_t)first);
-    /* Only the far end of an endless range may be cut off. */
-    if (is_endless && llabs(first) < INT32_MAX / 2)
-        return (struct interval){(int32_t)first, INT32_MAX, true, true};
-    if (is_endless && llabs(last) < INT32_MAX / 2)
-        return (struct interval){INT32_MIN, (int32_t)last, true, true};
-    return ANY_INT;
-}
-
-static bool stays_endless(struct interval left, struct interval right, int64_t small)
-{
-    return (left.is_endless && magnitude(right) <= small) || (right.is_endless && magnitude(left) <= small);
-}
-
-static struct interval fit_corners(int64_t one, int64_t two, int64_t three, int64_t four, bool is_endless)
+static struct interval fit_corners(int64_t one, int64_t two, int64_t three, int64_t four, int64_t reach)
 {
     return fit(lesser(lesser(one, two), lesser(three, four)),
-               greater(greater(one, two), greater(three, four)), is_endless);
+               greater(greater(one, two), greater(three, four)), reach);
 }
 
 static struct interval multiply(struct interval left, struct interval right)
@@ -62,16 +66,16 @@ static struct interval multiply(struct interval left, struct interval right)
     int64_t first = left.first;
     int64_t last = left.last;
     return fit_corners(first * right.first, first * right.last, last * right.first, last * right.last,
-                       stays_endless(left, right, SMALL_FACTOR));
+                       if_endless(left, right, reach_of(left) * reach_of(right)));
 }
 
 static struct interval divide(struct interval left, struct interval right)
 {
     if (interval_has_zero(right))
-        return fit(-magnitude(left), magnitude(left), false);
+        return fit(-magnitude(left), magnitude(left), 0);
     int64_t first = left.first;
     int64_t last = left.last;
-    return fit_corners(first / right.first, first / right.last, last / right.first, last / right.last, false);
+    return fit_corners(first / right.first, first / right.last, last / right.first, last / right.last, 0);
 }
 
 /* The operands are truncated to ints, and the result has the sign of the first. */
@@ -82,14 +86,13 @@ static struct interval take_remainder(struct interval left, struct interval righ
         return ANY_INT;
     bool is_monotonic = right.first == right.last && left.first / divisor == left.last / divisor;
     if (is_monotonic)
-        return fit(left.first % divisor, left.last % divisor, false);
-    return fit(greater(lesser(left.first, 0), 1 - divisor), lesser(greater(left.last, 0), divisor - 1),
-               false);
+        return fit(left.first % divisor, left.last % divisor, 0);
+    return fit(greater(lesser(left.first, 0), 1 - divisor), lesser(greater(left.last, 0), divisor - 1), 0);
 }
 
 static struct interval truth(bool may_be_false, bool may_be_true)
 {
-    return (struct interval){!may_be_false, may_be_true, true, false};
+    return (struct interval){!may_be_false, may_be_true, true, 0};
 }
 
 static struct interval compare(enum luna_operator operation, struct interval left, struct interval right)
@@ -119,11 +122,11 @@ static struct interval calculate(enum luna_operator operation, struct interval l
 {
     if (!left.is_int || !right.is_int)
         return ANY_VALUE;
-    bool is_endless = stays_endless(left, right, SMALL_OFFSET);
+    int64_t reach = if_endless(left, right, reach_of(left) + reach_of(right));
     if (operation == LUNA_ADD)
-        return fit((int64_t)left.first + right.first, (int64_t)left.last + right.last, is_endless);
+        return fit((int64_t)left.first + right.first, (int64_t)left.last + right.last, reach);
     if (operation == LUNA_SUBTRACT)
-        return fit((int64_t)left.first - right.last, (int64_t)left.last - right.first, is_endless);
+        return fit((int64_t)left.first - right.last, (int64_t)left.last - right.first, reach);
     return operation == LUNA_MULTIPLY ? multiply(left, right) : divide(left, right);
 }
 
