@@ -61,7 +61,8 @@ static inline struct parlens_flow_value parlens_flow_real(double real)
     return value;
 }
 
-/* The caller owns what these three return. A block is not initialised, and is aligned as malloc() aligns. */
+/* The caller owns what these three return. A block is not initialised. It is aligned as malloc() aligns, and
+ * to 64 bytes if it has 1,024 or more. */
 struct parlens_flow_value parlens_flow_block(size_t size);
 struct parlens_flow_value parlens_flow_string(const char *text);
 struct parlens_flow_value parlens_flow_share(struct parlens_flow_value value);

@@ -122,6 +122,7 @@ struct runtime {
     _Atomic size_t gate_holds;
     _Atomic uint64_t next_memory_check; /* in bytes held */
     _Atomic uint32_t courier_bell;
+    _Atomic bool courier_is_away;
 };
 
 struct parlens_flow_context {
@@ -172,6 +173,11 @@ static inline bool runtime_stop(struct runtime *runtime, enum task_ending why)
 {
     enum task_ending going = ENDING_FINISHED;
     return atomic_compare_exchange_strong(&runtime->stop, &going, why);
+}
+
+static inline bool worker_sees_elapsed(const struct worker *worker, uint64_t since, int64_t microseconds)
+{
+    return (int64_t)(worker->tick - since) >= microseconds * TICKS_PER_MICROSECOND;
 }
 
 static inline void worker_count_bytes(struct worker *worker, int64_t change)

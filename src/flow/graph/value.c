@@ -12,6 +12,10 @@ struct parlens_flow_buffer {
     alignas(max_align_t) char bytes[];
 };
 
+enum {
+    LEAST_ALIGNED_SIZE = 1024
+};
+
 /* Each step of an iteration frees blocks and makes others of the same sizes. malloc() would hand large ones
  * back to the kernel, and every page would fault again. */
 enum {
@@ -45,6 +49,29 @@ void *allocate_aligned(size_t count, size_t size)
     return memset(memory, 0, count * size);
 }
 
+/* The bytes of a larger one start on a cache line, or each vector load in a kernel would span two. */
+static size_t padding_for(size_t size)
+{
+    return size >= LEAST_ALIGNED_SIZE ? CACHE_LINE - sizeof(struct parlens_flow_buffer) : 0;
+}
+
+static struct parlens_flow_buffer *allocate_buffer(size_t size)
+{
+    size_t padding = padding_for(size);
+    if (!padding)
+        return flow_allocate(sizeof(struct parlens_flow_buffer) + size);
+    void *memory = NULL;
+    if (posix_memalign(&memory, CACHE_LINE, CACHE_LINE + size) != 0)
+        parlens_flow_fail("there is no memory for %zu more bytes", size);
+    return (struct parlens_flow_buffer *)((char *)memory + padding);
+}
+
+static void free_buffer(struct parlens_flow_buffer *buffer)
+{
+    if (buffer)
+        free((char *)buffer - padding_for(buffer->size));
+}
+
 static struct parlens_flow_buffer *remove_spare(size_t index)
 {
     struct parlens_flow_buffer *buffer = spares.buffers[index];
@@ -66,7 +93,7 @@ static struct parlens_flow_buffer *take_spare(size_t size)
     /* Sizes have changed, so the spares would only add to the peak. */
     struct parlens_flow_buffer *stale = !buffer && spares.count ? remove_spare(0) : NULL;
     lock_release(&spares.lock);
-    free(stale);
+    free_buffer(stale);
     return buffer;
 }
 
@@ -86,7 +113,7 @@ void values_trim(void)
 {
     lock_take(&spares.lock);
     while (spares.count)
-        free(remove_spare(spares.count - 1));
+        free_buffer(remove_spare(spares.count - 1));
     lock_release(&spares.lock);
 }
 
@@ -101,7 +128,7 @@ struct parlens_flow_value value_with_room(enum parlens_flow_type type, size_t si
         parlens_flow_fail("a block cannot have %zd bytes", (ptrdiff_t)size);
     struct parlens_flow_buffer *buffer = size >= LEAST_SPARE_SIZE ? take_spare(size) : NULL;
     if (!buffer)
-        buffer = flow_allocate(sizeof *buffer + size);
+        buffer = allocate_buffer(size);
     atomic_init(&buffer->holders, 1);
     buffer->size = size;
     atomic_fetch_add_explicit(&total_bytes, size, memory_order_relaxed);
@@ -137,7 +164,7 @@ void parlens_flow_release(struct parlens_flow_value value)
         return;
     atomic_fetch_sub_explicit(&total_bytes, buffer->size, memory_order_relaxed);
     if (buffer->size < LEAST_SPARE_SIZE || !keep_spare(buffer))
-        free(buffer);
+        free_buffer(buffer);
 }
 
 void *parlens_flow_bytes(struct parlens_flow_value value)

@@ -7,6 +7,7 @@
 #include "flow/record/incidents.h"
 
 enum {
+    MICROSECONDS_BETWEEN_CHECKS = 200,
     KIBIBYTE = 1024,
     BYTES_BETWEEN_LOOKS = 64 * KIBIBYTE * KIBIBYTE,
     SCARCE_FRACTION = 20, /* of the node's memory */
@@ -55,6 +56,9 @@ static void check_node(struct worker *worker, uint64_t held)
 
 void limits_check(struct worker *worker)
 {
+    if (!worker_sees_elapsed(worker, worker->limits_tick, MICROSECONDS_BETWEEN_CHECKS))
+        return;
+    worker->limits_tick = worker->tick;
     struct runtime *runtime = worker->runtime;
     int64_t graph_bytes = runtime_graph_bytes(runtime);
     if (graph_bytes <= 0)

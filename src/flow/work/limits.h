@@ -3,4 +3,5 @@
 
 #include "flow/runtime.h"
 
+/* It does nothing if the worker has called it lately. */
 void limits_check(struct worker *worker);

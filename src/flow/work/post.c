@@ -6,6 +6,7 @@
 #include "flow/net/outbox.h"
 #include "flow/net/transport.h"
 #include "flow/work/balance.h"
+#include "flow/work/limits.h"
 #include "flow/work/placement.h"
 #include "flow/work/queues.h"
 #include "flow/work/termination.h"
@@ -20,6 +21,7 @@ enum {
 struct post {
     size_t batches_under_way;
     size_t bodies_under_way;
+    uint64_t worker_tick; /* of the latest exchange that was not the courier's */
     bool all_know_of_stop;
 };
 
@@ -159,16 +161,26 @@ bool post_exchange(struct worker *worker)
     struct runtime *runtime = worker->runtime;
     if (!runtime->transport || runtime->is_over)
         return false;
+    if (worker->index < runtime->worker_count)
+        runtime->post->worker_tick = worker->tick;
     send_mail(runtime);
     bool has_received = false;
     struct transport_event event;
     for (int i = 0; i < MOST_EVENTS_AT_ONCE && runtime->transport->poll(runtime->transport, &event); i++)
         has_received |= take_event(worker, &event);
     if (has_received) {
+        /* Letters can fill the memory too. Under the lock, a stop is the effect of a message, as waves
+         * require. */
+        limits_check(worker);
         send_mail(runtime);
         queues_publish(worker, false);
     }
     return has_received;
+}
+
+bool post_has_rested(const struct worker *courier, int64_t microseconds)
+{
+    return worker_sees_elapsed(courier, courier->runtime->post->worker_tick, microseconds);
 }
 
 void post_finish(struct worker *worker)

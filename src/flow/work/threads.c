@@ -9,6 +9,7 @@
 #include "flow/net/transport.h"
 #include "flow/record/journal.h"
 #include "flow/work/balance.h"
+#include "flow/work/courier.h"
 #include "flow/work/execute.h"
 #include "flow/work/limits.h"
 #include "flow/work/post.h"
@@ -21,47 +22,25 @@
 /* In microseconds. */
 enum {
     POST_INTERVAL = 20,
-    LIMITS_INTERVAL = 200,
-    COURIER_INTERVAL = 1000,
     /* A shorter silence is most often a message on its way, which a wave would only delay. */
     IDLE_BEFORE_WAVE = 30,
     IDLE_BEFORE_WIDENING = 20 * 1000
 };
-
-static bool has_elapsed(const struct worker *worker, uint64_t since, uint64_t microseconds)
-{
-    return worker->tick - since >= microseconds * TICKS_PER_MICROSECOND;
-}
-
-/* Letters can fill a rank's memory too. The check comes before the lock is released, so that a stop is always
- * the effect of a message, as the waves require. */
-static bool exchange(struct worker *worker)
-{
-    bool has_received = post_exchange(worker);
-    if (has_received && has_elapsed(worker, worker->limits_tick, LIMITS_INTERVAL)) {
-        worker->limits_tick = worker->tick;
-        limits_check(worker);
-    }
-    return has_received;
-}
 
 static void try_exchange(struct worker *worker)
 {
     struct runtime *runtime = worker->runtime;
     worker->post_tick = worker->tick;
     if (runtime->transport && lock_try(&runtime->post_lock)) {
-        exchange(worker);
+        post_exchange(worker);
         lock_release(&runtime->post_lock);
     }
 }
 
 static void do_chores(struct worker *worker)
 {
-    if (has_elapsed(worker, worker->limits_tick, LIMITS_INTERVAL)) {
-        worker->limits_tick = worker->tick;
-        limits_check(worker);
-    }
-    if (has_elapsed(worker, worker->post_tick, POST_INTERVAL))
+    limits_check(worker);
+    if (worker_sees_elapsed(worker, worker->post_tick, POST_INTERVAL))
         try_exchange(worker);
 }
 
@@ -82,7 +61,7 @@ static bool keep_watch(struct worker *worker, uint64_t idle_microseconds)
     struct runtime *runtime = worker->runtime;
     if (!lock_try(&runtime->post_lock))
         return false;
-    bool has_received = exchange(worker);
+    bool has_received = post_exchange(worker);
     if (!has_received && (!runtime->transport || idle_microseconds >= IDLE_BEFORE_WAVE)) {
         if (!runtime->is_over)
             balance_ask(runtime);
@@ -122,6 +101,7 @@ static void prepare_for(struct worker *worker, const struct fragment *fragment)
     if (usual_ticks > 0 && usual_ticks < (int64_t)POST_INTERVAL * TICKS_PER_MICROSECOND)
         return;
     solo_end(worker);
+    courier_expect(worker->runtime, usual_ticks);
     if (outboxes_have_mail(worker->runtime->outboxes))
         try_exchange(worker);
 }
@@ -169,38 +149,19 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void *carry_letters(void *argument)
-{
-    struct worker *courier = argument;
-    struct runtime *runtime = courier->runtime;
-    current_worker = courier;
-    for (uint32_t bell = runtime->courier_bell; !runtime->is_over;) {
-        nap_on(&runtime->courier_bell, bell, COURIER_INTERVAL);
-        courier->tick = clock_ticks();
-        if (!lock_try(&runtime->post_lock))
-            continue;
-        exchange(courier);
-        balance_give(courier);
-        if (outboxes_have_mail(runtime->outboxes))
-            exchange(courier);
-        lock_release(&runtime->post_lock);
-    }
-    return NULL;
-}
-
 void threads_run(struct runtime *runtime)
 {
     bool has_courier = runtime->transport && !runtime->transport->is_for_one_thread;
     unsigned count = runtime->worker_count + has_courier;
     pthread_t *threads = allocate(count, sizeof *threads);
     for (unsigned i = 1; i < count; i++) {
-        int problem = pthread_create(&threads[i], NULL, i < runtime->worker_count ? work : carry_letters,
+        int problem = pthread_create(&threads[i], NULL, i < runtime->worker_count ? work : courier_run,
                                      &runtime->workers[i]);
         if (problem)
             parlens_flow_fail("cannot start thread %u of %u: %s", i + 1, count, strerror(problem));
     }
     work(&runtime->workers[0]);
-    wake_from_nap(&runtime->courier_bell, 1);
+    courier_dismiss(runtime);
     for (unsigned i = 1; i < count; i++)
         pthread_join(threads[i], NULL);
     free(threads);

@@ -1,4 +1,4 @@
-/* The workers' loop, and the courier, who keeps letters moving while all workers run long fragments. */
+/* The workers' loop. */
 #pragma once
 
 #include "flow/runtime.h"

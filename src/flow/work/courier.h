@@ -1,0 +1,13 @@
+/* The thread that keeps letters moving while all workers run long fragments, and gives work to idle ranks.
+ * Each time that it wakes it takes a core from a worker, so it naps longer while they see to the post. */
+#pragma once
+
+#include "flow/runtime.h"
+
+void *courier_run(void *courier);
+
+/* For a worker that begins a fragment which usually takes so long, or 0 if that is unknown. */
+void courier_expect(struct runtime *runtime, int64_t usual_ticks);
+
+/* Once the run is over. */
+void courier_dismiss(struct runtime *runtime);
