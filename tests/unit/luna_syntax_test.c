@@ -211,6 +211,16 @@ static void a_name_knows_its_maps_from_the_innermost(void **state)
     luna_program_free(program);
 }
 
+static void a_map_that_reads_an_inner_counter_is_ignored(void **state)
+{
+    (void)state;
+    struct luna_program *program = load_valid("sub main() { df x; for i = 0..1 put(x[i], 1); }"
+                                              "@ { locator_cyclic x[k] => i; locator_cyclic x[i] => i; }");
+    assert_int_equal(program->main->rules[0]->kind, LUNA_RULE_IGNORED);
+    assert_int_equal(program->main->rules[1]->kind, LUNA_RULE_CYCLIC_MAP);
+    luna_program_free(program);
+}
+
 static void the_later_definition_counts_and_cpp_stays_as_it_is(void **state)
 {
     (void)state;
@@ -276,6 +286,8 @@ static const char *const WRONG_PROGRAMS[][2] = {
     {"sub main() { df x; num(~y); }", "add it to the df line"},
     {"sub main() { for i = 0..1 num(i); num(~i); }", "only inside its own body"},
     {"sub main() for i = 0..~i num(1);", "'i' is not declared"},
+    {"sub main() if 1 { df x; num(x); } @ { delete ~x; }", "only inside the body"},
+    {"sub main() { df x; num(x); } @ { locator_cyclic x[i] => ~j; }", "'j' is not declared"},
     {"sub main() { df x; f(); } sub f() num(~x);", "'x' is not declared"},
     {"sub main() ~txet(\"\");", "did you mean 'text'?"},
     {"sub main() { df x; ~c_put(x, 1); }", "did you mean 'put'?"},
@@ -391,6 +403,7 @@ int main(void)
         cmocka_unit_test(types_follow_from_operands_and_from_what_is_wanted),
         cmocka_unit_test(recommendations_get_their_kinds),
         cmocka_unit_test(a_name_knows_its_maps_from_the_innermost),
+        cmocka_unit_test(a_map_that_reads_an_inner_counter_is_ignored),
         cmocka_unit_test(the_later_definition_counts_and_cpp_stays_as_it_is),
         cmocka_unit_test(each_error_has_its_place_and_its_cause),
         cmocka_unit_test(an_expression_reads_back_from_its_text),

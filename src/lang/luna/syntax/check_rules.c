@@ -156,6 +156,36 @@ static bool is_pattern(const struct luna_expression *ref)
     return arrlen(ref->operands) <= LUNA_MAX_INDICES;
 }
 
+struct map_survey {
+    struct luna_scope *scope;
+    const struct luna_expression *left;
+    bool reads_inner_name;
+};
+
+static bool survey_node(const struct luna_expression *node, void *context)
+{
+    struct map_survey *survey = context;
+    if (node->kind != LUNA_REF)
+        return true;
+    FOR_EACH (variable, survey->left->operands) {
+        if (text_equal((*variable)->text, node->text))
+            return true;
+    }
+    const struct luna_meaning *meaning = luna_meaning_of(survey->scope, node->text);
+    if (!meaning->visible && meaning->last && meaning->last->body->sub == survey->scope->sub)
+        survey->reads_inner_name = true;
+    return true;
+}
+
+/* Such as the counter of a loop around the fragment's uses. That gives the fragment no single home, but is
+ * no reason to refuse the program. */
+static bool reads_inner_name(struct luna_scope *scope, const struct luna_rule *map)
+{
+    struct map_survey survey = {scope, map->ref, false};
+    luna_walk_expression(map->value, survey_node, &survey);
+    return survey.reads_inner_name;
+}
+
 static void check_map(struct luna_scope *scope, struct luna_rule *map, const struct luna_body *body,
                       unsigned first_inner)
 {
@@ -182,7 +212,7 @@ void luna_check_maps(struct luna_scope *scope, struct luna_rule **rules, const s
     FOR_EACH (rule, rules) {
         if (!is_map(*rule))
             continue;
-        if (is_pattern((*rule)->ref))
+        if (is_pattern((*rule)->ref) && !reads_inner_name(scope, *rule))
             check_map(scope, *rule, body, first_inner);
         else
             ignore(*rule);

@@ -153,7 +153,9 @@ static void check_statement(struct luna_scope *scope, struct luna_statement *sta
     statement->body->sub = scope->sub;
     statement->body->owner = statement;
     size_t mark = luna_scope_mark(scope);
+    scope->header = statement;
     check_header(scope, statement);
+    scope->header = NULL;
     check_body(scope, statement->body, statement->rules);
     luna_leave(scope, mark);
 }

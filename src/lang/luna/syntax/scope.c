@@ -84,6 +84,15 @@ void luna_count_nodes(struct luna_scope *scope, size_t count, struct luna_positi
                       "the program's expressions have more than %d parts in all", LUNA_MAX_PROGRAM_SIZE);
 }
 
+static bool declares(const struct luna_statement *statement, const char *name)
+{
+    FOR_EACH (df, statement->body->dfs) {
+        if (strcmp((*df)->name, name) == 0)
+            return true;
+    }
+    return statement->counter && strcmp(statement->counter->name, name) == 0;
+}
+
 void luna_report_unknown_value(struct luna_scope *scope, const struct luna_expression *ref)
 {
     struct luna_program *program = scope->program;
@@ -101,6 +110,9 @@ void luna_report_unknown_value(struct luna_scope *scope, const struct luna_expre
         luna_guess_offer(&guess, scope->declarations[i].symbol->name);
     if (luna_macro_find(scope->macros, name, strlen(name)))
         luna_advise(program, error, "did you mean '$%s'? A macro is used with a '$'", name);
+    else if (scope->header && declares(scope->header, name))
+        luna_advise(program, error,
+                    "'%s' exists only inside the body, and this belongs to the statement as a whole", name);
     else if (meaning->last && meaning->last->body->sub == scope->sub)
         luna_advise(program, error, "the '%s' of line %d is visible only inside its own body", name,
                     meaning->last->position.line);

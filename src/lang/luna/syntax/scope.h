@@ -24,8 +24,9 @@ struct luna_scope {
     struct luna_declaration {
         struct luna_symbol *symbol;
         struct luna_symbol *hidden;
-    } * declarations; /* the visible ones, innermost last */
-    bool is_placing;  /* in an expression that only chooses a rank */
+    } * declarations;                    /* the visible ones, innermost last */
+    const struct luna_statement *header; /* whose parts outside its body are being checked, or NULL */
+    bool is_placing;                     /* in an expression that only chooses a rank */
     size_t program_size;
     bool passed_limit; /* then no more errors are added, and nothing is expanded */
 };
