@@ -139,8 +139,11 @@ def test_rules_are_what_explain_prints(parlens: Parlens, tmp_path: Path) -> None
     listed = [line.split()[:2] for line in parlens("explain").stdout.splitlines()]
     assert [[rule["id"], rule["defaultConfiguration"]["level"]] for rule in rules] == listed
     for rule in rules:
-        assert rule["help"]["text"] == parlens("explain", rule["id"]).stdout
-        assert rule["help"]["markdown"] == parlens("explain", "--format", "markdown", rule["id"]).stdout
+        # SARIF doubles braces, as single ones are placeholders.
+        assert rule["help"]["text"].format() == parlens("explain", rule["id"]).stdout
+        assert (
+            rule["help"]["markdown"].format() == parlens("explain", "--format", "markdown", rule["id"]).stdout
+        )
         assert len(rule["fullDescription"]["text"]) <= LONGEST_DESCRIPTION
 
 
