@@ -322,6 +322,13 @@ CASES = {
     "unused df": Case(
         UNUSED, "the df spare occurs only", main("df x, spare; /*!*/\nput(x, 1); show(x);"), ", spare", ""
     ),
+    "only placed": Case(
+        UNUSED,
+        "and in a locator",
+        main("df x; /*!*/\ntick();") + " @ { locator_cyclic x => 0; }",
+        "tick()",
+        "put(x, 1); show(x)",
+    ),
     "unused parameter": Case(
         UNUSED,
         "name parameter v",

@@ -72,8 +72,8 @@ static void report_unmentioned(struct lint *lint, const struct luna_symbol *symb
     if (!lint_has_room(lint, FINDING_UNUSED_NAME))
         return;
     struct finding *finding =
-        lint_report(lint, FINDING_UNUSED_NAME, false, "the %s %s occurs only in its declaration",
-                    kind_of(symbol), symbol->name);
+        lint_report(lint, FINDING_UNUSED_NAME, false, "the %s %s occurs only in its declaration%s",
+                    kind_of(symbol), symbol->name, symbol->locators ? " and in a locator" : "");
     lint_locate(finding, symbol->position, symbol->body->sub, NULL);
     lint_advise(finding, "use it, or remove it.");
 }
