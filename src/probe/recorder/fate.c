@@ -119,9 +119,12 @@ static bool record_signal(int number, const siginfo_t *info, void *context)
     return true;
 }
 
-/* A handler that means to die restores the default action before it returns. */
+/* A handler that means to die restores the default action before it returns, or raises the signal again. */
 static void record_survival(int number)
 {
+    sigset_t pending;
+    if (sigpending(&pending) == 0 && sigismember(&pending, number))
+        return;
     struct sigaction current;
     if (sigaction(number, NULL, &current) == 0 && current.sa_handler != SIG_DFL && take_pen()) {
         ring_write_note(&fate.ring, NOTE_SURVIVED, NULL, 0, NULL);
