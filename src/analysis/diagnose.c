@@ -98,15 +98,13 @@ static uint64_t count_fragments(const struct task_model *tasks)
 
 #define HISTORY_CHECKS "type signatures, potential deadlocks, races and window bounds"
 
-static void describe_trimming(char ***gaps, struct summary summary, bool has_history)
+static void describe_trimming(char ***gaps, struct summary summary, const char *noun)
 {
     if (summary.dropped_calls > 0)
         sentences_add(gaps,
                       "to stay within --max-size, the events of the first %" PRIu64
                       " %s are no longer stored; their findings and totals were kept",
-                      summary.dropped_calls, has_history ? "calls" : "fragments");
-    if (!has_history)
-        return;
+                      summary.dropped_calls, noun);
     if (summary.unchecked_calls > 0)
         sentences_add(gaps,
                       "so as not to hold the job up, " HISTORY_CHECKS " were not checked in %" PRIu64
@@ -123,13 +121,13 @@ struct diagnosis *diagnose(const struct replay *replay, struct history_replay *h
 {
     struct finished_history finished = history_replay_finish(history, history_bytes);
     struct diagnosis *diagnosis = diagnose_with_history(replay, finished.past, sources, folder);
-    bool has_history = diagnosis->calls > diagnosis->fragments || diagnosis->fragments == 0;
-    if (finished.is_cut_short && has_history)
+    if (finished.is_cut_short)
         sentences_add(&diagnosis->gaps,
                       "to save time, " HISTORY_CHECKS " were checked in the first %" PRIu64
                       " calls only; `parlens report --reanalyse` or `run --thorough` checks all",
                       run_call_count(finished.past->run));
-    describe_trimming(&diagnosis->gaps, *history_replay_summary(history), has_history);
+    describe_trimming(&diagnosis->gaps, *history_replay_summary(history),
+                      replay->mpi->processes ? "calls" : "fragments");
     return diagnosis;
 }
 

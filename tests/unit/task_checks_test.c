@@ -20,6 +20,8 @@ enum {
         __VA_ARGS__, NULL \
     }
 
+// NOLINTBEGIN(readability-magic-numbers): the indices of keys stand beside the words that they give
+
 static struct diagnosis *after(struct task_script *script, enum task_ending ending)
 {
     task_script_end(script, ending);
@@ -280,7 +282,7 @@ static void an_output_is_unused_only_if_no_rank_read_it(void **state)
 {
     (void)state;
     expect_only(after(with_uses(false, PRODUCE), ENDING_FINISHED), "unused-fragment", PRODUCE,
-                SAYING("produce writes 5 values of x"));
+                SAYING("produce writes x[0] and 4 more values, which"));
     expect_nothing(after(with_uses(true, PRODUCE), ENDING_FINISHED));
     expect_nothing(after(with_uses(false, WHILE_T), ENDING_FINISHED));
     struct task_script *cut_short = with_uses(false, PRODUCE);
@@ -427,6 +429,8 @@ static void damaged_notes_crash_nothing(void **state)
     }
     assert_true(explained > DAMAGE_ROUNDS / 2);
 }
+
+// NOLINTEND(readability-magic-numbers)
 
 int main(void)
 {

@@ -52,17 +52,25 @@ static void add_writer(struct task_case *task_case, struct finding *finding, con
     locations_add_fragment(task_case, &finding->locations, writer, note);
 }
 
+static const char *phrase_writers(const struct task_case *task_case, struct writers writers)
+{
+    if (!writers.later)
+        return "";
+    const char *earlier = phrase_fragment(task_case, writers.earlier);
+    const char *later = phrase_fragment(task_case, writers.later);
+    if (text_equal(earlier, later))
+        return ", by two statements";
+    return phrase(task_case->file, ", by %s and by %s", earlier, later);
+}
+
 static void report(struct task_case *task_case, const struct double_write *write)
 {
     struct writers writers = writers_of(task_case->evidence, write);
     struct finding *finding = task_case_explain(task_case, FINDING_DOUBLE_ASSIGNMENT, OUTCOME_ABORTED);
     bool is_one_statement = writers.later && same_statement(writers.earlier, writers.later);
-    finding->message = text_format("%s is written twice", phrase_key(task_case, &write->key));
-    if (is_one_statement)
-        text_append(&finding->message, ", by the same statement");
-    else if (writers.later)
-        text_append(&finding->message, ", by %s and by %s", phrase_fragment(task_case, writers.earlier),
-                    phrase_fragment(task_case, writers.later));
+    finding->message =
+        text_format("%s is written twice%s", phrase_key(task_case, &write->key),
+                    is_one_statement ? ", by the same statement" : phrase_writers(task_case, writers));
     add_writer(task_case, finding, write, writers.earlier);
     add_writer(task_case, finding, write, writers.later);
     if (writers.earlier)

@@ -30,28 +30,24 @@ void note_inputs(const struct task_case *task_case, struct finding *finding, con
     arrfree(inputs);
 }
 
-/* A note may be in any stream, so it is matched with the struck thread's entry by its statement. */
+/* The struck thread tells of its fragment. If it could not, its entry names it. */
 static const struct fragment *struck_fragment(const struct task_case *task_case, const struct ending *ending)
 {
-    const struct evidence *evidence = task_case->evidence;
-    const struct stream *struck = ending->kind == ENDING_FAULT
-                                      ? run_find_stream(task_case->file->run, ending->process->fault.stream)
-                                      : NULL;
-    const struct fragment *entered = NULL;
-    FOR_EACH (fragment, evidence->entered) {
-        if (fragment->worker->stream == struck && fragment->worker->is_running)
-            entered = fragment;
+    const struct process *process = ending->process;
+    const struct fragment *found = NULL;
+    FOR_EACH (fragment, ending->kind == ENDING_FAULT ? task_case->evidence->entered : NULL) {
+        if (fragment->worker->stream->number == process->fault.stream && fragment->worker->is_running)
+            found = fragment;
     }
-    const struct fragment *told = NULL;
-    FOR_EACH (fragment, evidence->fragments) {
+    FOR_EACH (fragment, task_case->evidence->fragments) {
         const struct stream *stream = fragment->worker->stream;
-        bool fits = !entered || fragment_statement(fragment) == fragment_statement(entered);
-        if (fragment->state != FRAGMENT_FAILING || stream->process != ending->process)
-            continue;
-        if (stream == struck || (fits && (!told || told->worker->stream != struck)))
-            told = fragment;
+        bool is_struck = ending->kind == ENDING_FAULT ? stream->number == process->fault.stream
+                                                      : stream->process == process;
+        if (is_struck && fragment->state == FRAGMENT_FAILING && fragment->worker->is_running &&
+            fragment_statement(fragment) == fragment->worker->statement)
+            found = fragment;
     }
-    return told ? told : entered;
+    return found;
 }
 
 static const char *stated_failure(const struct evidence *evidence, const struct ending *ending,

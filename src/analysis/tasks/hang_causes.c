@@ -10,11 +10,6 @@ struct sorting {
     struct hang_cause *causes;
 };
 
-static int compare_fragments(const struct fragment *first, const struct fragment *second)
-{
-    return (int)fragment_precedes(second, first) - (int)fragment_precedes(first, second);
-}
-
 static const struct fragment *earliest_reader(const struct hang *hang, const struct missing_key *key)
 {
     const struct fragment *earliest = NULL;
@@ -57,7 +52,7 @@ static int compare_reads(const void *first_read, const void *second_read)
 {
     const struct vain_read *first = first_read;
     const struct vain_read *second = second_read;
-    int order = compare_fragments(first->reader, second->reader);
+    int order = fragment_compare(first->reader, second->reader);
     return order ? order : key_compare(&first->key->key, &second->key->key);
 }
 
@@ -80,7 +75,8 @@ static void group_reads(struct sorting *sorting, enum hang_cause_kind kind)
         }
         ptrdiff_t index = hmgeti(by_name, name) < 0 ? hmget(by_statement, statement) : hmget(by_name, name);
         hmput(by_name, name, index);
-        arrput(sorting->causes[index].reads, *read);
+        arrput(sorting->causes[index].reads,
+               *read); // NOLINT(clang-analyzer-core.NullDereference): it was added
     }
     hmfree(by_name);
     hmfree(by_statement);
@@ -98,8 +94,8 @@ static int *statements_of(const struct cycle *cycle)
 
 static int compare_cycles(const void *first, const void *second)
 {
-    return compare_fragments((*(const struct cycle *const *)first)->steps[0].fragment,
-                             (*(const struct cycle *const *)second)->steps[0].fragment);
+    return fragment_compare((*(const struct cycle *const *)first)->steps[0].fragment,
+                            (*(const struct cycle *const *)second)->steps[0].fragment);
 }
 
 static void group_cycles(struct sorting *sorting)

@@ -198,6 +198,11 @@ bool locations_add_user_code(const struct task_case *task_case, struct location 
     bool is_known = place->place.module && library_kind_of(place->place.module) == LIBRARY_PROGRAM;
     if (is_known) {
         struct location location = location_like(place, fragment_rank(fragment), note);
+        /* Between the runtime and the user's function lies glue, which has no lines. */
+        while (place->place.file && !arrlast(place->stack).file) {
+            struct frame glue = arrpop(place->stack);
+            frame_free(&glue);
+        }
         location.stack = place->stack;
         place->stack = NULL;
         add_location(task_case, locations, location);

@@ -16,7 +16,7 @@ const char *phrase_key_with(const struct task_case *task_case, const struct data
                             const char *words);
 
 /* "relax", "the call of ocean", "the while loop". */
-const char *phrase_statement(const struct task_case *task_case, int statement);
+const char *phrase_statement(const struct task_case *task_case, int id);
 const char *phrase_fragment(const struct task_case *task_case, const struct fragment *fragment);
 
 /* "a", "a and b", "a, b and c" or "a, b and 7 more". `items` is a vector of the first of `total`. */

@@ -101,7 +101,7 @@ static struct holding *holdings_on_all_ranks(const struct task_case *task_case)
     for (int id = 0; id < arrlen(task_case->job->program->statements); id++)
         arrput(totals, (struct holding){.statement = id});
     FOR_EACH (holding, task_case->evidence->holdings) {
-        if (holding->statement == NO_STATEMENT || holding->statement >= arrlen(totals))
+        if (holding->statement < 0 || holding->statement >= arrlen(totals))
             continue;
         totals[holding->statement].unfinished += holding->unfinished;
         totals[holding->statement].values += holding->values;

@@ -51,9 +51,10 @@ static void report(const struct task_case *task_case, const struct output_use *u
     finding->count = 0;
     FOR_EACH (use, unused) {
         finding->count += use->unread;
-        arrput(names, use->unread == 1 ? phrase_key(task_case, &use->example)
-                                       : phrase(file, "%s of %s", phrase_count(file, use->unread, "value"),
-                                                phrase_name(task_case, &use->example)));
+        const char *key = phrase_key(task_case, &use->example);
+        arrput(names, use->unread == 1 ? key
+                                       : phrase(file, "%s and %s", key,
+                                                phrase_count(file, use->unread - 1, "more value")));
     }
     finding->message =
         text_format("%s writes %s, which nothing reads", phrase_statement(task_case, unused->statement),

@@ -1,5 +1,7 @@
 #include "model/tasks/fragment.h"
 
+#include "base/order.h"
+
 int fragment_statement(const struct fragment *fragment)
 {
     return fragment->depth ? fragment->trail[fragment->depth - 1].statement : NO_STATEMENT;
@@ -23,24 +25,20 @@ int64_t fragment_full_depth(const struct fragment *fragment)
     return depth;
 }
 
-uint32_t fragments_common_depth(const struct fragment *first, const struct fragment *second)
+int fragment_compare(const struct fragment *first, const struct fragment *second)
 {
-    uint32_t depth = 0;
-    while (depth < first->depth && depth < second->depth &&
-           first->trail[depth].statement == second->trail[depth].statement &&
-           first->trail[depth].counter == second->trail[depth].counter)
-        depth++;
-    return depth;
+    for (uint32_t i = 0; i < first->depth && i < second->depth; i++) {
+        struct trail_step own = first->trail[i];
+        struct trail_step other = second->trail[i];
+        if (own.statement != other.statement)
+            return ORDER(own.statement, other.statement);
+        if (own.counter != other.counter)
+            return ORDER(own.counter, other.counter);
+    }
+    return ORDER(first->depth, second->depth);
 }
 
 bool fragment_precedes(const struct fragment *first, const struct fragment *second)
 {
-    if (!second)
-        return true;
-    uint32_t common = fragments_common_depth(first, second);
-    if (common == first->depth || common == second->depth)
-        return first->depth < second->depth;
-    struct trail_step own = first->trail[common];
-    struct trail_step other = second->trail[common];
-    return own.statement != other.statement ? own.statement < other.statement : own.counter < other.counter;
+    return !second || fragment_compare(first, second) < 0;
 }

@@ -26,8 +26,8 @@ bool fragment_is_known_by_statement(const struct fragment *fragment);
 /* Its steps, with those that are left out. */
 int64_t fragment_full_depth(const struct fragment *fragment);
 
-/* How many outer steps two fragments have in common. */
-uint32_t fragments_common_depth(const struct fragment *first, const struct fragment *second);
+/* By program order, which no placement changes. */
+int fragment_compare(const struct fragment *first, const struct fragment *second);
 
-/* Whether the first comes earlier in program order, which no placement changes. All precede NULL. */
+/* All precede NULL. */
 bool fragment_precedes(const struct fragment *first, const struct fragment *second);

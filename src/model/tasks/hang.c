@@ -176,7 +176,7 @@ static int add_pattern(struct building *building, const struct key_pattern *patt
     const struct missing_key *keys = building->hang->keys;
     int set = add_set(building->hang, certainty_of(pattern));
     ptrdiff_t next = foresee_keys(building, pattern, pattern->lowest.count, set);
-    while (next < arrlen(keys) && keys_share_name(&keys[next].key, &pattern->lowest))
+    while (keys && next < arrlen(keys) && keys_share_name(&keys[next].key, &pattern->lowest))
         next = foresee_keys(building, pattern, keys[next].key.count, set);
     return set;
 }
