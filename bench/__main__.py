@@ -1,4 +1,4 @@
-"""Measure Parlens beside plain MPI and EZTrace, and print each figure with its target.
+"""Measure Parlens beside plain MPI, EZTrace, libgomp and StarPU, and print each figure with its target.
 
 The tools take turns within every repeat, and each figure is a median. The exit status is 0 whenever
 everything could be run, whether or not the targets are met.
@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from bench.jobs import MPIS, JobError, Setup, is_installed
-from bench.parts import PARTS, PARTS_WITHOUT_MPI
+from bench.parts import DATAFLOW_PARTS, PARTS, PARTS_WITHOUT_MPI
 from bench.table import Row, describe_machine, render
 
 DEFAULT_REPEATS = 5
@@ -23,6 +23,13 @@ def parse_options() -> argparse.Namespace:
         "--parlens", type=Path, default=Path("build/bin/parlens"), help="the command to measure"
     )
     parser.add_argument("--part", action="append", choices=PARTS, help="run only this part; may be repeated")
+    parser.add_argument(
+        "--dataflow",
+        action="store_const",
+        dest="part",
+        const=list(DATAFLOW_PARTS),
+        help=f"run the parts on LuNA programs: {', '.join(DATAFLOW_PARTS)}",
+    )
     parser.add_argument("--mpi", action="append", choices=MPIS, help="use only this MPI")
     parser.add_argument(
         "--repeats", type=int, default=DEFAULT_REPEATS, help="runs behind each median (default %(default)s)"

@@ -11,6 +11,8 @@ from statistics import median
 
 from bench import jobs
 from bench.analysis import measure_reanalyse, measure_scale, measure_stray
+from bench.flow.applications import measure_cholesky, measure_jacobi, measure_threads
+from bench.flow.overheads import measure_relay, measure_start, measure_wavefront
 from bench.jobs import ERROR_FOUND, JobError, Setup, Tool
 from bench.memory import peaks_by_program
 from bench.table import MILLION, Row
@@ -223,7 +225,17 @@ def measure_lammps(setup: Setup) -> Iterator[Row]:
     yield Row("LAMMPS, bytes per call on disk", setup.mpi, bytes_per_call(samples))
 
 
-PARTS: dict[str, Callable[[Setup], Iterator[Row]]] = {
+Parts = dict[str, Callable[[Setup], Iterator[Row]]]
+
+DATAFLOW_PARTS: Parts = {
+    "start": measure_start,
+    "wavefront": measure_wavefront,
+    "threads": measure_threads,
+    "relay": measure_relay,
+    "cholesky": measure_cholesky,
+    "jacobi": measure_jacobi,
+}
+PARTS: Parts = {
     "chatter": measure_chatter,
     "memory": measure_memory,
     "deadlock": measure_deadlock,
@@ -232,5 +244,6 @@ PARTS: dict[str, Callable[[Setup], Iterator[Row]]] = {
     "reanalyse": measure_reanalyse,
     "stray": measure_stray,
     "scale": measure_scale,
+    **DATAFLOW_PARTS,
 }
-PARTS_WITHOUT_MPI = ("scale",)
+PARTS_WITHOUT_MPI = ("scale", "start", "wavefront", "threads")

@@ -32,7 +32,7 @@ tidy_built_files() {
 # database. They are checked against MPICH's header, which has all of MPI 4.
 tidy_programs() {
     local mpi_options
-    read -ra mpi_options < <(pkg-config --cflags-only-I mpich hdf5-mpich | sed -E 's/(^| )-I/ -isystem /g')
+    read -ra mpi_options < <(pkg-config --cflags-only-I mpich hdf5-mpich starpu-1.3 | sed -E 's/(^| )-I/ -isystem /g')
     tidy_each -- -Wall -Wextra -Iinclude -Iinclude/parlens/luna "${mpi_options[@]}" "$@"
 }
 
