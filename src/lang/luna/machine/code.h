@@ -30,6 +30,7 @@ enum node_kind {
     NODE_INT_VARIABLE, /* plus `constant.integer`, as most indices have that form */
     NODE_VARIABLE,
     NODE_INPUT,
+    NODE_OUTPUT, /* what the step has just written */
     NODE_NEGATION,
     NODE_CAST,
     NODE_BINARY,
@@ -46,6 +47,7 @@ struct node {
         const struct node *operands[3];
         const struct luna_symbol *variable;
         struct read *read;
+        int parameter; /* as in struct output */
     };
     const struct luna_expression *source; /* NULL in an argument of main */
 };

@@ -87,17 +87,23 @@ static bool fits_operand(struct frame *frame, const struct node *node, size_t si
     return size <= UINT32_MAX;
 }
 
-static struct operand read_input(struct frame *frame, const struct node *node)
+static struct operand read_value(struct frame *frame, const struct node *node,
+                                 struct parlens_flow_value value)
 {
-    struct parlens_flow_value value = parlens_flow_input(frame->context, node->read->input);
     if (value.type == PARLENS_FLOW_INT)
         return int_operand((int32_t)value.as.integer);
     if (value.type == PARLENS_FLOW_REAL)
         return real_operand(value.as.real);
     size_t size = parlens_flow_size(value);
-    if (!fits_operand(frame, node, size))
+    /* The runtime reports an output that is left unset. */
+    if (value.type == PARLENS_FLOW_UNSET || !fits_operand(frame, node, size))
         return int_operand(0);
     return (struct operand){.type = value.type, .size = (uint32_t)size, .bytes = parlens_flow_bytes(value)};
+}
+
+static struct operand read_input(struct frame *frame, const struct node *node)
+{
+    return read_value(frame, node, parlens_flow_input(frame->context, node->read->input));
 }
 
 static struct operand concatenate(struct frame *frame, const struct node *node, struct operand left,
@@ -230,6 +236,8 @@ struct operand evaluate(struct frame *frame, const struct node *node)
         return frame->slots[node->slot].value;
     case NODE_INPUT:
         return read_input(frame, node);
+    case NODE_OUTPUT:
+        return read_value(frame, node, frame_output(frame, node->parameter));
     case NODE_NEGATION:
         return negate(frame, node->operands[0]);
     case NODE_CAST:

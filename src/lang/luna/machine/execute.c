@@ -6,6 +6,10 @@
 #include "lang/luna/machine/outputs.h"
 #include "lang/luna/machine/user_call.h"
 
+enum {
+    SIGNAL_VALUE = 1
+};
+
 typedef void task_handover(struct parlens_flow_context *context, const struct parlens_flow_task *task);
 
 struct parlens_flow_task fault_task(const struct step *fault, const char *message)
@@ -138,7 +142,6 @@ static void call_sub(struct frame *frame, const struct step *step)
     }
     frame_check(frame);
     start_block(&inner, &step->callee->body);
-    outputs_publish(frame, step, NULL, 1);
 }
 
 static void test_loop(struct frame *frame, const struct step *step, int32_t counter)
@@ -177,13 +180,13 @@ static void perform(struct frame *frame, const struct step *step, int32_t counte
         test_loop(frame, step, counter);
         break;
     case STEP_FINISH:
-        outputs_publish(frame, step, NULL, counter);
+        frame->number = counter;
         break;
     case STEP_FAULT:
         parlens_flow_fail("%s", (const char *)parlens_flow_arguments(frame->context));
     }
-    if (step->deletions)
-        delete_fragments(frame, step);
+    if (step->outputs || step->deletions)
+        outputs_publish(frame, step);
 }
 
 void execute_fragment(struct parlens_flow_context *context)
@@ -191,7 +194,7 @@ void execute_fragment(struct parlens_flow_context *context)
     const struct step *step = parlens_flow_kind_data(context);
     struct scratch scratch;
     struct scratch_mark empty = scratch_start(&scratch);
-    struct frame frame = {.context = context, .scratch = &scratch};
+    struct frame frame = {.context = context, .scratch = &scratch, .number = SIGNAL_VALUE};
     unsigned stage = frame_unpack(&frame, step);
     int32_t counter = step->counter ? frame.slots[step->counter_slot].value.integer : 0;
     if (stage < step->last_stage)

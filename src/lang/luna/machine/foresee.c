@@ -83,6 +83,8 @@ static struct interval guess(const struct scope *scope, const struct node *node)
         return scope->slots[node->slot].value;
     case NODE_INPUT:
         return guess_input(scope, node->read->input);
+    case NODE_OUTPUT:
+        return ANY_VALUE;
     case NODE_NEGATION:
         return interval_combine(LUNA_SUBTRACT, interval_of(0), guess(scope, node->operands[0]));
     case NODE_CAST:

@@ -64,33 +64,36 @@ void outputs_describe(struct frame *frame, const struct step *step, struct parle
     }
 }
 
-void outputs_publish(struct frame *frame, const struct step *step, const union luna_argument *arguments,
-                     int32_t number)
-{
-    size_t position = 0;
-    FOR_EACH (output, step->outputs) {
-        bool is_argument = arguments && output->parameter >= 0;
-        struct parlens_flow_value value =
-            is_argument ? arguments[output->parameter].value : parlens_flow_int(number);
-        if (is_dropped(frame, output)) {
-            parlens_flow_release(value);
-            continue;
-        }
-        int32_t reads = output->publications ? allowed_reads(frame, output) : PARLENS_FLOW_UNLIMITED;
-        frame_check(frame);
-        /* The runtime reports an output that is left unset. */
-        if (value.type != PARLENS_FLOW_UNSET)
-            parlens_flow_set(frame->context, position, value, reads);
-        position++;
-    }
-}
-
-void delete_fragments(struct frame *frame, const struct step *step)
+static void delete_fragments(struct frame *frame, const struct step *step)
 {
     FOR_EACH (deletion, step->deletions) {
         struct parlens_flow_key key;
         evaluate_key(frame, deletion, &key);
         frame_check(frame);
         parlens_flow_delete(frame->context, &key);
+    }
+}
+
+void outputs_publish(struct frame *frame, const struct step *step)
+{
+    size_t position = 0;
+    FOR_EACH (output, step->outputs) {
+        if (is_dropped(frame, output))
+            continue;
+        int32_t reads = output->publications ? allowed_reads(frame, output) : PARLENS_FLOW_UNLIMITED;
+        frame_check(frame);
+        struct parlens_flow_value value = frame_output(frame, output->parameter);
+        /* The runtime reports an output that is left unset. */
+        if (value.type != PARLENS_FLOW_UNSET)
+            parlens_flow_set(frame->context, position, value, reads);
+        position++;
+    }
+    delete_fragments(frame, step);
+    if (position == arrlenu(step->outputs))
+        return;
+    /* Last, as a count or a deletion may read them. */
+    FOR_EACH (output, step->outputs) {
+        if (is_dropped(frame, output))
+            parlens_flow_release(frame_output(frame, output->parameter));
     }
 }

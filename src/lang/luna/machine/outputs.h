@@ -6,8 +6,5 @@
 /* Sets the task's outputs, in scratch memory. */
 void outputs_describe(struct frame *frame, const struct step *step, struct parlens_flow_task *task);
 
-/* Takes over what the function wrote into `arguments`. Any other output gets `number`. */
-void outputs_publish(struct frame *frame, const struct step *step, const union luna_argument *arguments,
-                     int32_t number);
-
-void delete_fragments(struct frame *frame, const struct step *step);
+/* Takes over the values that the frame has for them, and then does the step's deletions. */
+void outputs_publish(struct frame *frame, const struct step *step);

@@ -2,7 +2,6 @@
 
 #include "lang/luna/machine/evaluate.h"
 #include "lang/luna/machine/locators.h"
-#include "lang/luna/syntax/tree.h"
 
 void translate_requests(struct translator *translator, const struct luna_statement *statement)
 {
@@ -31,8 +30,10 @@ static void add_publication(struct translator *translator, struct step *step, co
         const struct luna_expression *written = output->key.source;
         if (written->symbol != ref->symbol || arrlen(written->operands) != arrlen(ref->operands))
             continue;
+        translator->written = step->outputs;
         struct publication publication = translate_publication(translator, rule);
-        if (!luna_expressions_equal(written, ref)) {
+        translator->written = NULL;
+        if (!is_same_key(written, ref)) {
             struct key_code *key = NEW(struct key_code);
             *key = translate_key(translator, ref);
             publication.key = key;
@@ -47,7 +48,9 @@ void translate_final_actions(struct translator *translator, struct step *step)
     FOR_EACH (rule, step->statement->rules) {
         enum luna_rule_kind kind = (*rule)->kind;
         if (kind == LUNA_RULE_DELETE) {
+            translator->written = step->outputs;
             struct key_code key = translate_key(translator, (*rule)->ref);
+            translator->written = NULL;
             arrput(step->deletions, key);
         } else if (kind == LUNA_RULE_REQ_COUNT || kind == LUNA_RULE_REQ_UNLIMITED ||
                    kind == LUNA_RULE_AFTERPUSH || kind == LUNA_RULE_DROP) {

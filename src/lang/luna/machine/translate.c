@@ -69,6 +69,21 @@ static void fold_offset(struct node *node)
     node->constant = int_operand((int32_t)(left->constant.integer + offset));
 }
 
+bool is_same_key(const struct luna_expression *first, const struct luna_expression *second)
+{
+    if (first->symbol != second->symbol || arrlen(first->operands) != arrlen(second->operands))
+        return false;
+    for (ptrdiff_t i = 0; i < arrlen(first->operands); i++) {
+        int32_t left = 0;
+        int32_t right = 0;
+        if (!luna_expressions_equal(first->operands[i], second->operands[i]) &&
+            !(luna_fold_int(first->operands[i], &left) && luna_fold_int(second->operands[i], &right) &&
+              left == right))
+            return false;
+    }
+    return true;
+}
+
 // NOLINTBEGIN(misc-no-recursion): the front end limits the depth of expressions
 
 unsigned stage_of_node(const struct node *node)
@@ -119,8 +134,12 @@ static struct read *find_or_add_read(struct translator *translator, const struct
         if (luna_expressions_equal(translator->reads[i]->key.source, ref))
             return translator->reads[i];
     }
+    /* Its key is needed before anything is written. */
+    const struct output *written = translator->written;
+    translator->written = NULL;
     struct read *read = NEW(struct read);
     read->key = translate_key(translator, ref);
+    translator->written = written;
     read->stage = stage_of_key(&read->key);
     arrput(translator->reads, read);
     return read;
@@ -128,6 +147,10 @@ static struct read *find_or_add_read(struct translator *translator, const struct
 
 static struct node translate_ref(struct translator *translator, const struct luna_expression *ref)
 {
+    FOR_EACH (output, translator->written) {
+        if (is_same_key(output->key.source, ref))
+            return (struct node){.kind = NODE_OUTPUT, .parameter = output->parameter};
+    }
     if (luna_is_fragment(ref))
         return (struct node){.kind = NODE_INPUT, .read = find_or_add_read(translator, ref)};
     return (struct node){.kind = ref->symbol->type == LUNA_TYPE_INT ? NODE_INT_VARIABLE : NODE_VARIABLE,

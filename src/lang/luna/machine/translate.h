@@ -13,11 +13,15 @@ struct translator {
     const struct code *code;
     struct read **reads;
     struct substitution *substitutions;
+    const struct output *written; /* if set, a ref to one of these is no read */
     bool may_divide_by_zero;
 };
 
 const struct node *translate(struct translator *translator, const struct luna_expression *expression);
 struct key_code translate_key(struct translator *translator, const struct luna_expression *ref);
+
+/* Whether two expanded refs are sure to name one fragment. */
+bool is_same_key(const struct luna_expression *first, const struct luna_expression *second);
 
 const struct node *constant_node(struct operand value);
 const struct node *variable_node(const struct luna_symbol *symbol, unsigned slot);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "lang/luna/machine/evaluate.h"
-#include "lang/luna/machine/outputs.h"
 
 /* The lines of several ranks must not be mixed. This cannot be done sooner, as starting MPI may change the
  * buffering. */
@@ -75,5 +74,5 @@ void call_user_function(struct frame *frame, const struct step *step)
         if (is_computed_value(&step->arguments[i]))
             parlens_flow_release(passed[i].value);
     }
-    outputs_publish(frame, step, passed, 1);
+    frame->passed = passed;
 }

@@ -1,4 +1,4 @@
-/* Calls an import or a `C++ sub`, and publishes what it wrote. */
+/* Calls an import or a `C++ sub`, and leaves what it wrote in the frame. */
 #pragma once
 
 #include "lang/luna/machine/frame.h"
