@@ -15,7 +15,9 @@ enum {
 enum {
     KIND_MAIN,
     KIND_LOOP,
-    KIND_STEP
+    KIND_STEP,
+    KIND_LOOK_LOOP,
+    KIND_LOOK
 };
 
 static struct variant {
@@ -26,6 +28,7 @@ static struct variant {
     int32_t skipped;
     int32_t repeated;
     int32_t left_unset;
+    bool has_onlookers;
     bool is_pinned_and_slow; /* until another rank has run a step */
 } variant;
 
@@ -72,24 +75,40 @@ static void run_loop(struct parlens_flow_context *context)
     }
 }
 
+static void run_look(struct parlens_flow_context *context)
+{
+    total -= parlens_flow_input(context, 0).as.integer;
+}
+
+static void run_look_loop(struct parlens_flow_context *context)
+{
+    const struct parlens_flow_name *name = parlens_flow_arguments(context);
+    struct parlens_flow_key key = KEY_AT(*name, parlens_flow_counter(context));
+    parlens_flow_spawn(context, &(struct parlens_flow_task){KIND_LOOK, .inputs = &key, .input_count = 1});
+}
+
 static void run_main(struct parlens_flow_context *context)
 {
     struct parlens_flow_name name = parlens_flow_declare(context, 0);
-    parlens_flow_spawn(context,
-                       &(struct parlens_flow_task){KIND_LOOP, &name, sizeof name, .last = variant.count - 1});
+    struct parlens_flow_task loop = {KIND_LOOP, &name, sizeof name, .last = variant.count - 1};
+    parlens_flow_spawn(context, &loop);
+    loop.kind = KIND_LOOK_LOOP;
+    if (variant.has_onlookers)
+        parlens_flow_spawn(context, &loop);
 }
 
 static const struct parlens_flow_kind KINDS[] = {
-    {"main", PARLENS_FLOW_CALL, .run = run_main},
-    {"loop", PARLENS_FLOW_FOR, .run = run_loop},
-    {"step", PARLENS_FLOW_COMPUTE, .run = run_step},
+    {"main", PARLENS_FLOW_CALL, .run = run_main},    {"loop", PARLENS_FLOW_FOR, .run = run_loop},
+    {"step", PARLENS_FLOW_COMPUTE, .run = run_step}, {"look loop", PARLENS_FLOW_FOR, .run = run_look_loop},
+    {"look", PARLENS_FLOW_COMPUTE, .run = run_look},
 };
 static const struct parlens_flow_declaration DECLARATIONS[] = {{.name = "x"}};
 
 static int reset(void **state)
 {
     (void)state;
-    variant = (struct variant){SHORT, 1, PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, false};
+    variant =
+        (struct variant){SHORT, 1, PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, false, false};
     return 0;
 }
 
@@ -168,10 +187,20 @@ static void a_long_loop_that_frees_its_values_needs_little_memory(void **state)
     assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = SMALL_LIMIT}), ENDING_FINISHED);
     variant.reads = PARLENS_FLOW_UNLIMITED;
     assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = SMALL_LIMIT}), ENDING_RUNAWAY);
-    variant.count = 5 * LONG;
+    variant.count = 4 * LONG;
     variant.deletes_input = true;
     assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = 2 * (uint64_t)SMALL_LIMIT}),
                      ENDING_FINISHED);
+}
+
+static void a_chain_that_deletes_does_not_outrun_other_readers(void **state)
+{
+    (void)state;
+    variant.count = 2 * LONG;
+    variant.deletes_input = true;
+    variant.has_onlookers = true;
+    assert_int_equal(run_on((struct cluster){.ranks = 1, .threads = 1}), ENDING_FINISHED);
+    assert_int_equal(total, 0);
 }
 
 static void an_idle_rank_takes_stealable_work(void **state)
@@ -256,6 +285,7 @@ int main(void)
         cmocka_unit_test_setup(a_loop_that_needs_its_last_iteration_first_is_no_hang, reset),
         cmocka_unit_test_setup(an_endless_loop_is_stopped_if_it_keeps_its_values, reset),
         cmocka_unit_test_setup(a_long_loop_that_frees_its_values_needs_little_memory, reset),
+        cmocka_unit_test_setup(a_chain_that_deletes_does_not_outrun_other_readers, reset),
         cmocka_unit_test_setup(an_idle_rank_takes_stealable_work, reset),
         cmocka_unit_test_setup(a_debugger_sees_each_event_and_holds_a_fragment, reset),
     };

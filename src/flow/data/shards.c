@@ -16,20 +16,23 @@ struct store *store_create(void)
     return store;
 }
 
-/* NULL for a size that malloc() serves. */
+static bool is_pooled(size_t size)
+{
+    return !MEMORY_IS_CHECKED && size < sizeof(struct datum) + POOLED_SIZES * sizeof(uint64_t);
+}
+
 static struct key_entry **spares_for(struct shard *shard, size_t size)
 {
-    size_t index = (size - sizeof(struct datum)) / sizeof(uint64_t);
-    return index < POOLED_SIZES && !MEMORY_IS_CHECKED ? &shard->spares[index] : NULL;
+    return &shard->spares[(size - sizeof(struct datum)) / sizeof(uint64_t)];
 }
 
 static void *take(struct store *store, struct shard *shard, size_t size)
 {
-    struct key_entry **spares = spares_for(shard, size);
-    if (!spares) {
+    if (!is_pooled(size)) {
         shard->owns_more = true;
         return flow_allocate(size);
     }
+    struct key_entry **spares = spares_for(shard, size);
     struct key_entry *spare = *spares;
     if (spare) {
         *spares = spare->next;
@@ -50,11 +53,11 @@ static void *take(struct store *store, struct shard *shard, size_t size)
 
 static void give_back(struct shard *shard, struct datum *datum)
 {
-    struct key_entry **spares = spares_for(shard, datum_size(datum));
-    if (!spares) {
+    if (!is_pooled(datum_size(datum))) {
         free(datum);
         return;
     }
+    struct key_entry **spares = spares_for(shard, datum_size(datum));
     datum->entry.next = *spares;
     *spares = &datum->entry;
 }

@@ -141,6 +141,7 @@ static void clear_graveyard(struct worker *worker)
     struct datum *datum = NULL;
     while ((datum = graveyard_take_surplus(worker->runtime->graveyard))) {
         struct slot slot = slot_open(worker, datum_key(datum));
+        slot.datum = datum;
         if (datum->was_read_late && datum->reads_left != 0) {
             datum->was_read_late = false;
             bury(&slot);

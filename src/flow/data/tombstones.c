@@ -49,11 +49,11 @@ struct tombstones {
 
 /* A key's place. Its section is locked. */
 struct grave {
-    union key_space plot_key;
     uint64_t hash;
     struct section *section;
     uint32_t word_index;
     uint64_t bit;
+    union key_space plot_key;
 };
 
 struct tombstones *tombstones_create(size_t declaration_count)
