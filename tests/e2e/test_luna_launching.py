@@ -94,3 +94,11 @@ def test_bad_command(parlens: Parlens, words: list[str], status: int, says: str)
     assert (result.status, result.stdout) == (status, "")
     assert says in result.stderr
     assert list(parlens.shell.folder.iterdir()) == []
+
+
+def test_ranks_that_cannot_reach_one_another_do_not_each_run_the_program(parlens: Parlens, mpi: Mpi) -> None:
+    executable = parlens.shell.output(parlens.path, "run", "--build-only", SMOOTHING).removesuffix("\n")
+    other = "mpich" if mpi.name == "openmpi" else "openmpi"
+    result = parlens.shell.run(*mpi.launcher(2), "env", f"PARLENS_FLOW_MPI={other}", executable, *COMMAND[1:])
+    assert (result.status != 0, result.stdout) == (True, "")
+    assert "sees only one" in result.stderr

@@ -21,6 +21,8 @@ static const struct {
     {"PMIX_RANK", "openmpi"},
 };
 
+static const char *const SIZE_VARIABLES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+
 static const char *family_of_launcher(void)
 {
     for (size_t i = 0; i < COUNT_OF(LAUNCHER_SIGNS); i++) {
@@ -39,11 +41,15 @@ static const char *family_in_process(void)
     return NULL;
 }
 
-/* Each task would run the whole program by itself. */
-static bool is_under_srun_without_mpi(void)
+/* If they cannot reach one another, each would run the whole program by itself. */
+static bool launcher_started_several(void)
 {
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return tasks && strcmp(tasks, "1") != 0;
+    for (size_t i = 0; i < COUNT_OF(SIZE_VARIABLES); i++) {
+        const char *size = getenv(SIZE_VARIABLES[i]);
+        if (size)
+            return strcmp(size, "1") != 0;
+    }
+    return false;
 }
 
 static void find_plug_in(const char *choice, char path[PATH_MAX])
@@ -64,7 +70,7 @@ int transport_choose(struct transport **transport, struct error *err)
     *transport = NULL;
     const char *own = family_in_process();
     const char *family = own ? own : family_of_launcher();
-    if (!family && is_under_srun_without_mpi())
+    if (!family && launcher_started_several())
         return fail(err, "srun started several tasks without a way to reach one another; "
                          "add --mpi=pmix for Open MPI, or --mpi=pmi2 for MPICH");
     if (!family)
@@ -80,5 +86,10 @@ int transport_choose(struct transport **transport, struct error *err)
     if (!open)
         return fail(err, "the dataflow runtime has no transport for this MPI: %s", dlerror());
     *transport = open(own != NULL);
+    if ((*transport)->ranks == 1 && launcher_started_several())
+        return fail(err,
+                    "the launcher started several ranks, but the MPI library that %s loads sees only one; "
+                    "put the launcher's own library folder in LD_LIBRARY_PATH",
+                    path);
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -18,6 +19,10 @@
 #include "flow/work/solo.h"
 #include "flow/work/termination.h"
 #include "flow/work/unfolding.h"
+
+enum {
+    UNLIMITED_STACK_SIZE = 256 * 1024 * 1024
+};
 
 /* In microseconds. */
 enum {
@@ -149,17 +154,29 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* Where the stack has no limit, as is usual on clusters, a thread would get only 2 MB. */
+static void choose_stack_size(pthread_attr_t *attributes)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY)
+        pthread_attr_setstacksize(attributes, UNLIMITED_STACK_SIZE);
+}
+
 void threads_run(struct runtime *runtime)
 {
     bool has_courier = runtime->transport && !runtime->transport->is_for_one_thread;
     unsigned count = runtime->worker_count + has_courier;
     pthread_t *threads = allocate(count, sizeof *threads);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    choose_stack_size(&attributes);
     for (unsigned i = 1; i < count; i++) {
-        int problem = pthread_create(&threads[i], NULL, i < runtime->worker_count ? work : courier_run,
+        int problem = pthread_create(&threads[i], &attributes, i < runtime->worker_count ? work : courier_run,
                                      &runtime->workers[i]);
         if (problem)
             parlens_flow_fail("cannot start thread %u of %u: %s", i + 1, count, strerror(problem));
     }
+    pthread_attr_destroy(&attributes);
     work(&runtime->workers[0]);
     courier_dismiss(runtime);
     for (unsigned i = 1; i < count; i++)
