@@ -1,10 +1,14 @@
-/* Finds the word that a mistyped one was meant to be. */
+/* Finds the name that was meant. Start with {.typed = name}, offer each candidate, and read `best`. */
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
 
-/* How many characters must be added, removed or replaced. Only the first 64 of `second` count. */
-size_t edit_distance(const char *first, const char *second);
+struct guess {
+    const char *typed;
+    const char *best; /* NULL while nothing is near; of equally near ones, the first */
+    int typos;
+    int offers;
+};
 
-/* Keeps the candidate that is nearest to a mistyped word, if any is near. `best` starts as NULL. */
-void suggest(const char *typed, const char *candidate, const char **best);
+/* Returns whether the candidate is now the best. */
+bool guess_offer(struct guess *guess, const char *candidate);

@@ -91,14 +91,14 @@ static int reject_option(const struct command *command, const char *word)
         return usage_error(command, "unknown option -%c", optopt);
     if (optopt)
         return usage_error(command, "%s takes no value", word);
-    const char *meant = NULL;
     char *name = text_copy(word + strspn(word, "-"));
     name[strcspn(name, "=")] = '\0';
+    struct guess meant = {.typed = name};
     for (size_t row = 0; row < command->option_count; row++)
-        suggest(name, command->options[row].name, &meant);
+        guess_offer(&meant, command->options[row].name);
     free(name);
-    if (meant)
-        return usage_error(command, "unknown option %s (did you mean --%s?)", word, meant);
+    if (meant.best)
+        return usage_error(command, "unknown option %s (did you mean --%s?)", word, meant.best);
     return usage_error(command, "unknown option %s", word);
 }
 

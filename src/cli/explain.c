@@ -16,11 +16,11 @@ static const struct option_spec OPTIONS[] = {
 
 static int reject_id(const struct command *command, const char *id)
 {
-    const char *meant = NULL;
+    struct guess meant = {.typed = id};
     for (size_t i = 0; i < FINDING_ID_COUNT; i++)
-        suggest(id, FINDING_KINDS[i].id, &meant);
-    if (meant)
-        return usage_error(command, "no finding is called '%s' (did you mean '%s'?)", id, meant);
+        guess_offer(&meant, FINDING_KINDS[i].id);
+    if (meant.best)
+        return usage_error(command, "no finding is called '%s' (did you mean '%s'?)", id, meant.best);
     return usage_error(command, "no finding is called '%s'; `parlens explain` lists them", id);
 }
 

@@ -34,14 +34,14 @@ static void print_overview(FILE *out)
 /* Says what is wrong if there is none. */
 static const struct command *find_command(const char *name)
 {
-    const char *meant = NULL;
+    struct guess meant = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(COMMANDS[i]->name, name) == 0)
             return COMMANDS[i];
-        suggest(name, COMMANDS[i]->name, &meant);
+        guess_offer(&meant, COMMANDS[i]->name);
     }
-    if (meant)
-        usage_error(NULL, "unknown command '%s' (did you mean '%s'?)", name, meant);
+    if (meant.best)
+        usage_error(NULL, "unknown command '%s' (did you mean '%s'?)", name, meant.best);
     else
         usage_error(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
     return NULL;

@@ -1,19 +1,12 @@
 #include "analysis/tasks/nearest_writes.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #include "analysis/places.h"
 #include "analysis/tasks/naming.h"
 #include "base/containers.h"
 #include "base/spelling.h"
 #include "base/text.h"
-
-enum {
-    /* Shorter names, such as u and v, differ by a letter on purpose. */
-    SHORTEST_MISTYPED = 3,
-    LETTERS_PER_TYPO = 4
-};
 
 /* Keys that were written, or that a waiting fragment has among its outputs. */
 struct source {
@@ -202,13 +195,19 @@ static const char *describe_row(const struct search *search)
 
 typedef bool likeness(const struct search *search, const struct key_run *run);
 
+static bool is_better_example(const struct source *source, const struct source *other)
+{
+    if (other && source->is_promised != other->is_promised)
+        return other->is_promised;
+    return !other || key_compare(&source->run.first, &other->run.first) < 0;
+}
+
 /* The lowest, so that the order of the ranks' notes does not matter. */
 static const struct source *first_source(const struct search *search, likeness *is_like)
 {
     const struct source *first = NULL;
     FOR_EACH (source, search->sources) {
-        if ((!first || key_compare(&source->run.first, &first->run.first) < 0) &&
-            is_like(search, &source->run))
+        if (is_better_example(source, first) && is_like(search, &source->run))
             first = source;
     }
     return first;
@@ -251,10 +250,9 @@ static bool is_spelt_alike(const struct search *search, const struct key_run *ru
     const char *other = declaration_of(search->task_case, &run->first)->name;
     if (!own || !other || !is_of_its_sub(search, run))
         return false;
-    if (strcasecmp(own, other) == 0)
-        return true;
-    return strlen(own) >= SHORTEST_MISTYPED &&
-           edit_distance(own, other) <= (strlen(own) + 1) / LETTERS_PER_TYPO;
+    struct guess guess = {.typed = own};
+    guess_offer(&guess, other);
+    return guess.best != NULL;
 }
 
 static const char *phrase_bounds(const struct search *search)
@@ -314,7 +312,7 @@ static const char *describe_other_name(const struct search *search)
     const char *declared = phrase_place(task_case->file, declaration_of(task_case, search->missing)->site);
     const struct source *source = first_source(search, has_its_declaration);
     if (source) {
-        add_example(search, source);
+        add_writer(search, source, phrase(task_case->file, "another %s", name));
         sentences_add(
             notes,
             "Near miss: each iteration or call has its own %s, declared %s, and only others are written.",
@@ -323,7 +321,7 @@ static const char *describe_other_name(const struct search *search)
     }
     source = first_source(search, is_spelt_the_same);
     if (source) {
-        add_example(search, source);
+        add_writer(search, source, phrase(task_case->file, "the other %s", name));
         sentences_add(
             notes, "Near miss: the %s that is declared %s is written, the one declared %s is read.", name,
             phrase_place(task_case->file, declaration_of(task_case, &source->run.first)->site), declared);

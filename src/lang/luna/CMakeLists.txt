@@ -9,7 +9,7 @@ target_link_libraries(parlens_luna PUBLIC parlens_debug)
 target_link_libraries(parlens PRIVATE parlens_luna)
 
 if(machine_sources AND TARGET parlens-flow)
-  set(base_sources containers error memory text)
+  set(base_sources containers error memory spelling text)
   list(TRANSFORM base_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/base/\\0.c")
   add_library(parlens-luna SHARED ${machine_sources} ${user_sources} ${syntax_sources} ${base_sources})
   target_include_directories(parlens-luna SYSTEM PRIVATE ${STB_INCLUDE_DIR})

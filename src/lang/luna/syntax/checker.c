@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "lang/luna/syntax/bounds.h"
 #include "lang/luna/syntax/characters.h"
 #include "lang/luna/syntax/errors.h"
 #include "lang/luna/syntax/parser.h"
-#include "lang/luna/syntax/spelling.h"
 #include "lang/luna/syntax/store.h"
 #include "lang/luna/syntax/tree.h"
 
@@ -269,9 +269,9 @@ static void set_aside_shadowed(struct luna_scope *scope)
 static void report_no_main(struct luna_scope *scope)
 {
     struct luna_program *program = scope->program;
-    struct luna_guess guess = {.typed = "main"};
+    struct guess guess = {.typed = "main"};
     FOR_EACH (sub, program->subs)
-        luna_guess_offer(&guess, (*sub)->name);
+        guess_offer(&guess, (*sub)->name);
     struct luna_position position = luna_file_start(program->files[0]);
     if (guess.best)
         position = luna_meaning_of(scope, guess.best)->sub->position;

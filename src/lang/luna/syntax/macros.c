@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/spelling.h"
 #include "lang/luna/syntax/bounds.h"
 #include "lang/luna/syntax/characters.h"
 #include "lang/luna/syntax/errors.h"
 #include "lang/luna/syntax/pieces.h"
-#include "lang/luna/syntax/spelling.h"
 #include "lang/luna/syntax/store.h"
 
 static const char SPACES[] = " \t\r\n";
@@ -48,9 +48,9 @@ static void report_unknown(struct luna_macros *macros, const char *name, size_t 
 {
     struct key key;
     set_key(&key, name, length);
-    struct luna_guess guess = {.typed = key.text};
+    struct guess guess = {.typed = key.text};
     for (ptrdiff_t i = 0; i < shlen(macros->table); i++)
-        luna_guess_offer(&guess, macros->table[i].key);
+        guess_offer(&guess, macros->table[i].key);
     struct luna_program *program = macros->program;
     struct luna_error *error = luna_syntax_error(program, position, "no macro is called '%s'", key.text);
     if (guess.best)

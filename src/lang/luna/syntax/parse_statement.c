@@ -1,7 +1,7 @@
+#include "base/spelling.h"
 #include "lang/luna/syntax/bounds.h"
 #include "lang/luna/syntax/errors.h"
 #include "lang/luna/syntax/parser.h"
-#include "lang/luna/syntax/spelling.h"
 #include "lang/luna/syntax/store.h"
 
 // NOLINTBEGIN(misc-no-recursion): parse_statement() limits the depth
@@ -69,9 +69,9 @@ static void report_no_call(struct luna_reader *reader, const struct luna_token *
             "only a call writes a fragment: pass it for a name parameter");
         return;
     }
-    struct luna_guess guess = {.typed = name->text};
+    struct guess guess = {.typed = name->text};
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        luna_guess_offer(&guess, keywords[i]);
+        guess_offer(&guess, keywords[i]);
     if (guess.best)
         luna_advise(program,
                     luna_syntax_error(program, name->position, "'%s' starts no statement", name->text),

@@ -1,18 +1,18 @@
 #include "lang/luna/syntax/parser.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "lang/luna/syntax/bounds.h"
 #include "lang/luna/syntax/errors.h"
-#include "lang/luna/syntax/spelling.h"
 #include "lang/luna/syntax/store.h"
 #include "lang/luna/syntax/tree.h"
 
 static void report_no_type(struct luna_reader *reader)
 {
     const char *found = reader->token.kind == LUNA_TOKEN_NAME ? reader->token.text : "";
-    struct luna_guess guess = {.typed = found};
+    struct guess guess = {.typed = found};
     for (int type = LUNA_PARAMETER_INT; type <= LUNA_PARAMETER_NAME; type++)
-        luna_guess_offer(&guess, luna_parameter_type_text(type));
+        guess_offer(&guess, luna_parameter_type_text(type));
     if (text_equal(found, "double") || text_equal(found, "float"))
         guess.best = "real";
     struct luna_error *error =
@@ -120,9 +120,9 @@ static void parse_structured_sub(struct luna_reader *reader)
 
 static void report_no_item(struct luna_reader *reader)
 {
-    struct luna_guess guess = {.typed = reader->token.kind == LUNA_TOKEN_NAME ? reader->token.text : ""};
-    luna_guess_offer(&guess, "sub");
-    luna_guess_offer(&guess, "import");
+    struct guess guess = {.typed = reader->token.kind == LUNA_TOKEN_NAME ? reader->token.text : ""};
+    guess_offer(&guess, "sub");
+    guess_offer(&guess, "import");
     bool is_extra = luna_sees(reader, ";") || luna_sees(reader, "}");
     struct luna_error *error = luna_unexpected(reader, "'sub', 'import' or 'C++'");
     if (guess.best)

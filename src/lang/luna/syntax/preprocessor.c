@@ -3,13 +3,13 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "lang/luna/syntax/bounds.h"
 #include "lang/luna/syntax/characters.h"
 #include "lang/luna/syntax/errors.h"
 #include "lang/luna/syntax/pieces.h"
 #include "lang/luna/syntax/sources.h"
-#include "lang/luna/syntax/spelling.h"
 #include "lang/luna/syntax/store.h"
 
 // NOLINTBEGIN(misc-no-recursion): bounds.h limits the depth of macros and includes
@@ -315,9 +315,9 @@ static void report_unknown_directive(struct preprocessor *self, struct input *in
     struct luna_program *program = self->program;
     char *word =
         text_format("%.*s", (int)(length > LUNA_MAX_NAME_LENGTH ? LUNA_MAX_NAME_LENGTH : length), input->at);
-    struct luna_guess guess = {.typed = word};
+    struct guess guess = {.typed = word};
     for (size_t i = 0; i < COUNT_OF(DIRECTIVES); i++)
-        luna_guess_offer(&guess, DIRECTIVES[i].word);
+        guess_offer(&guess, DIRECTIVES[i].word);
     struct luna_error *error =
         luna_syntax_error(program, position_of(input), "'%s' is not a directive", word);
     if (text_equal(word, "#if") || text_equal(word, "#elif"))

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/spelling.h"
 #include "lang/luna/syntax/bounds.h"
 #include "lang/luna/syntax/errors.h"
-#include "lang/luna/syntax/spelling.h"
 #include "lang/luna/syntax/store.h"
 
 void luna_scope_free(struct luna_scope *scope)
@@ -105,9 +105,9 @@ void luna_report_unknown_value(struct luna_scope *scope, const struct luna_expre
         luna_complain(scope, LUNA_ERROR_NAME, ref->position, "'%s' is not declared", name);
     if (!error)
         return;
-    struct luna_guess guess = {.typed = name};
+    struct guess guess = {.typed = name};
     for (ptrdiff_t i = arrlen(scope->declarations) - 1; i >= 0; i--)
-        luna_guess_offer(&guess, scope->declarations[i].symbol->name);
+        guess_offer(&guess, scope->declarations[i].symbol->name);
     if (luna_macro_find(scope->macros, name, strlen(name)))
         luna_advise(program, error, "did you mean '$%s'? A macro is used with a '$'", name);
     else if (scope->header && declares(scope->header, name))
@@ -131,10 +131,10 @@ void luna_report_unknown_label(struct luna_scope *scope, const struct luna_expre
                       scope->sub->name, ref->text);
     if (!error)
         return;
-    struct luna_guess guess = {.typed = ref->text};
+    struct guess guess = {.typed = ref->text};
     FOR_EACH (symbol, scope->program->symbols) {
         if ((*symbol)->kind == LUNA_SYMBOL_LABEL && (*symbol)->body == scope->sub->body)
-            luna_guess_offer(&guess, (*symbol)->name);
+            guess_offer(&guess, (*symbol)->name);
     }
     if (guess.best)
         luna_advise(scope->program, error, "did you mean '%s'?", guess.best);
@@ -150,14 +150,14 @@ void luna_report_unknown_sub(struct luna_scope *scope, const char *name, struct 
         luna_complain(scope, LUNA_ERROR_NAME, position, "no sub or import is called '%s'", name);
     if (!error)
         return;
-    struct luna_guess guess = {.typed = name};
+    struct guess guess = {.typed = name};
     FOR_EACH (sub, program->subs) {
         if ((*sub)->c_name && strcmp((*sub)->c_name, name) == 0) {
             luna_advise(program, error, "did you mean '%s'? Line %d imports it under that name", (*sub)->name,
                         (*sub)->position.line);
             return;
         }
-        luna_guess_offer(&guess, (*sub)->name);
+        guess_offer(&guess, (*sub)->name);
     }
     if (luna_macro_find(scope->macros, name, strlen(name)))
         luna_advise(program, error, "did you mean '$%s'? A macro is used with a '$'", name);

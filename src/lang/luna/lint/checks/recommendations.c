@@ -25,10 +25,10 @@ static const struct {
 
 static void report_ignored(struct lint *lint, const struct luna_rule *rule, const struct luna_sub *sub)
 {
-    const char *meant = NULL;
+    struct guess meant = {.typed = rule->word};
     const char *usage = NULL;
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
-        suggest(rule->word, KNOWN[i].word, &meant);
+        guess_offer(&meant, KNOWN[i].word);
         if (text_equal(rule->word, KNOWN[i].word))
             usage = KNOWN[i].usage;
     }
@@ -38,8 +38,8 @@ static void report_ignored(struct lint *lint, const struct luna_rule *rule, cons
     lint_locate(finding, rule->position, sub, NULL);
     if (usage)
         lint_advise(finding, "write it as %s.", usage);
-    else if (meant)
-        lint_advise(finding, "did you mean `%s`?", meant);
+    else if (meant.best)
+        lint_advise(finding, "did you mean `%s`?", meant.best);
     else
         lint_advise(finding, "remove it.");
 }

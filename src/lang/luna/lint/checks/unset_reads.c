@@ -8,7 +8,6 @@ enum {
     MOST_STEPS = 4000000,
     MOST_READERS = 4,
     MOST_WRITERS = 3,
-    LETTERS_FOR_A_TYPO = 3
 };
 
 struct unset {
@@ -181,19 +180,15 @@ static bool is_visible_in(const struct luna_symbol *symbol, const struct luna_bo
 static const struct luna_symbol *find_look_alike(const struct lint *lint, const struct luna_symbol *df)
 {
     const struct luna_symbol *best = NULL;
-    size_t least = SIZE_MAX;
-    size_t most_typos = strlen(df->name) / LETTERS_FOR_A_TYPO > 1 ? 2 : strlen(df->name) > 1;
+    struct guess guess = {.typed = df->name};
     FOR_EACH (each, lint->program->symbols) {
         const struct luna_symbol *other = *each;
         if (other == df || !luna_names_fragments(other) || other->body->sub != df->body->sub ||
             !lint->uses->of_symbol[other->id].effects[LUNA_WRITES])
             continue;
-        size_t distance = edit_distance(df->name, other->name);
-        if (distance <= most_typos && distance < least &&
-            (is_visible_in(other, df->body) || is_visible_in(df, other->body))) {
+        if ((is_visible_in(other, df->body) || is_visible_in(df, other->body)) &&
+            guess_offer(&guess, other->name))
             best = other;
-            least = distance;
-        }
     }
     return best;
 }
