@@ -116,7 +116,9 @@ static void the_near_miss_tells_names_apart(void **state)
 
     script = reading(KEY_OF(2, X));
     task_stored(script, PRODUCE, KEY_OF(1, X), 1, 1);
-    expect_near_miss(script, "each iteration or call has its own x");
+    task_waits(script, TRAIL(FOR_I, 11, CONSUME, 0), KEY_OF(3, X));
+    expect_only(after(script, ENDING_HANG), "unset-fragment", CONSUME,
+                SAYING("x is read", "each iteration or call has its own x", "in 2 iterations or calls"));
 
     script = reading(KEY(INFLOW0));
     task_stored(script, PRODUCE, KEY(INFLOW, 0), 3, 1);
@@ -269,6 +271,19 @@ static void both_writers_are_named_in_program_order(void **state)
         SAYING("x[12] is written twice, by produce and by warm", "warm writes x[12], which is then freed"));
 }
 
+static void one_fragment_may_be_both_writers(void **state)
+{
+    (void)state;
+    for (int other = 1; other <= 2; other++) {
+        struct task_script *script = task_script_create(1);
+        task_fragment(script, FRAGMENT_FIRST_WRITER, TRAIL(FOR_I, 1, PRODUCE, 0));
+        task_fragment(script, FRAGMENT_SECOND_WRITER, TRAIL(FOR_I, other, PRODUCE, 0));
+        task_note_key(script, TASK_NOTE_WRITTEN_TWICE, VALUES(false), KEY(X));
+        expect_only(after(script, ENDING_ERROR), "double-assignment", PRODUCE,
+                    SAYING("by the same statement", other == 1 ? "two outputs" : "each iteration"));
+    }
+}
+
 static struct task_script *with_uses(bool is_used_on_rank_1, int statement)
 {
     struct task_script *script = task_script_create(2);
@@ -322,9 +337,9 @@ static void a_run_that_is_cut_short_shows_what_ran(void **state)
     task_returns(script);
     struct diagnosis *diagnosis = task_script_diagnose(script);
     char *text = report_ending_text(diagnosis);
-    expect_words(text,
-                 SAYING("i = 7  rank 0  (produce is running)", "i >= 64  rank 1  (the for loop has ended",
-                        "no errors in 2 fragments on 2 ranks"));
+    expect_words(text, SAYING("i = 7  rank 0  (produce is running)",
+                              "i >= 64  rank 1  (no fragment is running; the for loop ran last",
+                              "no errors in 2 fragments on 2 ranks"));
     free(text);
     expect_nothing(diagnosis);
 }
@@ -446,6 +461,7 @@ int main(void)
         cmocka_unit_test(what_is_unknown_is_not_called_unwritten),
         cmocka_unit_test(a_hang_has_at_most_three_errors),
         cmocka_unit_test(both_writers_are_named_in_program_order),
+        cmocka_unit_test(one_fragment_may_be_both_writers),
         cmocka_unit_test(an_output_is_unused_only_if_no_rank_read_it),
         cmocka_unit_test(a_runaway_is_blamed_on_what_may_never_end),
         cmocka_unit_test(a_run_that_is_cut_short_shows_what_ran),

@@ -63,6 +63,15 @@ static const char *phrase_writers(const struct task_case *task_case, struct writ
     return phrase(task_case->file, ", by %s and by %s", earlier, later);
 }
 
+static const char *remedy_for(struct writers writers)
+{
+    if (!writers.later || !same_statement(writers.earlier, writers.later))
+        return "make the ranges or conditions of the writers disjoint, or give the new value another index.";
+    if (fragment_compare(writers.earlier, writers.later) == 0)
+        return "see that no two outputs of this statement are the same key.";
+    return "give each iteration or call a key of its own, by another index or a `df` inside it.";
+}
+
 static void report(struct task_case *task_case, const struct double_write *write)
 {
     struct writers writers = writers_of(task_case->evidence, write);
@@ -77,11 +86,7 @@ static void report(struct task_case *task_case, const struct double_write *write
         note_declaration(task_case, finding, &write->key, writers.earlier);
     if (write->first_was_freed)
         sentences_add(&finding->notes, "The first value had been freed, but a key stays taken after that.");
-    finding->fix =
-        text_copy(is_one_statement
-                      ? "give each iteration or call a key of its own, by another index or a `df` inside it."
-                      : "make the ranges or conditions of the writers disjoint, or give the new value "
-                        "another index.");
+    finding->fix = text_copy(remedy_for(writers));
 }
 
 static void check_job(struct task_case *task_case)

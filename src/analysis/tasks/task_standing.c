@@ -68,9 +68,9 @@ static void describe_job_standing(const struct task_case *task_case)
         const struct process *process = fragment->worker->stream->process;
         if (is_still_going(process) && !has_running_worker(process->task_rank) &&
             is_latest(evidence, fragment))
-            locations_add_fragment(task_case, &file->diagnosis->standing, fragment,
-                                   phrase(file, "%s has ended, and no fragment is running",
-                                          phrase_fragment(task_case, fragment)));
+            locations_add_fragment(
+                task_case, &file->diagnosis->standing, fragment,
+                phrase(file, "no fragment is running; %s ran last", phrase_fragment(task_case, fragment)));
     }
 }
 

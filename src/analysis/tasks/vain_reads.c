@@ -39,6 +39,21 @@ static const char *phrase_subject(const struct task_case *task_case, const struc
     return phrase(task_case->file, "%s %s", list, total == 1 ? "is" : "are");
 }
 
+static void note_instances(const struct task_case *task_case, struct finding *finding,
+                           const struct vain_read *reads)
+{
+    const struct data_key *first = &reads->key->key;
+    uint64_t count = 0;
+    FOR_EACH (read, reads) {
+        struct data_key key = read->key->key;
+        key.instance = first->instance;
+        count += key_compare(&key, first) == 0;
+    }
+    if (count > 1)
+        sentences_add(&finding->notes, "The same happens to %s in %" PRIu64 " iterations or calls in all.",
+                      phrase_key(task_case, first), count);
+}
+
 /* One reader for each statement, so that a loop's first miss stands for the others. */
 static void add_readers(const struct task_case *task_case, struct finding *finding,
                         const struct vain_read *reads)
@@ -57,6 +72,7 @@ static void add_readers(const struct task_case *task_case, struct finding *findi
     arrfree(statements);
     finding->count = arrlenu(reads);
     note_declaration(task_case, finding, &reads->key->key, reads->reader);
+    note_instances(task_case, finding, reads);
 }
 
 /* A vector of the first read of each of the first few names. */
