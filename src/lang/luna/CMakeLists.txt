@@ -16,7 +16,8 @@ if(machine_sources AND TARGET parlens-flow)
   target_link_libraries(parlens-luna PRIVATE parlens-flow m)
   target_link_options(parlens-luna PRIVATE LINKER:--no-undefined)
   set_target_properties(
-    parlens-luna PROPERTIES C_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN/.." BUILD_RPATH_USE_ORIGIN ON
+    parlens-luna PROPERTIES C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION ON
+                            INSTALL_RPATH "$ORIGIN/.." BUILD_RPATH_USE_ORIGIN ON
                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/parlens)
   install(TARGETS parlens-luna LIBRARY DESTINATION lib/parlens)
 endif()

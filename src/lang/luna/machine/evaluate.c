@@ -186,7 +186,7 @@ static struct operand combine_others(struct frame *frame, const struct node *nod
     if (has_string && (operation == LUNA_EQUAL || operation == LUNA_NOT_EQUAL)) {
         left = to_string(frame, node->operands[0], left);
         right = to_string(frame, node->operands[1], right);
-        return int_operand(compare(operation, strcmp(left.bytes, right.bytes), 0));
+        return int_operand((strcmp(left.bytes, right.bytes) == 0) == (operation == LUNA_EQUAL));
     }
     if (operation == LUNA_REMAINDER) {
         int32_t dividend = to_int(frame, node->operands[0], left);

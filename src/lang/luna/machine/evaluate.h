@@ -19,6 +19,7 @@ struct operand evaluate(struct frame *frame, const struct node *node);
 struct operand evaluate_as(struct frame *frame, const struct node *node, enum luna_type type);
 int32_t evaluate_any_int(struct frame *frame, const struct node *node);
 
+// NOLINTNEXTLINE(misc-no-recursion): the front end limits the depth of expressions
 static inline int32_t evaluate_int(struct frame *frame, const struct node *node)
 {
     if (node->kind != NODE_INT_VARIABLE)

@@ -22,7 +22,7 @@ struct parlens_flow_task fault_task(const struct step *fault, const char *messag
 static void pass_on_error(struct frame *frame, const struct step *step)
 {
     if (!step->fault)
-        frame_check(frame);
+        parlens_flow_fail("%s", frame->error);
     struct parlens_flow_task task = fault_task(step->fault, frame->error);
     parlens_flow_spawn(frame->context, &task);
     free(frame->error);
@@ -70,7 +70,7 @@ static void launch(struct frame *frame, const struct step *step, unsigned stage,
     if (step->counter)
         frame->slots[step->counter_slot].value.integer = counters.first;
     describe_inputs(frame, step, stage, &task);
-    if (stage >= step->output_stage)
+    if (step->outputs && stage >= step->output_stage)
         outputs_describe(frame, step, &task);
     if (stage >= step->placement_stage)
         place(frame, step, &task);

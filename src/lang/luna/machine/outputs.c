@@ -17,10 +17,8 @@ static bool applies(struct frame *frame, const struct publication *publication, 
 }
 
 /* `drop` only stops the default publication. */
-static bool is_dropped(struct frame *frame, const struct output *output)
+static bool only_drop_applies(struct frame *frame, const struct output *output)
 {
-    if (!output->may_be_dropped)
-        return false;
     bool has_drop = false;
     FOR_EACH (publication, output->publications) {
         if (!applies(frame, publication, output))
@@ -30,6 +28,11 @@ static bool is_dropped(struct frame *frame, const struct output *output)
         has_drop = true;
     }
     return has_drop;
+}
+
+static bool is_dropped(struct frame *frame, const struct output *output)
+{
+    return output->may_be_dropped && only_drop_applies(frame, output);
 }
 
 static int32_t allowed_reads(struct frame *frame, const struct output *output)
