@@ -147,7 +147,7 @@ struct parlens_flow_program {
 
 /* Each is a hint: results never depend on it. */
 enum parlens_flow_placement {
-    PARLENS_FLOW_ANYWHERE,  /* spread by its loops' counters; an idle rank may take it */
+    PARLENS_FLOW_ANYWHERE,  /* spread by its for-loops' counters; an idle rank may take it */
     PARLENS_FLOW_ON_RANK,   /* and so are its descendants that name no rank, unless an idle rank takes them */
     PARLENS_FLOW_STEALABLE, /* the same, but an idle rank may take it too */
     PARLENS_FLOW_WITH_OUTPUT /* on the rank that stores its first output, if `home` names one; else anywhere

@@ -99,6 +99,7 @@ void placement_enter_iteration(struct parlens_flow_context *context)
 {
     const struct lineage *own = &context->fragment->lineage;
     context->lineage.is_in_loop = true;
-    if (!own->is_pinned)
+    /* The steps of a while-loop mostly need one another, and their blocks should not move each time. */
+    if (!own->is_pinned && context->kind->role == PARLENS_FLOW_FOR)
         context->lineage.rank = rank_among(context->worker->runtime, (int64_t)own->rank + context->counter);
 }
