@@ -183,6 +183,8 @@ int supervise(const struct supervision *plan)
 {
     if (plan->request->holds_on_deadlock)
         setenv(FLOW_HOLD_VARIABLE, "1", true);
+    else
+        unsetenv(FLOW_HOLD_VARIABLE);
     struct error err;
     struct event_writer *writer = event_writer_create(plan->folder->events_path, &err);
     struct fleet *fleet =

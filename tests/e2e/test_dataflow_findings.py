@@ -58,7 +58,7 @@ SCENES = [
     failure("unset", "unset-fragment", "aborted", "attempt returns without setting its output mass[7]"),
     Scene("killed", "crash", "crashed", ("SIGKILL", "attempt was running"), {"p = 7"}),
     Scene("divide", "crash", "crashed", ("zero", "n = 0")),
-    Scene("unused", "unused-fragment", "finished", ("clean[1] and 5 more values",), status=0),
+    Scene("unused", "unused-fragment", "finished", ("clean[1] and 5 more",), status=0),
     Scene("endless", "runaway", "aborted", ("the while loop", "4 MiB"), status=RUNTIME_GAVE_UP),
     Scene("recursion", "runaway", "aborted", ("the recursion of descend", "4 MiB"), status=RUNTIME_GAVE_UP),
 ]
@@ -73,6 +73,10 @@ def marked(marker: str, scene: str) -> set[int]:
 def run_afresh(parlens: Parlens, *arguments: Argument) -> Run:
     shutil.rmtree(parlens.shell.folder / RUN_DIRECTORY, ignore_errors=True)
     return parlens.run(*arguments)
+
+
+def built_program(parlens: Parlens) -> str:
+    return parlens.shell.output(parlens.path, "run", "--build-only", PROGRAM).strip()
 
 
 def check(scene: Scene, run: Run) -> Json:
@@ -158,10 +162,31 @@ def test_hold_keeps_a_hung_run(parlens: Parlens, ranks: int, mpi: Mpi) -> None:
 
 
 def test_script_goes_on_after_a_hung_job(parlens: Parlens) -> None:
-    app = parlens.shell.output(parlens.path, "run", "--build-only", PROGRAM).strip()
+    app = built_program(parlens)
     run = parlens.run("--", "sh", "-c", '"$0" bounds 1; "$0" cycle 0; "$0" twice 1; true', app)
     assert sorted(error_ids(run.report)) == ["double-assignment", "unset-fragment"]
     assert all(finding["notes"][0].startswith("Job: ") for finding in run.report["findings"])
+
+
+def test_job_that_its_script_kills_is_a_gap(parlens: Parlens) -> None:
+    app = built_program(parlens)
+    script = 'mkfifo out; timeout 100 "$0" asleep 1 >out & read line <out; sleep 0.3; kill $!; wait; true'
+    run = parlens.run("--", "sh", "-c", script, app)
+    assert (run.status, run.report["findings"]) == (0, [])
+    assert "killed before it finished" in run.report["gaps"][0]
+
+
+def test_job_is_ended_if_its_launcher_overlooks_a_lost_rank(parlens: Parlens) -> None:
+    parlens.shell.env["OMPI_MCA_orte_allowed_exit_without_sync"] = "1"
+    (scene,) = [scene for scene in SCENES if scene.name == "exit"]
+    check(scene, parlens.run(*on_ranks(2, OPENMPI), PROGRAM, scene.name, WRONG))
+
+
+def test_unrecorded_rank_leaves_the_cause_open(parlens: Parlens) -> None:
+    job: list[Argument] = [built_program(parlens), "bounds", WRONG]
+    run = parlens.run("--", *MPICH.launcher(1), *job, ":", "-n", 1, "env", "-u", "LD_PRELOAD", *job)
+    assert (error_ids(run.report), run.report["outcome"]) == (["deadlock"], "deadlock")
+    assert "rank 1 of 2 was not recorded" in run.report["gaps"][0]
 
 
 def test_trimmed_run_keeps_its_program(parlens: Parlens) -> None:

@@ -297,7 +297,7 @@ static void an_output_is_unused_only_if_no_rank_read_it(void **state)
 {
     (void)state;
     expect_only(after(with_uses(false, PRODUCE), ENDING_FINISHED), "unused-fragment", PRODUCE,
-                SAYING("produce writes x[0] and 4 more values, which"));
+                SAYING("produce writes x[0] and 4 more, which"));
     expect_nothing(after(with_uses(true, PRODUCE), ENDING_FINISHED));
     expect_nothing(after(with_uses(false, WHILE_T), ENDING_FINISHED));
     struct task_script *cut_short = with_uses(false, PRODUCE);

@@ -5,6 +5,10 @@
 #include "base/order.h"
 #include "base/text.h"
 
+enum {
+    MOST_EXAMPLES = 3
+};
+
 static int compare_uses(const void *first_use, const void *second_use)
 {
     const struct output_use *first = first_use;
@@ -51,14 +55,12 @@ static void report(const struct task_case *task_case, const struct output_use *u
     finding->count = 0;
     FOR_EACH (use, unused) {
         finding->count += use->unread;
-        const char *key = phrase_key(task_case, &use->example);
-        arrput(names, use->unread == 1 ? key
-                                       : phrase(file, "%s and %s", key,
-                                                phrase_count(file, use->unread - 1, "more value")));
+        if (arrlen(names) < MOST_EXAMPLES)
+            arrput(names, phrase_key(task_case, &use->example));
     }
     finding->message =
         text_format("%s writes %s, which nothing reads", phrase_statement(task_case, unused->statement),
-                    phrase_list(file, names, arrlenu(names)));
+                    phrase_list(file, names, finding->count));
     locations_add_statement(task_case, &finding->locations, unused->statement, NULL);
     finding->fix =
         text_copy("see whether a reader names the wrong fragment; if not, remove the statement, or "
