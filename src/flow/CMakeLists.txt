@@ -31,3 +31,9 @@ endfunction()
 
 parlens_flow_transport(openmpi ompi-c)
 parlens_flow_transport(mpich mpich)
+
+# Users compile these two for any other MPI.
+set(transport_kit ${PROJECT_BINARY_DIR}/share/parlens/transport)
+configure_file(mpi/transport.c ${transport_kit}/transport.c COPYONLY)
+configure_file(net/transport.h ${transport_kit}/flow/net/transport.h COPYONLY)
+install(DIRECTORY ${transport_kit} DESTINATION share/parlens)

@@ -70,13 +70,13 @@ int transport_choose(struct transport **transport, struct error *err)
     *transport = NULL;
     const char *own = family_in_process();
     const char *family = own ? own : family_of_launcher();
-    if (!family && launcher_started_several())
-        return fail(err, "srun started several tasks without a way to reach one another; "
-                         "add --mpi=pmix for Open MPI, or --mpi=pmi2 for MPICH");
-    if (!family)
+    if (!family && !launcher_started_several())
         return 0;
     const char *setting = getenv(FLOW_MPI_VARIABLE);
     bool is_chosen = setting && setting[0] && (!own || strchr(setting, '/'));
+    if (!family && !is_chosen)
+        return fail(err, "srun started several tasks without a way to reach one another; "
+                         "add --mpi=pmix for Open MPI, or --mpi=pmi2 for MPICH");
     char path[PATH_MAX];
     find_plug_in(is_chosen ? setting : family, path);
     /* Globally, as Open MPI's own plug-ins need its symbols. */
