@@ -2,11 +2,12 @@
 
 #include <stdint.h>
 
+#include "base/cache.h"
+
 /* Slabs double, so that a pool of few objects stays small. */
 enum {
     OBJECTS_IN_FIRST_SLAB = 8,
-    LARGE_SLAB_BYTES = 32 * 1024,
-    CACHE_LINE_BYTES = 64
+    LARGE_SLAB_BYTES = 32 * 1024
 };
 
 static void add_slab(struct pool *pool, size_t size)

@@ -1,6 +1,7 @@
 #include "model/replay.h"
 
 #include "base/containers.h"
+#include "base/heap.h"
 #include "model/common_notes.h"
 #include "model/mpi/events.h"
 
@@ -85,6 +86,7 @@ static size_t advance(struct replay *replay, struct stream *stream, const uint8_
 
 bool replay_backlogs(struct replay *replay, const struct process *process)
 {
+    heap_follow_growth();
     bool has_moved = false;
     for (bool moved = true; moved;) {
         moved = false;

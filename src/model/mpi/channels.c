@@ -1,5 +1,7 @@
 #include "model/mpi/channels.h"
 
+#include "base/cache.h"
+
 /* A program with ever new tags makes a channel for each message, which a general map is too slow for. */
 enum {
     LEAST_BUCKETS = 64,
@@ -9,7 +11,8 @@ enum {
     ROW_BITS = 7,
     ROW_BITS_OF_LARGE_JOB = 2,
     MOST_RANKS_OF_SMALL_JOB = 64,
-    HALF_WORD_BITS = 32
+    HALF_WORD_BITS = 32,
+    CHANNELS_AHEAD = 8
 };
 
 /* Neighbours that do alike, and tags that follow one another, get buckets close together. */
@@ -43,25 +46,32 @@ static void fill_buckets(struct job *job, size_t count)
         put_in_bucket(bucket_of(job, &(*channel)->envelope), *channel);
 }
 
+static __attribute__((noinline)) struct channel *channel_add(struct job *job, struct channel **bucket,
+                                                             struct communicator *comm, int source,
+                                                             int destination, int tag)
+{
+    struct channel *channel = pool_take(&job->channel_pool, sizeof *channel);
+    clear_in_pieces(channel, sizeof *channel);
+    channel->envelope = (struct envelope){comm, tag, source, destination};
+    arrput(job->channels, channel);
+    put_in_bucket(bucket, channel);
+    if (BUCKETS_PER_CHANNEL * arrlenu(job->channels) > arrlenu(job->channel_buckets))
+        fill_buckets(job, 2 * arrlenu(job->channel_buckets));
+    return channel;
+}
+
 struct channel *channel_for(struct communicator *comm, int source, int destination, int tag)
 {
-    struct job *job = comm->job;
-    struct envelope envelope = {comm, tag, source, destination};
-    if (BUCKETS_PER_CHANNEL * arrlenu(job->channels) >= arrlenu(job->channel_buckets))
-        fill_buckets(job, job->channel_buckets ? 2 * arrlenu(job->channel_buckets) : LEAST_BUCKETS);
-    struct channel **bucket = bucket_of(job, &envelope);
+    if (!comm->job->channel_buckets)
+        fill_buckets(comm->job, LEAST_BUCKETS);
+    struct channel **bucket = bucket_of(comm->job, &(struct envelope){comm, tag, source, destination});
     for (struct channel *known = *bucket; known; known = known->next) {
         const struct envelope *theirs = &known->envelope;
         if (theirs->tag == tag && theirs->source == source && theirs->destination == destination &&
             theirs->comm == comm)
             return known;
     }
-    struct channel *channel = pool_take(&job->channel_pool, sizeof *channel);
-    clear_in_pieces(channel, sizeof *channel);
-    channel->envelope = envelope;
-    arrput(job->channels, channel);
-    put_in_bucket(bucket, channel);
-    return channel;
+    return channel_add(comm->job, bucket, comm, source, destination, tag);
 }
 
 static void channel_destroy(struct job *job, struct channel *channel)
@@ -70,13 +80,16 @@ static void channel_destroy(struct job *job, struct channel *channel)
     pool_give_back(&job->channel_pool, channel);
 }
 
-void channels_keep_marked(struct job *job, size_t expected)
+void channels_sweep(struct job *job, size_t expected)
 {
     size_t kept = 0;
     FOR_EACH (each, job->channels) {
         struct channel *channel = *each;
-        if (channel->is_marked) {
+        if (each_end - each > CHANNELS_AHEAD)
+            prefetch_bytes(each[CHANNELS_AHEAD], sizeof *channel);
+        if (channel->is_marked || channel->first_unpaired || channel->sent != channel->received) {
             channel->is_marked = false;
+            channel->envelope.comm->is_marked = true;
             job->channels[kept++] = channel;
         } else {
             channel_destroy(job, channel);

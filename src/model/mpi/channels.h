@@ -7,8 +7,9 @@
 /* Finds or adds. A sweep frees channels that nothing refers to. */
 struct channel *channel_for(struct communicator *comm, int source, int destination, int tag);
 
-/* Drops those that are not marked, and unmarks the rest. Leaves room for `expected` new ones. */
-void channels_keep_marked(struct job *job, size_t expected);
+/* Drops those that are neither marked nor open. It unmarks the rest, and marks their communicators. Leaves
+ * room for `expected` new ones. */
+void channels_sweep(struct job *job, size_t expected);
 void channels_destroy(struct job *job);
 
 /* Moves the last run to the earlier ones. */

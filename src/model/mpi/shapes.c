@@ -1,12 +1,14 @@
 #include "model/mpi/shapes.h"
 
+#include "base/cache.h"
 #include "model/common_notes.h"
 #include "model/mpi/channels.h"
 #include "model/mpi/communicators.h"
 #include "model/mpi/datatypes.h"
 
 enum {
-    MAX_SPECIAL_USES = 256
+    MAX_SPECIAL_USES = 256,
+    SHAPES_AHEAD = 2
 };
 
 _Static_assert((NOTE_MAX_VALUES - SHAPE_FIRST_PAIR) / 2 <= UINT8_MAX, "a place in a shape is a byte");
@@ -31,66 +33,100 @@ static __attribute__((noinline)) void notice_special_values(struct mpi_process *
     }
 }
 
-static void forget_plan(struct mpi_thread *thread, uint64_t id)
+static __attribute__((noinline)) void add_shape(struct mpi_thread *thread)
 {
-    uint64_t slot = id & thread->process->plan_mask;
-    if (slot == arrlenu(thread->plans))
+    if ((arrlenu(thread->shapes) & thread->process->plan_mask) == arrlenu(thread->plans))
         arrput(thread->plans, (struct plan){0});
-    else if (thread->plans[slot].shape == id)
-        thread->plans[slot].epoch = 0;
+    arrput(thread->shapes, NULL);
 }
 
-static struct mpi_shape *shape_with_room(struct mpi_thread *thread, uint64_t id, size_t pairs)
+/* Returns a shape with room for the fields and none of them yet, or NULL for an impossible id or site. */
+static inline struct mpi_shape *begin_shape(struct mpi_thread *thread, uint64_t id, uint64_t site_id,
+                                            size_t pairs)
 {
-    if (id == arrlenu(thread->shapes))
-        arrput(thread->shapes, NULL);
+    const struct site *site = stream_site(thread->stream, site_id);
+    size_t count = arrlenu(thread->shapes);
+    if (id > count || id >= MAX_SHAPES || !site || !site->function)
+        return NULL;
+    if (id == count)
+        add_shape(thread);
+    /* Ids are given in turn. */
+    if (id + SHAPES_AHEAD < count)
+        prefetch_bytes(thread->shapes[id + SHAPES_AHEAD], 2 * CACHE_LINE_BYTES);
+    struct plan *plan = &thread->plans[id & thread->process->plan_mask];
+    if (plan->shape == id)
+        plan->epoch = 0;
     struct mpi_shape *shape = thread->shapes[id];
     if (!shape || shape->room < pairs) {
         shape = thread->shapes[id] = reallocate(shape, sizeof *shape + pairs * sizeof *shape->values);
         shape->room = (uint8_t)pairs;
     }
+    shape->site = site;
+    shape->present = 0;
     return shape;
 }
 
-/* Takes known fields whose values fit in a word, as nearly all do, without a look at the input's end. Returns
- * how many it took. */
-static inline size_t read_plain_fields(struct mpi_shape *shape, size_t pairs, struct cursor *in)
+/* Reads a shape as probes write it, without a look at the input's end: known fields, and numbers that fit in
+ * a word. Returns NULL, and leaves the input as it was, for any other. */
+static inline struct mpi_shape *read_plain_shape(struct mpi_thread *thread, struct cursor *in)
 {
-    if ((size_t)(in->end - in->at) < pairs * (1 + sizeof(uint64_t)))
-        return 0;
+    enum {
+        /* A note's head counts its values twice. */
+        HEAD_PER_PAIR = 4,
+        LONGEST_PLAIN_SHAPE = (SHAPE_FIRST_PAIR + FIELD_LIMIT) * (1 + sizeof(uint64_t))
+    };
+    if (in->end - in->at < LONGEST_PLAIN_SHAPE)
+        return NULL;
     struct cursor rest = *in;
+    size_t head = *rest.at++;
+    size_t pairs = head / HEAD_PER_PAIR - SHAPE_FIRST_PAIR / 2;
+    uint64_t id = 0;
+    uint64_t site_id = 0;
+    if (head % HEAD_PER_PAIR != 0 || pairs > FIELD_LIMIT || !cursor_varint_unchecked(&rest, &id) ||
+        !cursor_varint_unchecked(&rest, &site_id))
+        return NULL;
+    struct mpi_shape *shape = begin_shape(thread, id, site_id, pairs);
+    if (!shape)
+        return NULL;
     uint32_t present = 0;
-    size_t place = 0;
-    for (; place < pairs && *rest.at < FIELD_LIMIT; place++) {
-        uint8_t field = *rest.at++;
+    for (size_t place = 0; place < pairs; place++) {
+        unsigned field = *rest.at++;
         uint64_t coded = 0;
-        if (!cursor_varint_unchecked(&rest, &coded)) {
-            rest.at--;
-            break;
-        }
+        if (field >= FIELD_LIMIT || !cursor_varint_unchecked(&rest, &coded))
+            return NULL;
         present |= 1U << field;
         shape->places[field] = (uint8_t)place;
         shape->values[place] = varint_to_signed(coded);
     }
     shape->present = present;
     in->at = rest.at;
-    return place;
+    return shape;
 }
 
-static bool read_other_fields(struct mpi_shape *shape, size_t place, size_t pairs, struct cursor *in)
+/* Returns NULL if it is malformed. */
+static __attribute__((noinline)) struct mpi_shape *read_any_shape(struct mpi_thread *thread,
+                                                                  struct cursor *in)
 {
-    for (; place < pairs; place++) {
+    struct note_head head;
+    uint64_t id = 0;
+    uint64_t site_id = 0;
+    if (!note_read_head(in, &head) || (head.count > SHAPE_ID && !cursor_varint(in, &id)) ||
+        (head.count > SHAPE_SITE && !cursor_varint(in, &site_id)))
+        return NULL;
+    size_t values = head.count > SHAPE_FIRST_PAIR ? head.count - SHAPE_FIRST_PAIR : 0;
+    struct mpi_shape *shape = begin_shape(thread, id, site_id, values / 2);
+    for (size_t place = 0; shape && place < values / 2; place++) {
         uint64_t field = 0;
         uint64_t coded = 0;
         if (!cursor_varint(in, &field) || !cursor_varint(in, &coded))
-            return false;
+            return NULL;
         if (field < FIELD_LIMIT) {
             shape->present |= 1U << field;
             shape->places[field] = (uint8_t)place;
             shape->values[place] = varint_to_signed(coded);
         }
     }
-    return true;
+    return note_skip_rest(in, values % 2, head.has_text) ? shape : NULL;
 }
 
 static bool has_special_value(const struct mpi_shape *shape)
@@ -101,26 +137,12 @@ static bool has_special_value(const struct mpi_shape *shape)
 
 bool shape_define(struct mpi_thread *thread, struct cursor *in)
 {
-    struct note_head head;
-    uint64_t id = 0;
-    uint64_t site_id = 0;
-    if (!note_read_head(in, &head) || (head.count > SHAPE_ID && !cursor_varint(in, &id)) ||
-        (head.count > SHAPE_SITE && !cursor_varint(in, &site_id)))
-        return false;
-    const struct site *site = stream_site(thread->stream, site_id);
-    if (id > arrlenu(thread->shapes) || id >= MAX_SHAPES || !site || !site->function)
-        return false;
-    size_t values = head.count > SHAPE_FIRST_PAIR ? head.count - SHAPE_FIRST_PAIR : 0;
-    struct mpi_shape *shape = shape_with_room(thread, id, values / 2);
-    shape->site = site;
-    shape->present = 0;
-    forget_plan(thread, id);
-    size_t taken = read_plain_fields(shape, values / 2, in);
-    if (!read_other_fields(shape, taken, values / 2, in) || !note_skip_rest(in, values % 2, head.has_text))
-        return false;
-    if (has_special_value(shape))
+    const struct mpi_shape *shape = read_plain_shape(thread, in);
+    if (!shape)
+        shape = read_any_shape(thread, in);
+    if (shape && has_special_value(shape))
         notice_special_values(thread->process, shape);
-    return true;
+    return shape != NULL;
 }
 
 enum mpi_field shape_subject(const struct mpi_shape *shape)

@@ -4,12 +4,6 @@
 #include "model/mpi/collectives.h"
 #include "model/mpi/communicators.h"
 
-enum {
-    OBJECTS_BETWEEN_SWEEPS = 2 * 1024,
-    /* A channel tells the history which threads have used it, so there it lasts longer. */
-    OBJECTS_BETWEEN_SWEEPS_WITH_THREADS = 16 * 1024
-};
-
 static void mark_operation(const struct operation *operation)
 {
     if (operation->comm)
@@ -53,16 +47,6 @@ static void mark_process(struct mpi_process *process)
     }
 }
 
-static void sweep_channels(struct job *job)
-{
-    FOR_EACH (each, job->channels) {
-        struct channel *channel = *each;
-        channel->is_marked |= channel->first_unpaired || channel->sent != channel->received;
-        channel->envelope.comm->is_marked |= channel->is_marked;
-    }
-    channels_keep_marked(job, OBJECTS_BETWEEN_SWEEPS);
-}
-
 static void sweep_communicators(struct job *job)
 {
     for (ptrdiff_t i = hmlen(job->comms) - 1; i >= 0; i--) {
@@ -78,19 +62,13 @@ static void sweep_communicators(struct job *job)
     }
 }
 
-void job_sweep_if_due(const struct mpi_process *caller)
+void job_sweep(struct job *job)
 {
-    struct job *job = caller->job;
-    size_t between = caller->allows_concurrent_calls || caller->uses_sessions
-                         ? OBJECTS_BETWEEN_SWEEPS_WITH_THREADS
-                         : OBJECTS_BETWEEN_SWEEPS;
-    if (arrlenu(job->channels) + hmlenu(job->comms) < job->objects_before_sweep + between)
-        return;
     for (int rank = 0; rank < job->size; rank++) {
         if (job->processes[rank])
             mark_process(job->processes[rank]);
     }
-    sweep_channels(job);
+    channels_sweep(job, OBJECTS_BETWEEN_SWEEPS);
     sweep_communicators(job);
     job->objects_before_sweep = 2 * (arrlenu(job->channels) + hmlenu(job->comms));
 }

@@ -53,6 +53,6 @@ static inline struct vector_clock *actor_share_clock(struct actor *actor)
     return clock_retain(actor->clock);
 }
 
-/* Appends to the process's history, which then owns the step. A step that refers to a communicator must keep
- * it from the sweep by raising its `pins`. */
-void history_add_window_step(struct mpi_process *process, struct window_step *step);
+/* Appends to the process's history, which then owns what the step holds. A step that refers to a communicator
+ * must keep it from the sweep by raising its `pins`. */
+void history_add_window_step(struct mpi_process *process, struct window_step step);

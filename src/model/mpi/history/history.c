@@ -4,9 +4,11 @@
 #include "model/mpi/history/conflicts.h"
 #include "model/mpi/history/halves.h"
 #include "model/mpi/history/meetings.h"
+#include "model/mpi/history/prefetch.h"
 #include "model/mpi/history/races.h"
 #include "model/mpi/history/rules.h"
 #include "model/mpi/history/schedule.h"
+#include "model/mpi/windows/step.h"
 #include "model/mpi/windows/windows.h"
 
 struct history {
@@ -67,6 +69,7 @@ static struct job_history *job_history_create(struct history *history, struct jo
     *made = (struct job_history){.model = history->model,
                                  .job = job,
                                  .tracks = allocate((size_t)job->size, sizeof *made->tracks),
+                                 .is_large = job->size >= LEAST_RANKS_OF_LARGE_JOB,
                                  .has_clocks = live->needs_clocks};
     for (int rank = 0; rank < job->size; rank++) {
         struct track *track = &made->tracks[rank];
@@ -113,12 +116,16 @@ struct job_history *history_job(struct history *history, ptrdiff_t index, bool m
     return history->jobs[index];
 }
 
-void history_add_window_step(struct mpi_process *process, struct window_step *step)
+void history_add_window_step(struct mpi_process *process, struct window_step step)
 {
-    if (process->track && process->track->job->has_clocks)
-        track_append(process->track, ACT_WINDOW)->window_step = step;
-    else
-        window_step_destroy(step);
+    struct track *track = process->track;
+    if (!track || !track->job->has_clocks) {
+        window_step_release(&step);
+        return;
+    }
+    struct window_step *kept = pool_take(&track->job->window_step_pool, sizeof step);
+    *kept = step;
+    track_append(track, ACT_WINDOW)->window_step = kept;
 }
 
 /* Returns whether there is news. */
@@ -248,6 +255,7 @@ static void job_history_destroy(struct job_history *job)
         clock_release(track->actor.clock);
     }
     schedule_destroy(job);
+    pool_free(&job->window_step_pool);
     hmfree(job->contested);
     history_results_free(&job->results);
     free(job->tracks);

@@ -139,6 +139,7 @@ struct job_history {
     struct mpi_model *model;
     struct job *job;
     struct track *tracks;
+    bool is_large; /* its ranks do not all fit in the processor's caches */
     bool has_clocks;
     bool misses_order;
     bool has_whole_log;
@@ -151,6 +152,7 @@ struct job_history {
     int64_t clock_debt; /* the work on clocks, less what the acts so far allow */
     uint64_t visits;
     struct pool half_pool;
+    struct pool window_step_pool;
     struct {
         struct envelope key;
         bool value;

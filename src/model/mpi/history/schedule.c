@@ -2,6 +2,7 @@
 
 #include "model/mpi/history/halves.h"
 #include "model/mpi/history/meetings.h"
+#include "model/mpi/history/prefetch.h"
 #include "model/mpi/history/rules.h"
 #include "model/mpi/windows/windows.h"
 
@@ -61,6 +62,8 @@ static bool run_track(struct track *track, enum order order, bool must_pass)
     size_t start = cursor->next;
     cursor->awaited = NOBODY_AWAITED;
     while (cursor->next < arrlenu(track->acts)) {
+        if (job->is_large)
+            prefetch_act(track, cursor->next + ACTS_AHEAD);
         int awaited = RULES[order]->take(track, &track->acts[cursor->next], must_pass);
         if (awaited == NOBODY_AWAITED || must_pass) {
             cursor->next++;
@@ -99,12 +102,14 @@ static void trim(struct track *track)
     if (passed == 0 || 2 * passed < arrlenu(track->acts))
         return;
     for (const struct act *act = track->acts; act < track->acts + passed; act++) {
-        if (act->kind == ACT_POST || act->kind == ACT_AWAIT)
+        if (act->kind == ACT_POST || act->kind == ACT_AWAIT) {
             half_release(track->job, act->half);
-        else if (act->kind == ACT_WINDOW)
-            window_step_destroy(act->window_step);
-        else
+        } else if (act->kind == ACT_WINDOW) {
+            window_step_release(act->window_step);
+            pool_give_back(&track->job->window_step_pool, act->window_step);
+        } else {
             meeting_release(act->meeting);
+        }
     }
     arrdeln(track->acts, 0, passed);
     cursors[ORDER_UNBUFFERED].next -= passed;
@@ -118,6 +123,8 @@ static void run_ready(struct job_history *job)
     for (enum order order = 0; order < orders_of(job); order++) {
         while (arrlen(job->ready[order]) > 0) {
             struct track *track = &job->tracks[arrpop(job->ready[order])];
+            if (job->is_large)
+                prefetch_ready(job, order);
             track->cursors[order].is_ready = false;
             if (run_track(track, order, false))
                 trim(track);
@@ -214,6 +221,8 @@ static bool feed_hungry(struct job_history *job, track_feeder *feed, void *conte
     size_t count = arrlenu(job->hungry);
     for (size_t i = 0; i < count; i++) {
         struct track *track = job->hungry[i];
+        if (job->is_large)
+            prefetch_hungry(job->hungry + i + 1, count - i - 1);
         trim(track);
         if (feed(context, track)) {
             has_news = true;

@@ -68,13 +68,6 @@ static struct window_step begin_step(struct windows *windows, const struct mpi_t
     return step;
 }
 
-static void add_step(struct mpi_thread *thread, const struct window_step *step)
-{
-    struct window_step *copy = reallocate(NULL, sizeof *copy);
-    *copy = *step;
-    history_add_window_step(thread->process, copy);
-}
-
 /* NULL unless the members are sure to agree on which window the call makes. */
 static struct window *window_being_made(struct windows *windows, const struct operation *maker)
 {
@@ -117,7 +110,7 @@ static void take_handle(struct mpi_model *model, struct mpi_thread *thread, cons
     }
     window->members[maker->member].is_bound = true;
     hmput(model->windows->uses, key, ((struct window_use){window, maker->member}));
-    add_step(thread, &(struct window_step){.kind = STEP_OF_MAKING, .window = window});
+    history_add_window_step(thread->process, (struct window_step){.kind = STEP_OF_MAKING, .window = window});
 }
 
 static bool extend_group(struct window_caller *caller, const struct window *window, const struct note *note)
@@ -161,7 +154,7 @@ static bool take_action(struct mpi_model *model, struct mpi_thread *thread, cons
     } else if (action == ACTION_FREE) {
         (void)hmdel(windows->uses, use_key_of(thread, call));
     }
-    add_step(thread, &step);
+    history_add_window_step(thread->process, step);
     return true;
 }
 
@@ -267,7 +260,7 @@ void window_call_leave(struct mpi_model *model, struct mpi_thread *thread, struc
         return;
     struct window_step step = access_step_of(model->windows, thread, call);
     if (step.window)
-        add_step(thread, &step);
+        history_add_window_step(thread->process, step);
 }
 
 int window_step_take(struct mpi_model *model, struct actor *actor, struct window_step *step, bool must_pass)
@@ -282,11 +275,10 @@ int window_step_take(struct mpi_model *model, struct actor *actor, struct window
     return NOBODY_AWAITED;
 }
 
-void window_step_destroy(struct window_step *step)
+void window_step_release(struct window_step *step)
 {
     if (step->kind == STEP_OF_ACTION)
         arrfree(step->group);
-    free(step);
 }
 
 static void abandon_open_access(struct windows *windows, struct mpi_thread *thread)

@@ -15,7 +15,8 @@ bool window_note_apply(struct mpi_model *model, struct mpi_thread *thread, const
  * rank never will. */
 int window_step_take(struct mpi_model *model, struct actor *actor, struct window_step *step, bool must_pass);
 
-void window_step_destroy(struct window_step *step);
+/* Frees what it holds. */
+void window_step_release(struct window_step *step);
 
 /* All steps have been taken. */
 void windows_finish(struct mpi_model *model);
