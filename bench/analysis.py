@@ -2,10 +2,10 @@
 
 import json
 import resource
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from bench import jobs
@@ -28,6 +28,7 @@ STRAY_FAULTS = {"openmpi": "tag", "mpich": "skip"}
 FEW_RANKS = 1024
 MANY_RANKS = 10240
 STEPS = 8
+SMALL_RUNS_ON_EACH_SIDE = 2
 ENDINGS = ("clean", "deadlock", "crash")
 GENERATED_JOBS = {
     "halo": (*ENDINGS, "all-tags", "all-roots"),
@@ -72,7 +73,8 @@ def reanalyse(setup: Setup, folder: Path) -> Reanalysis:
         raise JobError(f"the analysis has gaps: {report['gaps']}")
     if setup.parlens not in peaks:
         raise JobError("the analysis was not seen in /proc, so its memory is unknown")
-    return Reanalysis(report, seconds, max(peak.resident for peak in peaks[setup.parlens]) / MILLION)
+    megabytes = max(peak.resident for peak in peaks[setup.parlens]) / MILLION
+    return Reanalysis(report, seconds, megabytes)
 
 
 def reanalyse_loop(setup: Setup, loop: str, iterations: int) -> list[Reanalysis]:
@@ -134,23 +136,57 @@ def generate(setup: Setup, folder: Path, pattern: str, ending: str, ranks: int) 
     jobs.run([generator, jobs.RUN_DIRECTORY, pattern, ending, str(ranks), str(STEPS)], folder)
 
 
-def reanalyse_generated(setup: Setup, pattern: str, ending: str, ranks: int) -> Reanalysis:
-    with jobs.scratch_folder(setup) as folder:
-        generate(setup, folder, pattern, ending, ranks)
-        reanalysis = reanalyse(setup, folder)
-    if reanalysis.errors != ERRORS_OF_ENDING[ending]:
-        raise JobError(f"{pattern} on {ranks} ranks with the ending {ending} gave {reanalysis.errors}")
-    return reanalysis
+@dataclass(frozen=True)
+class Growth:
+    few: float
+    many: float
+
+    @property
+    def factor(self) -> float:
+        return self.many / self.few
 
 
-def growth_row(measure: str, few: float, many: float, growth_of_calls: float) -> Row:
+@dataclass(frozen=True)
+class Comparison:
+    """The machine's speed drifts, so a large job is compared with small ones just before and after it."""
+
+    few: list[Reanalysis]
+    many: Reanalysis
+
+
+def compare_generated(setup: Setup, pattern: str, ending: str) -> Iterator[Comparison]:
+    with jobs.scratch_folder(setup) as small, jobs.scratch_folder(setup) as large:
+        generate(setup, small, pattern, ending, FEW_RANKS)
+        generate(setup, large, pattern, ending, MANY_RANKS)
+        for _ in range(min(setup.repeats, MOST_REANALYSES)):
+            few = [reanalyse(setup, small) for _ in range(SMALL_RUNS_ON_EACH_SIDE)]
+            many = reanalyse(setup, large)
+            few += [reanalyse(setup, small) for _ in range(SMALL_RUNS_ON_EACH_SIDE)]
+            for each in (*few, many):
+                if each.errors != ERRORS_OF_ENDING[ending]:
+                    raise JobError(f"{pattern} with the ending {ending} gave {each.errors}")
+            yield Comparison(few, many)
+
+
+def growth_over(
+    endings: Sequence[Comparison],
+    measure: Callable[[Reanalysis], float],
+    combine: Callable[[list[float]], float],
+) -> Growth:
+    few = [mean(map(measure, ending.few)) for ending in endings]
+    return Growth(combine(few), combine([measure(ending.many) for ending in endings]))
+
+
+def growth_row(name: str, repeats: list[Growth], calls: Growth) -> Row:
+    ordered = sorted(repeats, key=lambda growth: growth.factor)
+    middle = ordered[len(ordered) // 2]
     return Row(
-        measure,
+        name,
         "",
-        {Tool.PARLENS: many / few},
-        result=f"{few:,.2f} to {many:,.2f}",
-        target=f"<= {growth_of_calls:.1f}, as the calls",
-        met=many / few <= growth_of_calls,
+        {Tool.PARLENS: middle.factor},
+        result=f"{middle.few:,.2f} to {middle.many:,.2f} ({ordered[0].factor:.1f}-{ordered[-1].factor:.1f})",
+        target=f"<= {calls.factor:.1f}, as the calls",
+        met=middle.factor <= calls.factor,
     )
 
 
@@ -163,18 +199,16 @@ def measure_root(setup: Setup, ranks: int) -> dict[str, float]:
 
 
 def measure_scale(setup: Setup) -> Iterator[Row]:
-    """Times are means over a pattern's endings, and memories the largest."""
+    """Times are means over a pattern's endings, and memories the largest. The median repeat counts."""
     step = f"{FEW_RANKS:,} to {MANY_RANKS:,} ranks"
     for pattern, endings in GENERATED_JOBS.items():
-        few, many = (
-            [reanalyse_generated(setup, pattern, ending, ranks) for ending in endings]
-            for ranks in (FEW_RANKS, MANY_RANKS)
-        )
-        growth = sum(each.report["calls"] for each in many) / sum(each.report["calls"] for each in few)
-        times = [sum(each.seconds for each in taken) / len(taken) for taken in (few, many)]
-        peaks = [max(each.megabytes for each in taken) for taken in (few, many)]
-        yield growth_row(f"reanalyse {pattern}, {step}, s", times[0], times[1], growth)
-        yield growth_row(f"reanalyse {pattern}, {step}, MB", peaks[0], peaks[1], growth)
+        by_ending = [list(compare_generated(setup, pattern, ending)) for ending in endings]
+        repeats = list(zip(*by_ending, strict=True))
+        calls = growth_over(repeats[0], lambda each: each.report["calls"], mean)
+        times = [growth_over(repeat, lambda each: each.seconds, mean) for repeat in repeats]
+        peaks = [growth_over(repeat, lambda each: each.megabytes, max) for repeat in repeats]
+        yield growth_row(f"reanalyse {pattern}, {step}, s", times, calls)
+        yield growth_row(f"reanalyse {pattern}, {step}, MB", peaks, calls)
 
     small, large = (measure_root(setup, ranks) for ranks in (FEW_RANKS, MANY_RANKS))
     for measure, name, factor in (
