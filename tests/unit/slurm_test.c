@@ -5,6 +5,7 @@
 
 #include "agent/cgroup.h"
 #include "base/text.h"
+#include "base/text_list.h"
 #include "launch/slurm/slurm_query.h"
 #include "launch/slurm/slurm_step.h"
 #include "launch/slurm/srun_command.h"
@@ -183,6 +184,32 @@ static void version_1_in_a_container_without_a_limit(void **state)
     assert_null(memory_cgroup_find("missing", "mounts").kill_counters);
 }
 
+static bool is_accepted(const char *line)
+{
+    struct error err;
+    char **words = text_split(line, " ");
+    arrput(words, NULL);
+    bool is_fit = srun_check_use(words, false, &err) == 0;
+    texts_free(words);
+    return is_fit;
+}
+
+static void only_its_own_option_makes_sbatch_wait(void **state)
+{
+    (void)state;
+    assert_true(is_accepted("sbatch --wait job.sh"));
+    assert_true(is_accepted("sbatch -N 2 -n4 --time=5 --job-name job.sh -W job.sh"));
+    assert_true(is_accepted("sbatch --exclusive -vW job.sh"));
+    assert_true(is_accepted("sbatch --flag-of-a-site --wait job.sh"));
+    assert_true(is_accepted("sbatch -n 1 : -n 2 --wait job.sh"));
+    assert_false(is_accepted("sbatch job.sh --wait"));
+    assert_false(is_accepted("sbatch -N 2 -n4 job.sh -W"));
+    assert_false(is_accepted("sbatch --exclusive job.sh --wait"));
+    assert_false(is_accepted("sbatch -Q job.sh --wait"));
+    assert_false(is_accepted("sbatch -JWork --wait-all-nodes=1 job.sh"));
+    assert_false(is_accepted("sbatch -N"));
+}
+
 #define IN_EMPTY_WORLD(test) cmocka_unit_test_setup_teardown(test, enter_empty_world, leave_world)
 
 int main(void)
@@ -192,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_report_stands_before_any_limit_however_it_is_raised),
         IN_EMPTY_WORLD(the_own_step_is_none_to_judge),
         IN_EMPTY_WORLD(lists_of_variables_gain_ours_and_nothing_else),
+        IN_EMPTY_WORLD(only_its_own_option_makes_sbatch_wait),
         IN_EMPTY_WORLD(version_2_has_the_limit_above_the_task),
         IN_EMPTY_WORLD(version_1_in_a_container_without_a_limit),
     };

@@ -23,11 +23,26 @@ static bool is_command(char *const *command, const char *name)
     return strcmp(path_leaf(command[0]), name) == 0;
 }
 
+static bool may_take_value(const char *word)
+{
+    return word[0] == '-' && !strchr(word, '=') && (word[1] == '-' ? word[2] : word[1] && !word[2]);
+}
+
+/* sbatch's options end at the script, whose own arguments follow. */
 static bool waits_for_job(char *const *sbatch)
 {
-    for (char *const *word = sbatch; *word; word++) {
-        if (strcmp(*word, "--wait") == 0 || strcmp(*word, "-W") == 0)
+    static const char LETTER_FLAGS[] = "HkOQsvW";
+    static const char FLAGS[] =
+        "--contiguous --exclusive --get-user-env --hold --ignore-pbs --nice --no-kill --no-requeue "
+        "--overcommit --oversubscribe --parsable --propagate --quiet --reboot --requeue --spread-job "
+        "--test-only --use-min-nodes --verbose";
+    for (char *const *word = sbatch + 1; *word && (**word == '-' || strcmp(*word, ":") == 0); word++) {
+        const char *letters = *word + 1;
+        size_t flag_count = strspn(letters, LETTER_FLAGS);
+        if (strcmp(*word, "--wait") == 0 || memchr(letters, 'W', flag_count))
             return true;
+        bool is_flag = !letters[flag_count] || is_one_of(*word, FLAGS);
+        word += !is_flag && may_take_value(*word) && word[1] && word[1][0] != '-';
     }
     return getenv("SBATCH_WAIT") != NULL;
 }
@@ -113,11 +128,6 @@ static void widen_variable(const char *name)
 static bool is_export_option(const char *word)
 {
     return text_starts_with(word, "--exp") && strncmp(word, "--export", strcspn(word, "=")) == 0;
-}
-
-static bool may_take_value(const char *word)
-{
-    return word[0] == '-' && !strchr(word, '=') && (word[1] == '-' ? word[2] : word[1] && !word[2]);
 }
 
 /* Which options take a value differs among versions and sites, so after one the file system decides. */
