@@ -7,9 +7,11 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
+#include "base/site_probe.h"
 #include "base/text.h"
 #include "launch/dismissal.h"
 #include "launch/installation.h"
+#include "launch/probes/probe_shelf.h"
 #include "launch/slurm/srun_command.h"
 #include "launch/spread/spread.h"
 #include "log/ring.h"
@@ -27,27 +29,54 @@ static void extend_variable(const char *name, const char *addition)
     free(value);
 }
 
-static int prepare_environment(const char *ring_folder, struct error *err)
+/* LD_PRELOAD is split at these, so a loader whose path has one is reached through a link. */
+static const char PRELOAD_SEPARATORS[] = " :";
+
+static char *link_on_this_node(const char *loader, const char *ring_folder, struct error *err)
 {
-    static const char PRELOAD_SEPARATORS[] = " :";
-    char *loader = installed_library("loader");
     char *link = text_format("%s/%s", ring_folder, path_leaf(loader));
-    bool needs_link = strpbrk(loader, PRELOAD_SEPARATORS) != NULL;
-    int result = 0;
-    if (access(loader, R_OK) < 0) {
-        result = fail(err, "this installation is incomplete: %s: %s", loader, strerror(errno));
-    } else if (needs_link && (strpbrk(link, PRELOAD_SEPARATORS) || symlink(loader, link) < 0)) {
-        result =
-            fail(err, "LD_PRELOAD cannot hold a space or a colon, and both %s and %s have one", loader, link);
-    } else {
-        extend_variable("LD_PRELOAD", needs_link ? link : loader);
-        /* A program built with AddressSanitizer refuses to start behind any preloaded library. */
-        extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
-        setenv(RING_FOLDER_VARIABLE, ring_folder, true);
-    }
+    if (!strpbrk(link, PRELOAD_SEPARATORS) && symlink(loader, link) == 0)
+        return link;
+    fail(err, "LD_PRELOAD cannot hold a space or a colon, and both %s and %s have one", loader, link);
     free(link);
+    return NULL;
+}
+
+static char *path_to_preload(const char *loader, char *const *command, const char *ring_folder,
+                             struct error *err)
+{
+    if (!strpbrk(loader, PRELOAD_SEPARATORS))
+        return text_copy(loader);
+    char *link = probe_shelf_link(loader);
+    if (link && !strpbrk(link, PRELOAD_SEPARATORS))
+        return link;
+    free(link);
+    if (command_may_span_nodes(command))
+        tell_user("ranks on other hosts will go unrecorded, as LD_PRELOAD cannot hold the space or colon in "
+                  "%s; set " PROBE_FOLDER_VARIABLE
+                  " to a folder without one, which all nodes see and you can "
+                  "write to",
+                  loader);
+    return link_on_this_node(loader, ring_folder, err);
+}
+
+static int prepare_environment(char *const *command, const char *ring_folder, struct error *err)
+{
+    char *loader = installed_library("loader");
+    char *preload = NULL;
+    if (access(loader, R_OK) < 0)
+        fail(err, "this installation is incomplete: %s: %s", loader, strerror(errno));
+    else
+        preload = path_to_preload(loader, command, ring_folder, err);
     free(loader);
-    return result;
+    if (!preload)
+        return -1;
+    extend_variable("LD_PRELOAD", preload);
+    /* A program built with AddressSanitizer refuses to start behind any preloaded library. */
+    extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+    setenv(RING_FOLDER_VARIABLE, ring_folder, true);
+    free(preload);
+    return 0;
 }
 
 void job_set_guard(bool guards_buffers)
@@ -62,7 +91,7 @@ void job_set_guard(bool guards_buffers)
 int job_start(struct job_processes *job, char *const *command, const char *ring_folder,
               const sigset_t *signal_mask, struct error *err)
 {
-    if (prepare_environment(ring_folder, err) < 0)
+    if (prepare_environment(command, ring_folder, err) < 0)
         return EXIT_PARLENS_FAILED;
     spread_environment(command);
     posix_spawnattr_t attributes;

@@ -1,5 +1,6 @@
 """A job on several hosts gets the verdict that it would get on one, however its agents can report."""
 
+import dataclasses
 import json
 import re
 import shutil
@@ -91,6 +92,21 @@ def test_script_keeps_its_own_choice_of_variables(across: Across, options: str) 
     assert (result.status, result.stdout.count("mine")) == (0, 2)
     report = across.parlens.report(output)
     assert ([node["ranks"] for node in report["nodes"]], report["gaps"]) == ([[0], [1]], [])
+
+
+def test_installation_whose_path_has_a_space(across: Across) -> None:
+    across.cluster.boot()
+    shell = across.parlens.shell
+    shell.env["PARLENS_PROBE_DIR"] = "probes"
+    prefix = shell.folder / "my tools"
+    shutil.copytree(across.parlens.path.parents[1] / "lib/parlens", prefix / "lib/parlens")
+    (prefix / "bin").mkdir()
+    parlens = Parlens(Path(shutil.copy(across.parlens.path, prefix / "bin")), shell)
+    run = dataclasses.replace(across, parlens=parlens).check(CYCLE)
+    assert node_facts(run, "ranks") == {"node1": [0], "node2": [1]}
+
+    shell.env["PARLENS_PROBE_DIR"] = "my probes"
+    assert "other hosts will go unrecorded" in parlens("run", "--", *across.command(Case("ring.c"))).stderr
 
 
 @pytest.mark.parametrize("mpi", [MPICH], ids=str)

@@ -59,6 +59,7 @@ def assert_diagnoses_example(prefix: Path, mpi: Mpi, shell: Shell) -> None:
     [faulty_line] = [number + 1 for number, line in enumerate(lines, 1) if "The fault:" in line]
     shell.output(f"mpicc.{mpi}", "-g", source, "-o", "halo")
 
+    shell.env["PARLENS_PROBE_DIR"] = "probes"
     run = Parlens(prefix / "bin/parlens", shell).run("-n", 4, "./halo")
 
     assert run.status == FOUND_ERROR

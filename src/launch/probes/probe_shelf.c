@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <pwd.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/containers.h"
 #include "base/json_file.h"
@@ -41,6 +43,20 @@ void probe_shelf_export(void)
     if (folder)
         setenv(PROBE_FOLDER_VARIABLE, folder, true);
     free(folder);
+}
+
+char *probe_shelf_link(const char *file)
+{
+    char *link = probe_shelf_folder();
+    if (!link)
+        return NULL;
+    text_append(&link, "/links/%016" PRIx64, (uint64_t)XXH3_64bits(file, strlen(file)));
+    bool has_folder = path_make_folders(link) == 0;
+    text_append(&link, "/%s", path_leaf(file));
+    if (has_folder && (symlink(file, link) == 0 || errno == EEXIST))
+        return link;
+    free(link);
+    return NULL;
 }
 
 bool probe_shelf_serves(const char *library)

@@ -28,6 +28,10 @@ char *probe_shelf_folder(void);
 /* Names the user's folder to the loaders of jobs started from now on. */
 void probe_shelf_export(void);
 
+/* A link to the file from the user's folder, which every node sees. Returns NULL if it cannot be made. The
+ * caller frees it. */
+char *probe_shelf_link(const char *file);
+
 /* Whether the loader would find a site probe for the library. */
 bool probe_shelf_serves(const char *library);
 
