@@ -65,7 +65,9 @@ static bool has_any_stack(const struct snapshot *snapshot, const struct target *
     tell_all(words_for_silent_nodes(snapshot));
     FOR_EACH (job, snapshot->jobs)
         tell_all(words_for_missing(job));
-    if (!snapshot->jobs)
+    if (!snapshot->jobs && snapshot->silent_nodes)
+        tell_user("no stack of %s could be taken; if a node was only late, raise --timeout", target->title);
+    else if (!snapshot->jobs)
         tell_user("no running rank of %s was found", target->title);
     return false;
 }

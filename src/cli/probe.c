@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "base/mpi_family.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "launch/installation.h"
 #include "launch/probes/probe_build.h"
@@ -21,6 +22,11 @@ static const struct option_spec OPTIONS[] = {
 
 static int build(const struct arguments *arguments)
 {
+    for (size_t row = 0; row < COUNT_OF(OPTIONS); row++) {
+        if (text_equal(arguments->values[row], ""))
+            return usage_error(arguments->command, "--%s takes the path or the name of a compiler, not ''",
+                               OPTIONS[row].name);
+    }
     struct error err;
     if (probe_build(arguments->values[MPICC], arguments->values[CC], &err) == 0)
         return 0;

@@ -295,6 +295,18 @@ def test_formats_and_output_file(stacks: Stacks, build: Builder) -> None:
     stacks.finish(process)
 
 
+def test_late_node_is_not_said_to_have_no_ranks(stacks: Stacks, build: Builder) -> None:
+    process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH)
+    # The limit leaves no time for the samples themselves.
+    hurry = ["--samples=1000", "--interval=0.001", "--timeout=0.001"]
+    result = stacks.parlens("attach", "--stacks", *hurry, process.pid)
+    assert result.status == PARLENS_FAILED
+    assert "no answer within 1 s" in result.stderr
+    assert "raise --timeout" in result.stderr
+    assert "no running rank" not in result.stderr
+    stacks.finish(process)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -76,6 +76,13 @@ def test_usage(parlens: Parlens, words: list[str]) -> None:
     assert parlens("probe", *words).status == USAGE_ERROR
 
 
+@pytest.mark.parametrize("option", ["--mpicc", "--cc"])
+def test_empty_name_of_a_tool(parlens: Parlens, option: str) -> None:
+    result = parlens("probe", "build", option, "")
+    assert result.status == USAGE_ERROR
+    assert f"{option} takes the path or the name of a compiler" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("options", "says"),
     [
