@@ -67,6 +67,13 @@ void add_deadlock_victims(struct case_file *file, struct finding *finding, const
     waits_destroy(waits);
 }
 
+static const char *unstarted_note(const struct case_file *file, const struct mpi_process *mpi)
+{
+    if (mpi && mpi->uses_sessions)
+        return "running outside MPI";
+    return !mpi && file->task_jobs ? "starting" : "running before MPI_Init";
+}
+
 static void describe_unstarted(struct case_file *file, const struct process *process)
 {
     const struct mpi_process *mpi = process->model_state;
@@ -76,7 +83,7 @@ static void describe_unstarted(struct case_file *file, const struct process *pro
         locations_add(file, standing, call->operation.site, process->launch_rank, "inside the call");
     else if (process->launch_rank >= 0 && !process->end.happened)
         locations_add(file, standing, own_stack(process, process->pid), process->launch_rank,
-                      mpi && mpi->uses_sessions ? "running outside MPI" : "running before MPI_Init");
+                      unstarted_note(file, mpi));
 }
 
 void describe_standing(struct case_file *file)

@@ -97,7 +97,7 @@ def check(scene: Scene, run: Run) -> Json:
     return checked
 
 
-@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.name)
+@pytest.mark.parametrize("scene", SCENES, ids=[scene.name for scene in SCENES])
 def test_mistake_is_found_on_any_number_of_ranks(parlens: Parlens, scene: Scene) -> None:
     assert_silent(parlens.run(*SMALL_LIMIT, PROGRAM, scene.name, RIGHT))
     alone = run_afresh(parlens, *SMALL_LIMIT, PROGRAM, scene.name, WRONG)

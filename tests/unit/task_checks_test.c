@@ -344,6 +344,23 @@ static void a_run_that_is_cut_short_shows_what_ran(void **state)
     expect_nothing(diagnosis);
 }
 
+static void a_rank_that_has_not_begun_is_no_gap(void **state)
+{
+    (void)state;
+    for (int is_recorded = 0; is_recorded <= 1; is_recorded++) {
+        struct task_script *script = task_script_create(2);
+        task_note(script, NOTE_PROCESS, VALUES(1, 0 + 1, 2 + 1), "launch");
+        script->rank = 1;
+        ARRAY_CLEAR(script->streams[1]);
+        if (is_recorded)
+            task_note(script, NOTE_PROCESS, VALUES(2, 1 + 1, 2 + 1), "launch");
+        struct diagnosis *diagnosis = task_script_diagnose(script);
+        assert_int_equal(text_starts_with(arrlast(diagnosis->gaps), "rank 1 of 2 was not recorded"),
+                         !is_recorded);
+        diagnosis_destroy(diagnosis);
+    }
+}
+
 /* Fragment i would write x[i]. It misses some of the others' outputs, and perhaps y[i], which has no writer.
  */
 struct tangle {
@@ -465,6 +482,7 @@ int main(void)
         cmocka_unit_test(an_output_is_unused_only_if_no_rank_read_it),
         cmocka_unit_test(a_runaway_is_blamed_on_what_may_never_end),
         cmocka_unit_test(a_run_that_is_cut_short_shows_what_ran),
+        cmocka_unit_test(a_rank_that_has_not_begun_is_no_gap),
         cmocka_unit_test(a_deadlock_is_reported_exactly_if_there_is_a_cycle),
         cmocka_unit_test(damaged_notes_crash_nothing),
     };

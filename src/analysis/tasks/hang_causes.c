@@ -75,8 +75,8 @@ static void group_reads(struct sorting *sorting, enum hang_cause_kind kind)
         }
         ptrdiff_t index = hmgeti(by_name, name) < 0 ? hmget(by_statement, statement) : hmget(by_name, name);
         hmput(by_name, name, index);
-        arrput(sorting->causes[index].reads,
-               *read); // NOLINT(clang-analyzer-core.NullDereference): it was added
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each index is that of a cause
+        arrput(sorting->causes[index].reads, *read);
     }
     hmfree(by_name);
     hmfree(by_statement);

@@ -87,7 +87,7 @@ static void describe_unknown_ranks(const struct task_case *task_case)
     int *absent = NULL;
     int *partial = NULL;
     for (int rank = 0; rank < job->size; rank++) {
-        if (!rank_set_has(job->numbers, rank))
+        if (!rank_set_has(job->numbers, rank) && !rank_set_has(job->starting, rank))
             arrput(absent, rank);
     }
     FOR_EACH (rank, job->ranks) {

@@ -23,6 +23,20 @@ static size_t size_of_program(const struct task_rank *rank)
     return arrlenu(rank->statements) + arrlenu(rank->declarations);
 }
 
+static void find_starting_ranks(struct task_job *job, const struct run *run)
+{
+    const char *launch_key = job->program->process->launch_key;
+    FOR_EACH (each, arrlen(job->ranks) < job->size && launch_key[0] ? run->processes : NULL) {
+        const struct process *process = *each;
+        bool is_its_rank = process->launch_key == launch_key && process->launch_rank >= 0 &&
+                           process->launch_rank < job->size;
+        bool is_recorded = !process->is_unrecorded && !process_is_cut_off(process);
+        if (is_its_rank && is_recorded && !process->model_state &&
+            !rank_set_has(job->numbers, process->launch_rank))
+            rank_set_add(&job->starting, process->launch_rank);
+    }
+}
+
 struct task_job *task_jobs_of(const struct task_model *model)
 {
     struct task_job *jobs = NULL;
@@ -40,6 +54,8 @@ struct task_job *task_jobs_of(const struct task_model *model)
         if (size_of_program(rank) > size_of_program(job->program))
             job->program = rank;
     }
+    FOR_EACH (job, jobs)
+        find_starting_ranks(job, model->run);
     return jobs;
 }
 
@@ -48,6 +64,7 @@ void task_jobs_free(struct task_job *jobs)
     FOR_EACH (job, jobs) {
         arrfree(job->ranks);
         arrfree(job->numbers);
+        arrfree(job->starting);
     }
     arrfree(jobs);
 }
@@ -97,7 +114,7 @@ bool task_job_is_recorded(const struct task_job *job)
         if ((*rank)->process->is_unrecorded || process_is_cut_off((*rank)->process))
             return false;
     }
-    return arrlen(job->ranks) == job->size;
+    return arrlen(job->ranks) + arrlen(job->starting) == job->size;
 }
 
 const struct statement *task_job_statement(const struct task_job *job, int64_t id)

@@ -7,6 +7,7 @@ struct task_job {
     int size;
     const struct task_rank **ranks;  /* a vector of those that were recorded, in order of appearance */
     int *numbers;                    /* the same as a rank set */
+    int *starting;                   /* a rank set of others, which are recorded but have not begun the run */
     const struct task_rank *program; /* the one that has told the most of the program */
 };
 
