@@ -37,6 +37,16 @@ EXPECTED_IDS = {
     "format-1/collectives": set(),
     "format-1/checks": {"type-mismatch", "rma-race", "potential-deadlock", "message-race", "resource-leak"},
     "format-2/trimmed": {"deadlock", "type-mismatch", "message-race"},
+    "format-3/dataflow": {
+        "unset-fragment",
+        "use-after-delete",
+        "deadlock",
+        "double-assignment",
+        "crash",
+        "runaway",
+        "unused-fragment",
+    },
+    "format-3/linted": {"unset-fragment", "unused-name"},
 }
 
 
