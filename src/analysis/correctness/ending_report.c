@@ -139,6 +139,8 @@ static void describe_kill(struct case_file *file, struct finding *finding, const
     if (ending->signal == 0 || ending->signal == SIGKILL)
         finding->fix =
             text_copy("if nobody sent it, the node probably ran out of memory: see the system's log.");
+    else if (ending->signal == SIGPIPE)
+        finding->fix = text_copy("it wrote to a pipe or a socket whose reader had gone, as `head` does.");
     else
         finding->fix = text_copy("find out who sent the signal, or which limit was passed.");
 }
