@@ -8,3 +8,6 @@
 #define FLOW_MPI_VARIABLE "PARLENS_FLOW_MPI"
 /* If it is set, the ranks of a hung run sleep once they have written their last note. */
 #define FLOW_HOLD_VARIABLE "PARLENS_FLOW_HOLD"
+/* If it is set, recorded ranks wait a few seconds after a hang or an error, as `parlens run` will end them.
+ * Their launcher would complain of a failing status, and take seconds over it. */
+#define FLOW_LINGER_VARIABLE "PARLENS_FLOW_LINGER"

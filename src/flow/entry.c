@@ -12,6 +12,7 @@
 #include "flow/work/context.h"
 
 enum {
+    LINGER_SECONDS = 5,
     DECIMAL = 10
 };
 
@@ -94,6 +95,8 @@ int parlens_flow_run(const struct parlens_flow_program *program, const struct pa
     enum task_ending ending = runtime_run(runtime, first);
     while (ending == ENDING_HANG && setting(FLOW_HOLD_VARIABLE))
         pause();
+    if ((ending == ENDING_HANG || ending == ENDING_ERROR) && setup.probe && setting(FLOW_LINGER_VARIABLE))
+        sleep(LINGER_SECONDS);
     runtime_destroy(runtime);
     if (setup.transport)
         setup.transport->close(setup.transport);

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/exit_status.h"
-#include "base/flow_settings.h"
 #include "launch/conclusion.h"
 #include "launch/launcher.h"
 #include "launch/slurm/provisional_report.h"
@@ -179,12 +178,16 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
     }
 }
 
-int supervise(const struct supervision *plan)
+static enum task_parting parting_of(const struct supervision *plan)
 {
     if (plan->request->holds_on_deadlock)
-        setenv(FLOW_HOLD_VARIABLE, "1", true);
-    else
-        unsetenv(FLOW_HOLD_VARIABLE);
+        return RANKS_HOLD;
+    return is_launcher(plan->launch_command[0]) ? RANKS_LINGER : RANKS_EXIT;
+}
+
+int supervise(const struct supervision *plan)
+{
+    task_parting_announce(parting_of(plan));
     struct error err;
     struct event_writer *writer = event_writer_create(plan->folder->events_path, &err);
     struct fleet *fleet =
@@ -214,8 +217,7 @@ int supervise(const struct supervision *plan)
     supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
     supervisor.doom =
         (struct doom_watch){.fleet = fleet, .replay = supervisor.replay, .archive = supervisor.archive};
-    supervisor.tasks =
-        (struct task_watch){.replay = supervisor.replay, .ranks_hold = plan->request->holds_on_deadlock};
+    supervisor.tasks = (struct task_watch){.replay = supervisor.replay, .parting = parting_of(plan)};
     supervisor.slurm = slurm_watch_create(supervisor.agent, supervisor.replay->run, plan->folder);
     supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 

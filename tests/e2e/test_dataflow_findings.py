@@ -122,6 +122,12 @@ def test_every_format_shows_the_chain_and_the_waiters(parlens: Parlens) -> None:
         assert "would write flux[1], but waits for sea[1]" in report
 
 
+def test_launcher_has_no_failed_rank_to_complain_of(parlens: Parlens) -> None:
+    run = parlens.run(*on_ranks(2, OPENMPI), PROGRAM, "bounds", WRONG)
+    assert run.stderr.lstrip().startswith("error[unset-fragment]")
+    assert run.stdout == "0\n"
+
+
 def assert_shows_sleeper(run: Run) -> None:
     assert run.report["findings"] == []
     assert lines_in(PROGRAM.name, run.report["standing"]) >= marked("HERE", "asleep")
