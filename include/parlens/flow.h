@@ -130,7 +130,7 @@ struct parlens_flow_declaration {
      * leave that to the runtime. It must depend on its arguments alone. */
     bool (*home)(const void *data, const struct parlens_flow_key *key, int64_t *rank);
     unsigned hidden_indices;  /* reports leave out this many leading indices, which only `home` needs */
-    unsigned replicate_every; /* if not 0, ranks 0, k, 2k... get a copy of each value unasked */
+    unsigned replicate_every; /* if not 0, ranks 0, k, 2k... get copies of uncounted values unasked */
     struct parlens_flow_source source;
     const void *data;
 };

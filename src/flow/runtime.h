@@ -25,8 +25,9 @@ enum {
 struct ready_queue {
     struct lock lock;
     _Atomic size_t count;
-    struct fragments readers; /* these go first */
-    struct fragments sources; /* without inputs */
+    unsigned readers_in_a_row;
+    struct fragments readers;
+    struct fragments sources;
 };
 
 /* Of the values that one output of a kind wrote. */
@@ -41,7 +42,8 @@ struct output_use {
 struct kind_tally {
     struct output_use *outputs; /* a vector */
     _Atomic int64_t finished_children;
-    _Atomic int64_t usual_ticks; /* of its runs; 0 until one has ended */
+    _Atomic int64_t counted_values; /* that it wrote, and that wait here for their last read */
+    _Atomic int64_t usual_ticks;    /* of its runs; 0 until one has ended */
 };
 
 struct result {
@@ -67,7 +69,7 @@ struct worker {
     struct fragments woken; /* by data that has just arrived */
     struct fragments spawned;
     struct fragment *next;
-    unsigned finished_unnoticed; /* since it last told the unfolding */
+    unsigned unnoticed_ends; /* of fragments and counted values, since it last told the unfolding */
     struct kind_tally *kinds;
     _Atomic int64_t bytes_taken; /* for the graph; another worker may give them back */
     _Atomic int64_t bytes_given_back;
@@ -133,7 +135,6 @@ struct parlens_flow_context {
     struct lineage lineage; /* for its children */
     unsigned calls_spawned;
     int32_t counter;
-    uint32_t children;
     struct fragment *successor; /* what it will become, or NULL */
     uint32_t successor_rank;
     bool is_foreseeing;

@@ -29,6 +29,7 @@ static struct variant {
     int32_t repeated;
     int32_t left_unset;
     bool has_onlookers;
+    bool has_slow_onlookers; /* the first waits a while, and each of the others for the one before */
     bool is_pinned_and_slow; /* until another rank has run a step */
 } variant;
 
@@ -78,13 +79,26 @@ static void run_loop(struct parlens_flow_context *context)
 static void run_look(struct parlens_flow_context *context)
 {
     total -= parlens_flow_input(context, 0).as.integer;
+    if (!variant.has_slow_onlookers)
+        return;
+    if (parlens_flow_counter(context) == 0)
+        usleep(2 * SHORT * PAUSE_MICROSECONDS);
+    parlens_flow_set(context, 0, parlens_flow_int(1), 1);
 }
 
 static void run_look_loop(struct parlens_flow_context *context)
 {
     const struct parlens_flow_name *name = parlens_flow_arguments(context);
-    struct parlens_flow_key key = KEY_AT(*name, parlens_flow_counter(context));
-    parlens_flow_spawn(context, &(struct parlens_flow_task){KIND_LOOK, .inputs = &key, .input_count = 1});
+    int32_t index = parlens_flow_counter(context);
+    /* Negative indices hand the turn on. */
+    struct parlens_flow_key inputs[] = {KEY_AT(*name, index), KEY_AT(*name, -index)};
+    struct parlens_flow_task look = {KIND_LOOK, .inputs = inputs, .input_count = 1,
+                                     .outputs = &KEY_AT(*name, -index - 1), .counter = index};
+    if (variant.has_slow_onlookers) {
+        look.input_count += index > 0;
+        look.output_count = 1;
+    }
+    parlens_flow_spawn(context, &look);
 }
 
 static void run_main(struct parlens_flow_context *context)
@@ -107,8 +121,8 @@ static const struct parlens_flow_declaration DECLARATIONS[] = {{.name = "x"}};
 static int reset(void **state)
 {
     (void)state;
-    variant =
-        (struct variant){SHORT, 1, PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, false, false};
+    variant = (struct variant){SHORT, 1,    PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, false,
+                               false, false};
     return 0;
 }
 
@@ -203,6 +217,22 @@ static void a_chain_that_deletes_does_not_outrun_other_readers(void **state)
     assert_int_equal(total, 0);
 }
 
+static void a_loop_waits_for_the_readers_of_its_counted_values(void **state)
+{
+    (void)state;
+    variant.count = 4 * LONG;
+    variant.distance = 0;
+    variant.reads = 1;
+    variant.has_onlookers = true;
+    variant.has_slow_onlookers = true;
+    assert_int_equal(run_on((struct cluster){1, 2, .graph_limit = 2 * (uint64_t)SMALL_LIMIT}),
+                     ENDING_FINISHED);
+    assert_int_equal(total, 0);
+    /* Values that nobody will read hold nothing up for ever. */
+    variant.has_onlookers = false;
+    expect_everywhere(ENDING_FINISHED, 0);
+}
+
 static void an_idle_rank_takes_stealable_work(void **state)
 {
     (void)state;
@@ -286,6 +316,7 @@ int main(void)
         cmocka_unit_test_setup(an_endless_loop_is_stopped_if_it_keeps_its_values, reset),
         cmocka_unit_test_setup(a_long_loop_that_frees_its_values_needs_little_memory, reset),
         cmocka_unit_test_setup(a_chain_that_deletes_does_not_outrun_other_readers, reset),
+        cmocka_unit_test_setup(a_loop_waits_for_the_readers_of_its_counted_values, reset),
         cmocka_unit_test_setup(an_idle_rank_takes_stealable_work, reset),
         cmocka_unit_test_setup(a_debugger_sees_each_event_and_holds_a_fragment, reset),
     };

@@ -51,11 +51,22 @@ static void retire(struct slot *slot)
         slot_clear(slot);
 }
 
+/* For a stored value that is used up or deleted. */
+static void stop_counting(struct slot *slot)
+{
+    const struct stamp *stamp = &slot->datum->stamp;
+    if (stamp->reads == PARLENS_FLOW_UNLIMITED)
+        return;
+    BUMP(slot->worker->kinds[stamp->kind].counted_values, -1);
+    slot->worker->unnoticed_ends++;
+}
+
 /* A value that lingers is the graveyard's to free. */
 static void retire_if_used_up(struct slot *slot)
 {
     if (slot->datum->state == DATUM_STORED && slot->datum->reads_left == 0) {
         mark_used(slot);
+        stop_counting(slot);
         retire(slot);
     }
 }
@@ -181,6 +192,8 @@ static void fill_datum(struct slot *slot, uint32_t writer_rank, const struct let
     if (write->value.type == PARLENS_FLOW_UNSET)
         sharing_set_keeper(slot, writer_rank, write->number);
     use_count_write(slot->worker, &write->stamp);
+    if (write->stamp.reads != PARLENS_FLOW_UNLIMITED && datum->state == DATUM_STORED)
+        BUMP(slot->worker->kinds[write->stamp.kind].counted_values, 1);
 }
 
 static unsigned replication_of(const struct slot *slot)
@@ -237,6 +250,7 @@ void store_delete(struct worker *worker, const struct key *key, const struct sta
         slot_close(&slot);
         return;
     }
+    stop_counting(&slot);
     datum->state = DATUM_LINGERING;
     if (replication_of(&slot))
         sharing_drop_copies(&slot);

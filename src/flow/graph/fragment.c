@@ -123,6 +123,7 @@ static struct step next_step(struct step_reader *reader)
     return reader->own;
 }
 
+/* Where steps are left out, the deeper goes first, which keeps a recursion depth first. */
 bool fragment_precedes(const struct fragment *first, const struct fragment *second)
 {
     struct step_reader first_steps = read_steps(first);
@@ -133,7 +134,7 @@ bool fragment_precedes(const struct fragment *first, const struct fragment *seco
         if (one.code != other.code)
             return one.code < other.code;
         if (one.counter != other.counter)
-            return one.counter < other.counter;
+            return (one.counter < other.counter) != (one.code == TRAIL_ELISION);
     }
     return !second_steps.is_done;
 }

@@ -1,6 +1,7 @@
 /* The transport over MPI. It is built once for each MPI, and stands alone. An error in MPI ends the job. */
 #include "flow/net/transport.h"
 
+#include <limits.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,10 +9,11 @@
 /* MPI counts in ints, so a body goes in pieces. */
 enum {
     LARGEST_PIECE = 1 << 30,
+    LARGEST_KEPT_BATCH = 1 << 24,
     FIRST_CAPACITY = 16
 };
 
-/* The pieces of a body but the last have no event. */
+/* Of a body's pieces, only the last to finish gives an event. */
 struct operation {
     struct transport_event event;
     int *pieces_left; /* shared by the pieces of one body; NULL if there is one */
@@ -30,13 +32,17 @@ struct mpi_transport {
     struct operation *operations;
 };
 
+static __attribute__((noreturn)) void give_up(const char *reason)
+{
+    fprintf(stderr, "parlens: %s\n", reason);
+    abort();
+}
+
 static void *resize(void *memory, size_t size)
 {
     memory = realloc(memory, size);
-    if (!memory) {
-        fputs("parlens: there is no memory for a message\n", stderr);
-        abort();
-    }
+    if (!memory)
+        give_up("there is no memory for a message");
     return memory;
 }
 
@@ -75,7 +81,15 @@ static void send_bytes(struct transport *transport, uint32_t peer, enum channel 
                        size_t size, void *token)
 {
     struct transport_event event = {.type = EVENT_SENT, .channel = channel, .token = token};
-    transfer((struct mpi_transport *)transport, event, peer, (char *)bytes, size);
+    struct mpi_transport *mpi = (struct mpi_transport *)transport;
+    if (channel == CHANNEL_BODIES) {
+        transfer(mpi, event, peer, (char *)bytes, size);
+        return;
+    }
+    if (size / sizeof(uint64_t) > INT_MAX)
+        give_up("more than 16 GiB of fragments and their inputs would move to one rank at once");
+    MPI_Isend(bytes, (int)(size / sizeof(uint64_t)), MPI_UINT64_T, (int)peer, (int)channel, mpi->comm,
+              add_operation(mpi, (struct operation){event, NULL}));
 }
 
 static void receive_body(struct transport *transport, uint32_t peer, void *bytes, size_t size, void *token)
@@ -118,15 +132,16 @@ static bool poll_batches(struct mpi_transport *mpi, struct transport_event *even
     MPI_Improbe(MPI_ANY_SOURCE, CHANNEL_BATCHES, mpi->comm, &has_come, &message, &status);
     if (!has_come)
         return false;
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    if ((size_t)size > mpi->batch_capacity) {
-        mpi->batch_capacity = 2 * (size_t)size;
+    int words = 0;
+    MPI_Get_count(&status, MPI_UINT64_T, &words);
+    size_t size = (size_t)words * sizeof(uint64_t);
+    if (size > mpi->batch_capacity || mpi->batch_capacity > LARGEST_KEPT_BATCH) {
+        mpi->batch_capacity = size;
         mpi->batch = resize(mpi->batch, mpi->batch_capacity);
     }
-    MPI_Mrecv(mpi->batch, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(mpi->batch, words, MPI_UINT64_T, &message, MPI_STATUS_IGNORE);
     *event = (struct transport_event){
-        .type = EVENT_BATCH, .peer = (uint32_t)status.MPI_SOURCE, .bytes = mpi->batch, .size = (size_t)size};
+        .type = EVENT_BATCH, .peer = (uint32_t)status.MPI_SOURCE, .bytes = mpi->batch, .size = size};
     return true;
 }
 

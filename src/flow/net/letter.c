@@ -8,7 +8,7 @@ struct envelope {
     uint8_t value_type;
     uint8_t trail_size;
     bool has_key;
-    uint32_t size;
+    uint32_t words;
     uint64_t number;
 };
 
@@ -50,7 +50,7 @@ void letter_write(const struct letter *letter, uint8_t *out, size_t size)
                                                 .value_type = value.type,
                                                 .trail_size = (uint8_t)letter->trail_size,
                                                 .has_key = letter->key != NULL,
-                                                .size = (uint32_t)size,
+                                                .words = (uint32_t)(size / sizeof(uint64_t)),
                                                 .number = letter->number};
     out += sizeof(struct envelope);
     if (HAS_CONTENTS[letter->type]) {
@@ -92,5 +92,5 @@ size_t letter_read(const uint8_t *in, struct letter *letter)
     }
     if (letter->type == LETTER_FRAGMENT)
         letter->fragment = fragment_unpack(in);
-    return envelope->size;
+    return envelope->words * sizeof(uint64_t);
 }

@@ -9,8 +9,8 @@
 #include <stdint.h>
 
 enum channel {
-    CHANNEL_BATCHES,
-    CHANNEL_BODIES /* large values, each announced in a batch, and received in place */
+    CHANNEL_BATCHES, /* whole words of 8 bytes, up to 16 GiB */
+    CHANNEL_BODIES   /* large values, each announced in a batch, and received in place */
 };
 
 enum {

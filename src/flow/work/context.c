@@ -6,6 +6,7 @@
 #include "flow/record/notes.h"
 #include "flow/work/placement.h"
 #include "flow/work/queues.h"
+#include "flow/work/unfolding.h"
 
 static void check_name(const struct parlens_flow_program *program, struct parlens_flow_name name,
                        size_t indices)
@@ -89,7 +90,8 @@ void parlens_flow_spawn(struct parlens_flow_context *context, const struct parle
     child->lineage = context->lineage;
     child->maker = is_unfolding ? context->fragment->kind : NO_KIND;
     child->origin = worker->runtime->rank;
-    context->children++;
+    if (is_unfolding)
+        unfolding_count_spawn(worker->runtime->unfolding, child);
     hook_computation(worker->runtime, GATE_CREATED, child);
     placement_dispatch(worker, child, placement_choose(context, task, child, false));
     /* A computation may go on for long. */

@@ -14,7 +14,6 @@
 
 enum {
     STEPS_PER_TURN = 256,
-    FINISHES_PER_NOTICE = SLICE_ITERATIONS,
     USUAL_TIME_WEIGHT = 4 /* a run moves the estimate by this fraction of the difference */
 };
 
@@ -26,7 +25,6 @@ void execute_prepare(struct parlens_flow_context *context, struct worker *worker
     context->lineage = fragment->lineage;
     context->counter = fragment->counter;
     context->calls_spawned = 0;
-    context->children = 0;
     context->successor = NULL;
     context->is_foreseeing = false;
     context->is_described = false;
@@ -105,22 +103,13 @@ static void publish_outputs(struct parlens_flow_context *context, bool has_faile
     }
 }
 
-static void count_finish(struct worker *worker, uint32_t maker)
-{
-    BUMP(worker->kinds[maker].finished_children, 1);
-    if (++worker->finished_unnoticed == FINISHES_PER_NOTICE) {
-        worker->finished_unnoticed = 0;
-        unfolding_notice_finishes(worker->runtime->unfolding);
-    }
-}
-
 static void tell_maker(struct worker *worker, const struct fragment *fragment)
 {
     struct runtime *runtime = worker->runtime;
     if (fragment->maker == NO_KIND)
         return;
     if (fragment->origin == runtime->rank)
-        count_finish(worker, fragment->maker);
+        unfolding_count_finish(worker, fragment->maker);
     else
         outbox_send(runtime->outboxes, fragment->origin,
                     &(struct letter){LETTER_FINISHED, .number = fragment->maker});

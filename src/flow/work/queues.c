@@ -6,7 +6,8 @@
 
 enum {
     MOST_STOLEN = 32,
-    CHAIN_STEPS = 8
+    CHAIN_STEPS = 8,
+    MOST_READERS_IN_A_ROW = 8
 };
 
 /* Ready fragments, by where they go. */
@@ -22,7 +23,7 @@ static void sort_one(const struct runtime *runtime, struct fragment *fragment, b
 {
     if (runtime->program->kinds[fragment->kind].role != PARLENS_FLOW_COMPUTE)
         fragments_append(&sorted->unfolders, fragment);
-    else if (fragment->input_count == 0)
+    else if (fragment->input_count == 0 && fragment->lineage.is_in_loop)
         fragments_append(&sorted->sources, fragment);
     else if (is_woken && fragment_time(fragment) % CHAIN_STEPS != 0)
         fragments_append(&sorted->first_readers, fragment);
@@ -43,7 +44,7 @@ static void add_sorted(struct runtime *runtime, struct ready_queue *queue, const
     queue->sources = fragments_join(queue->sources, sorted->sources);
     BUMP(queue->count, count);
     lock_release(&queue->lock);
-    rest_wake_one(runtime);
+    rest_wake(runtime, count);
 }
 
 void queues_publish_slowly(struct worker *worker, bool keeps_next)
@@ -68,6 +69,17 @@ void queues_put(struct runtime *runtime, struct fragment *fragment)
     add_sorted(runtime, &runtime->workers[0].ready, &sorted);
 }
 
+static struct fragment *take_first(struct ready_queue *queue)
+{
+    bool is_turn_of_sources = queue->sources.first && queue->readers_in_a_row >= MOST_READERS_IN_A_ROW;
+    if (queue->readers.first && !is_turn_of_sources) {
+        queue->readers_in_a_row++;
+        return fragments_take(&queue->readers);
+    }
+    queue->readers_in_a_row = 0;
+    return fragments_take(&queue->sources);
+}
+
 static struct fragments take_from(struct ready_queue *queue, size_t most)
 {
     struct fragments taken = {0};
@@ -76,7 +88,7 @@ static struct fragments take_from(struct ready_queue *queue, size_t most)
     lock_take(&queue->lock);
     size_t half = (PEEK(queue->count) + 1) / 2;
     while (taken.count < half && taken.count < most)
-        fragments_append(&taken, fragments_take(queue->readers.first ? &queue->readers : &queue->sources));
+        fragments_append(&taken, take_first(queue));
     BUMP(queue->count, -taken.count);
     lock_release(&queue->lock);
     return taken;

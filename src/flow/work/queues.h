@@ -1,8 +1,8 @@
 /* Where ready computations wait for a worker.
  *
- * Readers go before sources, as they may free their inputs, and those just woken go first, as their inputs
- * are in the cache. But every few steps a chain goes to the back, so that it cannot starve the other readers
- * of its values. Sources keep program order. A worker without work steals from the others. */
+ * A loop's sources, which have no inputs, keep program order and mostly let readers go first, as those may
+ * free memory. Readers that were just woken go first of all, as their inputs are in the cache. But every few
+ * steps a chain goes to the back, so that it starves nobody. A worker without work steals from the others. */
 #pragma once
 
 #include "flow/runtime.h"

@@ -11,7 +11,7 @@ struct rest {
     alignas(CACHE_LINE) _Atomic uint64_t activity;
     alignas(CACHE_LINE) _Atomic unsigned nappers;
     _Atomic uint32_t bell;
-    _Atomic bool is_bell_ringing; /* until a napper has woken, so that one call wakes one */
+    _Atomic bool is_bell_ringing; /* until a napper has woken, to save system calls */
     struct lock watch;
 };
 
@@ -27,11 +27,11 @@ void rest_pause(struct runtime *runtime, uint64_t idle_microseconds);
 
 void rest_ring_bell(struct rest *rest, int wakers);
 
-static inline void rest_wake_one(const struct runtime *runtime)
+static inline void rest_wake(const struct runtime *runtime, size_t most)
 {
     struct rest *rest = runtime->rest;
     if (!PEEK(runtime->soloist) && PEEK(rest->nappers) > 0 && !PEEK(rest->is_bell_ringing))
-        rest_ring_bell(rest, 1);
+        rest_ring_bell(rest, most < PARLENS_FLOW_MAX_THREADS ? (int)most : PARLENS_FLOW_MAX_THREADS);
 }
 
 /* Sleeps until the time is up or the word is changed and woken. */

@@ -16,7 +16,7 @@ void solo_end(struct worker *worker)
     runtime->soloist = NULL;
     /* Its windows are wide again. */
     unfolding_notice_finishes(runtime->unfolding);
-    rest_wake_one(runtime);
+    rest_wake(runtime, runtime->worker_count);
 }
 
 void solo_decide(struct worker *worker)

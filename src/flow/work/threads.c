@@ -106,6 +106,9 @@ static void prepare_for(struct worker *worker, const struct fragment *fragment)
     if (usual_ticks > 0 && usual_ticks < (int64_t)POST_INTERVAL * TICKS_PER_MICROSECOND)
         return;
     solo_end(worker);
+    /* Work that was queued while the bell rang has woken nobody. */
+    if (PEEK(worker->runtime->rest->nappers) > 0 && queues_have_work(worker->runtime))
+        rest_ring_bell(worker->runtime->rest, 1);
     courier_expect(worker->runtime, usual_ticks);
     if (outboxes_have_mail(worker->runtime->outboxes))
         try_exchange(worker);
@@ -132,7 +135,7 @@ static bool take_step(struct worker *worker)
 
 static void notice_finishes(struct worker *worker)
 {
-    worker->finished_unnoticed = 0;
+    worker->unnoticed_ends = 0;
     unfolding_notice_finishes(worker->runtime->unfolding);
 }
 
@@ -145,7 +148,7 @@ static void *work(void *argument)
     while (!PEEK(runtime->is_over)) {
         if (may_work(worker) && take_step(worker))
             continue;
-        if (worker->finished_unnoticed > 0)
+        if (worker->unnoticed_ends > 0)
             notice_finishes(worker);
         if (worker->next)
             queues_put(runtime, queues_take(worker));

@@ -9,6 +9,9 @@ enum {
     FIRST_WINDOW = 2048,
     SOLO_WINDOW = 192, /* nothing is gained by looking ahead, and this stays in the cache */
     WIDEST_GENTLE_WINDOW = 8 * FIRST_WINDOW,
+    FIRST_BACKLOG_LIMIT = 4 * FIRST_WINDOW,
+    CHILDREN_PER_BACKLOG_COUNT = FIRST_WINDOW / 4,
+    USUAL_FRAGMENT_BYTES = 256,
     SPARE_MEMORY_FACTOR = 4,
     ITERATIONS_PER_ROUND = 2048
 };
@@ -18,7 +21,11 @@ struct kind_state {
     bool is_listed;           /* among `parked_kinds` */
     int64_t window;
     int64_t spawned_children;
-    int64_t finished_children; /* when they were last counted */
+    int64_t finished_children;             /* when they were last counted */
+    uint32_t *child_kinds;                 /* a vector */
+    const struct kind_state *latest_maker; /* which is known to list it */
+    int64_t backlog_limit;
+    int64_t next_backlog_count; /* in spawned children */
     uint64_t round;
     unsigned iterations; /* in that round */
     struct trail latest;
@@ -39,6 +46,7 @@ struct unfolding {
     alignas(CACHE_LINE) struct fragment **candidates; /* a heap */
     uint32_t *parked_kinds;                           /* a vector */
     struct kind_state *kinds;
+    size_t kind_count;
     size_t count;
     uint64_t round;
 };
@@ -47,15 +55,20 @@ struct unfolding *unfolding_create(size_t kind_count)
 {
     struct unfolding *unfolding = allocate_aligned(1, sizeof *unfolding);
     unfolding->kinds = allocate(kind_count, sizeof *unfolding->kinds);
-    for (size_t i = 0; i < kind_count; i++)
+    unfolding->kind_count = kind_count;
+    for (size_t i = 0; i < kind_count; i++) {
         unfolding->kinds[i].window = FIRST_WINDOW;
+        unfolding->kinds[i].backlog_limit = FIRST_BACKLOG_LIMIT;
+    }
     return unfolding;
 }
 
 void unfolding_destroy(struct unfolding *unfolding)
 {
-    FOR_EACH (kind, unfolding->parked_kinds)
-        arrfree(unfolding->kinds[*kind].parked);
+    for (size_t i = 0; i < unfolding->kind_count; i++) {
+        arrfree(unfolding->kinds[i].parked);
+        arrfree(unfolding->kinds[i].child_kinds);
+    }
     arrfree(unfolding->parked_kinds);
     arrfree(unfolding->candidates);
     free(unfolding->kinds);
@@ -71,7 +84,7 @@ void unfolding_add(struct runtime *runtime, struct fragments fragments)
     lock_release(&unfolding->incoming_lock);
     unfolding->is_due = true;
     if (!PEEK(unfolding->turn.is_taken))
-        rest_wake_one(runtime);
+        rest_wake(runtime, 1);
 }
 
 void unfolding_notice_finishes(struct unfolding *unfolding)
@@ -79,10 +92,12 @@ void unfolding_notice_finishes(struct unfolding *unfolding)
     unfolding->is_due = true;
 }
 
-/* A window that is widened only for speed must not bring the run to its limit. */
+/* A window that is widened only for speed must bring no rank to its limit, even if all ranks' children go
+ * there. */
 static bool has_memory_to_spare(const struct runtime *runtime)
 {
-    return runtime_graph_bytes(runtime) < (int64_t)(runtime->graph_limit / SPARE_MEMORY_FACTOR);
+    int64_t most_added = (int64_t)runtime->ranks * WIDEST_GENTLE_WINDOW * USUAL_FRAGMENT_BYTES;
+    return runtime_graph_bytes(runtime) + most_added < (int64_t)(runtime->graph_limit / SPARE_MEMORY_FACTOR);
 }
 
 void unfolding_widen(struct runtime *runtime, enum widening widening)
@@ -112,7 +127,7 @@ static bool has_room(const struct runtime *runtime, const struct kind_state *sta
 }
 
 /* Other workers' tallies are in other caches, so they are read only when the last count says no. */
-static bool is_held_back(const struct runtime *runtime, uint32_t kind)
+static bool is_window_full(const struct runtime *runtime, uint32_t kind)
 {
     struct kind_state *state = &runtime->unfolding->kinds[kind];
     if (has_room(runtime, state))
@@ -123,6 +138,27 @@ static bool is_held_back(const struct runtime *runtime, uint32_t kind)
     return !has_room(runtime, state);
 }
 
+static int64_t backlog_of(const struct runtime *runtime, const struct kind_state *state)
+{
+    int64_t backlog = 0;
+    FOR_EACH (child_kind, state->child_kinds) {
+        FOR_EACH_WORKER (worker, runtime)
+            backlog += PEEK(worker->kinds[*child_kind].counted_values);
+    }
+    return backlog;
+}
+
+static bool is_far_ahead_of_readers(const struct runtime *runtime, uint32_t kind)
+{
+    struct kind_state *state = &runtime->unfolding->kinds[kind];
+    if (state->spawned_children < state->next_backlog_count)
+        return false;
+    if (backlog_of(runtime, state) > state->backlog_limit)
+        return true;
+    state->next_backlog_count = state->spawned_children + CHILDREN_PER_BACKLOG_COUNT;
+    return false;
+}
+
 static bool has_spent_quota(const struct unfolding *unfolding, uint32_t kind)
 {
     const struct kind_state *state = &unfolding->kinds[kind];
@@ -131,7 +167,8 @@ static bool has_spent_quota(const struct unfolding *unfolding, uint32_t kind)
 
 static bool may_unfold(const struct runtime *runtime, uint32_t kind)
 {
-    return !has_spent_quota(runtime->unfolding, kind) && !is_held_back(runtime, kind);
+    return !has_spent_quota(runtime->unfolding, kind) && !is_window_full(runtime, kind) &&
+           !is_far_ahead_of_readers(runtime, kind);
 }
 
 static void park(struct unfolding *unfolding, struct fragment *fragment)
@@ -172,7 +209,9 @@ static void widen_windows(const struct runtime *runtime, enum widening widening)
     struct unfolding *unfolding = runtime->unfolding;
     FOR_EACH (kind, unfolding->parked_kinds) {
         struct kind_state *state = &unfolding->kinds[*kind];
-        if (!is_held_back(runtime, *kind) ||
+        if (widening == WIDEN_FULLY && is_far_ahead_of_readers(runtime, *kind))
+            state->backlog_limit = 2 * backlog_of(runtime, state);
+        if (!is_window_full(runtime, *kind) ||
             (widening == WIDEN_GENTLY && state->window >= WIDEST_GENTLE_WINDOW))
             continue;
         int64_t unfinished = state->spawned_children - state->finished_children;
@@ -233,11 +272,24 @@ struct fragment *unfolding_take(struct runtime *runtime)
     return fragment;
 }
 
+void unfolding_count_spawn(struct unfolding *unfolding, const struct fragment *child)
+{
+    struct kind_state *state = &unfolding->kinds[child->maker];
+    state->spawned_children++;
+    if (unfolding->kinds[child->kind].latest_maker == state)
+        return;
+    unfolding->kinds[child->kind].latest_maker = state;
+    FOR_EACH (known, state->child_kinds) {
+        if (*known == child->kind)
+            return;
+    }
+    arrput(state->child_kinds, child->kind);
+}
+
 void unfolding_account(struct unfolding *unfolding, const struct parlens_flow_context *context, uint32_t kind,
                        unsigned iterations, struct fragment *rest)
 {
     struct kind_state *state = &unfolding->kinds[kind];
-    state->spawned_children += context->children;
     state->latest = context->trail;
     state->iterations = (state->round == unfolding->round ? state->iterations : 0) + iterations;
     state->round = unfolding->round;

@@ -1,8 +1,9 @@
 /* Decides which part of the graph unfolds next, so that it takes little memory.
  *
  * One worker at a time has the turn. It takes the earliest fragment in program order, which makes recursion
- * depth first. A kind is held back while its unfinished children fill its window. Loops also have a quota in
- * each round, so that a long producer cannot keep its consumer from starting.
+ * depth first. A kind is held back while its unfinished children fill its window, or the values that they
+ * wrote wait in numbers for counted reads. Loops also have a quota in each round, so that a long producer
+ * cannot keep its consumer from starting.
  *
  * A window is only a guess: the children may need later iterations. It is widened when nothing else can run.
  */
@@ -35,6 +36,7 @@ size_t unfolding_count(const struct unfolding *unfolding);
 bool unfolding_begin_turn(struct runtime *runtime);
 /* NULL if none may unfold now. */
 struct fragment *unfolding_take(struct runtime *runtime);
+void unfolding_count_spawn(struct unfolding *unfolding, const struct fragment *child);
 /* After a fragment that was taken has run. `rest` is that fragment if it has iterations left, or else NULL.
  */
 void unfolding_account(struct unfolding *unfolding, const struct parlens_flow_context *context, uint32_t kind,
@@ -44,3 +46,19 @@ void unfolding_end_turn(struct unfolding *unfolding, bool has_more);
 /* While no other thread runs. The second is empty if the kind never unfolded here. */
 struct fragments unfolding_take_all(struct unfolding *unfolding);
 const struct trail *unfolding_latest(const struct unfolding *unfolding, size_t kind);
+
+static inline void unfolding_notice_many_ends(struct worker *worker)
+{
+    if (worker->unnoticed_ends >= SLICE_ITERATIONS) {
+        worker->unnoticed_ends = 0;
+        unfolding_notice_finishes(worker->runtime->unfolding);
+    }
+}
+
+/* For a child that ran on its maker's rank. */
+static inline void unfolding_count_finish(struct worker *worker, uint32_t maker)
+{
+    BUMP(worker->kinds[maker].finished_children, 1);
+    worker->unnoticed_ends++;
+    unfolding_notice_many_ends(worker);
+}
