@@ -28,6 +28,7 @@ static struct {
     pthread_mutex_t lock;
     struct recorder *unused;
     struct recorder *first;
+    bool has_busy_threads;
     _Atomic bool out_of_room;
 } process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -73,7 +74,7 @@ static struct recorder *create_recorder(void)
     struct recorder *recorder = pages_reserve(sizeof *recorder + process.model_state_size);
     if (!recorder ||
         ring_writer_open(&recorder->ring, process.hub, process.ring_folder, fate_process_number(),
-                         is_first ? FIRST_LANE_SIZE : LATER_LANE_SIZE) < 0) {
+                         is_first || process.has_busy_threads ? FIRST_LANE_SIZE : LATER_LANE_SIZE) < 0) {
         report_no_ring();
         process.out_of_room = true;
         fate_mark_unrecorded();
@@ -120,6 +121,11 @@ bool recording_start(const char *ring_folder, enum programming_model model, size
         return false;
     }
     return pthread_key_create(&process.thread_exit, release_recorder) == 0;
+}
+
+void recording_expect_busy_threads(void)
+{
+    process.has_busy_threads = true;
 }
 
 void recorder_write_repeats(struct recorder *recorder)

@@ -30,5 +30,6 @@ __attribute__((visibility("default"))) task_probe_start_function parlens_task_pr
 const struct task_probe *parlens_task_probe_start(const char *ring_folder)
 {
     static const struct task_probe PROBE = {open_thread, watch_faults};
+    recording_expect_busy_threads();
     return recording_start(ring_folder, MODEL_TASKS, 0) ? &PROBE : NULL;
 }
