@@ -180,6 +180,10 @@ struct transport *parlens_flow_open_transport(bool is_shared)
     int is_started = false;
     int level = MPI_THREAD_SINGLE;
     MPI_Initialized(&is_started);
+    /* Open MPI would yield in each poll of a crowded node, even between two fragments. Idle workers rest
+     * anyway. */
+    if (!is_shared)
+        setenv("OMPI_MCA_mpi_yield_when_idle", "0", true);
     if (is_started)
         MPI_Query_thread(&level);
     else

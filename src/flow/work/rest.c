@@ -5,16 +5,23 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 enum {
     IDLE_COUNT_BITS = 16,
     PAUSES_PER_SPIN = 4,
     NANOSECONDS_PER_MICROSECOND = 1000,
+    SLOW_YIELD_WEIGHT = 4,
+    SLOW_YIELDS_IN_A_CROWD = 3 * SLOW_YIELD_WEIGHT,
     /* In microseconds. Only a process that expects letters has reason to keep its core for long. */
     SPIN_TIME = 20,
     LONE_YIELD_TIME = 200,
     YIELD_TIME = 2000,
     LONGEST_WATCH_NAP = 1000,
     LONG_NAP = 20 * 1000,
+    SLOW_YIELD = 500,
+    CROWDED_NAP = 20,
+    CROWDED_TIME = 50 * 1000,
     /* A watchman's nap adds at most this fraction to a wait. */
     WAIT_PER_NAP = 32
 };
@@ -78,6 +85,25 @@ static void nap(struct runtime *runtime, uint64_t idle_microseconds)
         lock_release(&rest->watch);
 }
 
+/* Beside busy processes a yield gives a whole time slice away, but a sleeper is let back in at once. */
+static void yield_core(struct rest *rest)
+{
+    uint64_t start = clock_ticks();
+    if (start < PEEK(rest->crowded_until)) {
+        nap_on(&rest->bell, rest->bell, CROWDED_NAP);
+        return;
+    }
+    sched_yield();
+    uint64_t end = clock_ticks();
+    int slow_yields = PEEK(rest->slow_yields);
+    if (end < start + (uint64_t)SLOW_YIELD * TICKS_PER_MICROSECOND)
+        POKE(rest->slow_yields, slow_yields > 0 ? slow_yields - 1 : 0);
+    else if (slow_yields < SLOW_YIELDS_IN_A_CROWD)
+        POKE(rest->slow_yields, slow_yields + SLOW_YIELD_WEIGHT);
+    else
+        POKE(rest->crowded_until, end + (uint64_t)CROWDED_TIME * TICKS_PER_MICROSECOND);
+}
+
 void rest_pause(struct runtime *runtime, uint64_t idle_microseconds)
 {
     if (idle_microseconds < SPIN_TIME) {
@@ -85,7 +111,7 @@ void rest_pause(struct runtime *runtime, uint64_t idle_microseconds)
             __builtin_ia32_pause();
     } else if (idle_microseconds < (runtime->transport ? YIELD_TIME : LONE_YIELD_TIME) &&
                !PEEK(runtime->soloist)) {
-        sched_yield();
+        yield_core(runtime->rest);
     } else {
         nap(runtime, idle_microseconds);
     }

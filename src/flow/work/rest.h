@@ -13,6 +13,8 @@ struct rest {
     _Atomic uint32_t bell;
     _Atomic bool is_bell_ringing; /* until a napper has woken, to save system calls */
     struct lock watch;
+    _Atomic int slow_yields;        /* lately, less the quick ones */
+    _Atomic uint64_t crowded_until; /* in ticks */
 };
 
 void rest_begin(struct rest *rest);
