@@ -204,7 +204,7 @@ def measure_scale(setup: Setup) -> Iterator[Row]:
     for pattern, endings in GENERATED_JOBS.items():
         by_ending = [list(compare_generated(setup, pattern, ending)) for ending in endings]
         repeats = list(zip(*by_ending, strict=True))
-        calls = growth_over(repeats[0], lambda each: each.report["calls"], mean)
+        calls = growth_over(repeats[0], lambda each: float(each.report["calls"]), mean)
         times = [growth_over(repeat, lambda each: each.seconds, mean) for repeat in repeats]
         peaks = [growth_over(repeat, lambda each: each.megabytes, max) for repeat in repeats]
         yield growth_row(f"reanalyse {pattern}, {step}, s", times, calls)

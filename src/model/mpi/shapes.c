@@ -8,7 +8,8 @@
 
 enum {
     MAX_SPECIAL_USES = 256,
-    SHAPES_AHEAD = 2
+    SHAPES_AHEAD = 2,
+    USUAL_SHAPE_BYTES = 2 * CACHE_LINE_BYTES
 };
 
 _Static_assert((NOTE_MAX_VALUES - SHAPE_FIRST_PAIR) / 2 <= UINT8_MAX, "a place in a shape is a byte");
@@ -52,7 +53,7 @@ static inline struct mpi_shape *begin_shape(struct mpi_thread *thread, uint64_t 
         add_shape(thread);
     /* Ids are given in turn. */
     if (id + SHAPES_AHEAD < count)
-        prefetch_bytes(thread->shapes[id + SHAPES_AHEAD], 2 * CACHE_LINE_BYTES);
+        prefetch_bytes(thread->shapes[id + SHAPES_AHEAD], USUAL_SHAPE_BYTES);
     struct plan *plan = &thread->plans[id & thread->process->plan_mask];
     if (plan->shape == id)
         plan->epoch = 0;

@@ -2,6 +2,7 @@
 
 enum {
     MOST_VECTOR_BYTES = 32 * CACHE_LINE_BYTES,
+    FIRST_BYTES = 2 * CACHE_LINE_BYTES,
     SLICE_BYTES = 4 * CACHE_LINE_BYTES
 };
 
@@ -18,7 +19,7 @@ enum step {
 static void prefetch_head(const void *vector)
 {
     if (vector)
-        prefetch_bytes(stbds_header(vector), 2 * CACHE_LINE_BYTES);
+        prefetch_bytes(stbds_header(vector), FIRST_BYTES);
 }
 
 static void prefetch_items(const void *vector, size_t item_size)
@@ -40,7 +41,7 @@ void prefetch_ready(const struct job_history *job, enum order order)
         const struct track *track = &job->tracks[ranks[--left]];
         prefetch_head(track->acts);
         if (track->acts)
-            prefetch_bytes(track->acts + track->cursors[order].next, 2 * CACHE_LINE_BYTES);
+            prefetch_bytes(track->acts + track->cursors[order].next, FIRST_BYTES);
         prefetch_bytes(track->actor.process, CACHE_LINE_BYTES);
         prefetch_bytes(track->actor.clock, CACHE_LINE_BYTES);
     }
