@@ -254,7 +254,8 @@ static void leave_unfollowed(struct operation *plan, const struct mpi_shape *sha
     plan->remote_leader = PEER_NOBODY;
 }
 
-void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan)
+static __attribute__((noinline)) void plan_any(struct mpi_process *process, const struct mpi_shape *shape,
+                                               struct operation *plan)
 {
     enum mpi_kind kind = shape->site->kind;
     leave_unfollowed(plan, shape);
@@ -283,4 +284,58 @@ void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, stru
     else if ((shape_has(shape, FIELD_DESTINATION) && !plan_send(plan, shape, binding)) ||
              (shape_has(shape, FIELD_SOURCE) && !plan_receive(plan, shape, binding)))
         leave_unfollowed(plan, shape);
+}
+
+/* The fields of a send or of a receive, beside its communicator. */
+struct side {
+    enum mpi_field peer;
+    enum mpi_field tag;
+    enum mpi_field count;
+    enum mpi_field datatype;
+};
+
+static const struct side SENDING = {FIELD_DESTINATION, FIELD_SEND_TAG, FIELD_COUNT, FIELD_DATATYPE};
+static const struct side RECEIVING = {FIELD_SOURCE, FIELD_RECEIVE_TAG, FIELD_RECEIVE_COUNT,
+                                      FIELD_RECEIVE_DATATYPE};
+
+/* A short cut for the commonest shapes: one message, with one named peer and one tag. Returns false, and
+ * changes nothing, for any other. */
+static inline __attribute__((always_inline)) bool plan_one_message(struct mpi_process *process,
+                                                                   const struct mpi_shape *shape,
+                                                                   struct side side, struct operation *plan)
+{
+    uint32_t fields =
+        1U << FIELD_COMM | 1U << side.peer | 1U << side.tag | 1U << side.count | 1U << side.datatype;
+    if (shape->present != fields || shape->site->kind != KIND_TRANSFER || !process->job)
+        return false;
+    int64_t rank = shape_field(shape, side.peer);
+    int64_t tag = shape_field(shape, side.tag);
+    uint64_t datatype = (uint64_t)shape_field(shape, side.datatype);
+    struct payload payload = {shape_field(shape, side.count), datatype_of(process, datatype)};
+    struct binding binding = binding_of(process, FIELD_COMM, (uint64_t)shape_field(shape, FIELD_COMM));
+    int peer = binding.comm ? member_for(binding, rank) : PEER_INVALID;
+    if (peer < 0 || tag < 0 || tag > INT_MAX)
+        return false;
+    leave_unfollowed(plan, shape);
+    plan->comm = binding.comm;
+    plan->member = binding.member;
+    plan->has_count = true;
+    plan->received = payload;
+    if (side.peer == FIELD_DESTINATION) {
+        plan->sent = payload;
+        plan->out = channel_for(binding.comm, binding.member, peer, (int)tag);
+    } else {
+        plan->sent.count = UNKNOWN_COUNT;
+        plan->source = peer;
+        plan->tag = (int)tag;
+        plan->in = channel_for(binding.comm, peer, binding.member, (int)tag);
+    }
+    return true;
+}
+
+void shape_plan(struct mpi_process *process, const struct mpi_shape *shape, struct operation *plan)
+{
+    if (!plan_one_message(process, shape, SENDING, plan) &&
+        !plan_one_message(process, shape, RECEIVING, plan))
+        plan_any(process, shape, plan);
 }
