@@ -1,5 +1,6 @@
 #include "cli/luna_start.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,7 @@
 #include "cli/lint_start.h"
 #include "lang/luna/build/build.h"
 #include "lang/luna/syntax/front_end.h"
+#include "lang/luna/syntax/main_arguments.h"
 #include "launch/launcher.h"
 #include "launch/program.h"
 #include "launch/spread/launcher_calls.h"
@@ -38,14 +40,31 @@ static int check_file(const char *path)
     return EXIT_NOT_EXECUTABLE;
 }
 
+static int check_arguments(const struct luna_program *program, char *const *words)
+{
+    char *error = NULL;
+    struct luna_main_argument *values = luna_read_main_arguments(program->main, words + 1, &error);
+    arrfree(values);
+    if (!error)
+        return 0;
+    bool may_be_option = words[1] && words[1][0] == '-' && !isdigit((unsigned char)words[1][1]);
+    tell_user("%s: %s%s", words[0], error, may_be_option ? "; options of Parlens go before the program" : "");
+    free(error);
+    return EXIT_USAGE;
+}
+
 /* Returns 0 if the program may start, or else the exit status. */
 static int check_program(struct luna_start *start, struct run_request *request,
                          const struct luna_program *program)
 {
-    if (!program->errors)
-        return start->only_builds ? 0 : lint_before_start(program, request, &start->lint);
-    luna_errors_print(program, stderr);
-    return EXIT_NOT_EXECUTABLE;
+    if (program->errors) {
+        luna_errors_print(program, stderr);
+        return EXIT_NOT_EXECUTABLE;
+    }
+    if (start->only_builds)
+        return 0;
+    int status = check_arguments(program, &request->command[start->place]);
+    return status != 0 ? status : lint_before_start(program, request, &start->lint);
 }
 
 static char **split_paths(const char *const *lists)

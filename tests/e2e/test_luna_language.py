@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness.command import Parlens, Run, error_ids, errors
+from harness.command import USAGE_ERROR, Parlens, Run, error_ids, errors
 from harness.luna import LUNA_PROGRAMS, line_of
 from harness.random_luna import Generator, Scope, literal
 
@@ -61,9 +61,6 @@ def test_near_faults_are_no_errors(parlens: Parlens) -> None:
         ([5], "// too large", "`large` is 3e+09, which is out of the range of an int"),
         ([6], "// too deep", "`x[0]` has 201 indices"),
         ([7], "// negative", "is -2, but a req_count cannot be negative"),
-        ([], "sub main", "argument 1 of the program (int fault) is missing"),
-        (["many"], "sub main", '(int fault) is not a number: "many"'),
-        ([2**31], "sub main", "(int fault) is out of the range of an int"),
     ],
 )
 def test_fault_names_its_cause(parlens: Parlens, words: list[int | str], place: str, cause: str) -> None:
@@ -71,6 +68,28 @@ def test_fault_names_its_cause(parlens: Parlens, words: list[int | str], place: 
     assert error["id"] == "crash"
     assert cause in error["message"]
     assert error["locations"][0]["line"] == line_of(FAULTS, place)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "is missing: give it after the program's name"),
+        (["many"], 'is not a number: "many"'),
+        (["-n", "2"], 'is not a number: "-n"; options of Parlens go before the program'),
+        ([str(-(2**32))], f'is out of the range of an int: "{-(2**32)}"'),
+    ],
+)
+def test_wrong_argument_starts_nothing(parlens: Parlens, words: list[str], cause: str) -> None:
+    result = parlens("run", "-n", 2, FAULTS, *words)
+    assert result.stderr == f"parlens: {FAULTS}: argument 1 of the program (int fault) {cause}\n"
+    assert (result.status, list(parlens.shell.folder.glob("parlens-*"))) == (USAGE_ERROR, [])
+
+
+def test_executable_checks_its_own_arguments(parlens: Parlens) -> None:
+    executable = parlens.shell.output(parlens.path, "run", "--build-only", FAULTS).strip()
+    [error] = errors(parlens.run(executable).report)
+    assert "argument 1 of the program (int fault) is missing" in error["message"]
+    assert error["locations"][0]["line"] == line_of(FAULTS, "sub main")
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 4])

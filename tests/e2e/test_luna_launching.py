@@ -84,8 +84,8 @@ def test_executable_runs_without_parlens(parlens: Parlens) -> None:
         (["missing.fa"], NOT_FOUND, "missing.fa: no such file"),
         (["--threads", 0, SMOOTHING], USAGE_ERROR, "--threads"),
         (["--memory-limit", "plenty", SMOOTHING], USAGE_ERROR, "'plenty'"),
-        (["--cpp-dir", "nowhere", SMOOTHING], USAGE_ERROR, "cannot look for user code in nowhere"),
-        (["--cpp-source", "no.cpp", SMOOTHING], USAGE_ERROR, "no.cpp, which is not a file"),
+        (["--cpp-dir", "nowhere", *COMMAND], USAGE_ERROR, "cannot look for user code in nowhere"),
+        (["--cpp-source", "no.cpp", *COMMAND], USAGE_ERROR, "no.cpp, which is not a file"),
         (["-D", "N", "cat", "genome.fa"], USAGE_ERROR, "--define is for a LuNA program"),
     ],
 )

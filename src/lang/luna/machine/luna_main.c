@@ -1,8 +1,9 @@
 #include "lang/luna/image.h"
 #include "lang/luna/machine/compile.h"
+#include "lang/luna/machine/evaluate.h"
 #include "lang/luna/machine/execute.h"
-#include "lang/luna/machine/main_arguments.h"
 #include "lang/luna/syntax/front_end.h"
+#include "lang/luna/syntax/main_arguments.h"
 
 static const struct luna_program *load_embedded(const struct luna_image *image)
 {
@@ -19,6 +20,23 @@ static const struct luna_program *load_embedded(const struct luna_image *image)
     return program;
 }
 
+/* A vector. If a word is missing or wrong, *error says so. */
+static struct operand *read_arguments(const struct luna_sub *main_sub, char *const *words, char **error)
+{
+    struct luna_main_argument *values = luna_read_main_arguments(main_sub, words, error);
+    struct operand *operands = NULL;
+    for (ptrdiff_t i = 0; i < arrlen(values); i++) {
+        if (main_sub->parameters[i].type == LUNA_PARAMETER_INT)
+            arrput(operands, int_operand(values[i].integer));
+        else if (main_sub->parameters[i].type == LUNA_PARAMETER_REAL)
+            arrput(operands, real_operand(values[i].real));
+        else
+            arrput(operands, string_operand(values[i].text));
+    }
+    arrfree(values);
+    return operands;
+}
+
 int luna_main(const struct luna_image *image, int argc, char **argv)
 {
     const struct luna_program *program = load_embedded(image);
@@ -27,7 +45,7 @@ int luna_main(const struct luna_image *image, int argc, char **argv)
         return EXIT_FAILURE;
     }
     char *error = NULL;
-    struct operand *arguments = read_main_arguments(program->main, argc - 1, argv + 1, &error);
+    struct operand *arguments = read_arguments(program->main, argc > 0 ? argv + 1 : argv, &error);
     const struct code *code = compile_program(program, image, arguments);
     arrfree(arguments);
 
