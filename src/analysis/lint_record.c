@@ -64,9 +64,15 @@ static bool names_line(const struct finding *finding, const struct frame *line)
     return false;
 }
 
+/* One wrong index leaves a key unwritten and writes another twice, and a run ends at the first of the two. */
+static bool is_about_keys(const struct finding *finding)
+{
+    return text_equal(finding->id, "unset-fragment") || text_equal(finding->id, "double-assignment");
+}
+
 static bool have_one_cause(const struct finding *shown, const struct finding *foreseen)
 {
-    if (!text_equal(shown->id, foreseen->id))
+    if (!text_equal(shown->id, foreseen->id) && !(is_about_keys(shown) && is_about_keys(foreseen)))
         return false;
     /* The statement that fills the memory may be any that the endless one spawns. */
     if (text_equal(shown->id, "runaway"))

@@ -176,6 +176,22 @@ def test_cause_that_the_run_shows_is_one_finding(parlens: Parlens, tmp_path: Pat
     assert not any("Lint" in note for note in run.report["findings"][0]["notes"])
 
 
+WRONG_FIRST_INDEX = """sub main() { df x, y, last;
+put(x[1], 0);
+while x[i] < 3, i = 0..out last
+put(x[i + 1], x[i] + 1);
+"""
+
+
+def test_one_wrong_index_is_one_finding(parlens: Parlens, tmp_path: Path) -> None:
+    second_fault = "if last { put(y, 1); put(y, 2); show(y); } }"
+    write_files(tmp_path, {"p.fa": FUNCTIONS + WRONG_FIRST_INDEX + second_fault})
+    run = parlens.run("p.fa")
+    assert "warning[double-assignment] at p.fa:5: x[1]" in run.stderr
+    assert verdicts(run.report) == ["error unset-fragment", "warning double-assignment"]
+    assert run.report["findings"][1]["message"] == "y is written twice"
+
+
 def test_endless_recursion_is_not_started(parlens: Parlens, tmp_path: Path) -> None:
     write_files(tmp_path, {"p.fa": FUNCTIONS + "sub f(int n) { show(n); f(n + 1); }\nsub main() f(0);"})
     run = parlens.run("p.fa")
