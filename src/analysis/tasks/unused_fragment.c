@@ -62,9 +62,8 @@ static void report(const struct task_case *task_case, const struct output_use *u
         text_format("%s writes %s, which nothing reads", phrase_statement(task_case, unused->statement),
                     phrase_list(file, names, finding->count));
     locations_add_statement(task_case, &finding->locations, unused->statement, NULL);
-    finding->fix =
-        text_copy("see whether a reader names the wrong fragment; if not, remove the statement, or "
-                  "mark the output with `drop`.");
+    finding->fix = text_copy("see whether a reader names the wrong fragment, or stands under an `if` that "
+                             "was false; if not, remove the statement, or mark the output with `drop`.");
     arrfree(names);
 }
 
