@@ -5,9 +5,7 @@
 #include "base/rank_set.h"
 #include "model/mpi/helpers.h"
 
-/* The agent's sample; or, if the launcher was quicker, what the probe saw of the signal that ended the
- * thread. */
-static const struct site *own_stack(const struct process *process, pid_t thread_id)
+const struct site *thread_last_stack(const struct process *process, pid_t thread_id)
 {
     const struct task *task = process_task(process, thread_id);
     if (task && task->stack)
@@ -29,7 +27,7 @@ size_t locations_add_standing(struct case_file *file, struct location **location
     };
     const struct stream *stream = wait->thread->stream;
     int rank = wait->thread->process->rank;
-    const struct site *stack = own_stack(stream->process, stream->thread_id);
+    const struct site *stack = thread_last_stack(stream->process, stream->thread_id);
     if (wait->activity == ACTIVITY_OWN_CODE && stack)
         return locations_add(file, locations, stack, rank, "running outside MPI");
     bool has_left = wait->activity == ACTIVITY_FINISHING && wait->thread->depth == 0;
@@ -82,7 +80,7 @@ static void describe_unstarted(struct case_file *file, const struct process *pro
     if (call)
         locations_add(file, standing, call->operation.site, process->launch_rank, "inside the call");
     else if (process->launch_rank >= 0 && !process->end.happened)
-        locations_add(file, standing, own_stack(process, process->pid), process->launch_rank,
+        locations_add(file, standing, thread_last_stack(process, process->pid), process->launch_rank,
                       unstarted_note(file, mpi));
 }
 

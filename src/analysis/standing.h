@@ -4,6 +4,10 @@
 #include "analysis/case_file.h"
 #include "model/mpi/waits.h"
 
+/* The agent's sample; or, if the launcher was quicker, what the probe saw of the signal that ended the
+ * thread. */
+const struct site *thread_last_stack(const struct process *process, pid_t thread_id);
+
 /* Adds the thread at its call, or at its stack if it is in its own code, with a note on what it does there.
  */
 size_t locations_add_standing(struct case_file *file, struct location **locations, const struct wait *wait);

@@ -156,6 +156,14 @@ def test_interruption_shows_every_rank(parlens: Parlens) -> None:
     assert {rank for place in run.report["standing"] for rank in place["ranks"]} == {0, 1}
 
 
+def test_ctrl_c_that_ends_a_lone_process_shows_its_line(parlens: Parlens) -> None:
+    process = parlens.start("--threads", 1, PROGRAM, "asleep", WRONG)
+    process.await_text("asleep\n")
+    time.sleep(DWELLING_SECONDS)
+    process.signal_group(signal.SIGINT)
+    assert_shows_sleeper(parlens.finish(process))
+
+
 @pytest.mark.parametrize(("ranks", "mpi"), [(1, MPICH), (2, OPENMPI)])
 def test_hold_keeps_a_hung_run(parlens: Parlens, ranks: int, mpi: Mpi) -> None:
     process = parlens.start(*on_ranks(ranks, mpi), "--on-deadlock", "hold", PROGRAM, "bounds", WRONG)

@@ -1,6 +1,7 @@
 #include "analysis/tasks/task_standing.h"
 
 #include "analysis/places.h"
+#include "analysis/standing.h"
 #include "analysis/tasks/naming.h"
 #include "base/clock.h"
 #include "base/containers.h"
@@ -23,9 +24,8 @@ static void add_running(const struct task_case *task_case, const struct fragment
     double seconds = (double)stream->seen.quiet_ms / MILLISECONDS_PER_SECOND;
     locations_add_fragment(task_case, standing, fragment,
                            phrase(file, "%s has run for %.1f s", name, seconds));
-    const struct task *thread = process_task(stream->process, stream->thread_id);
-    locations_add_user_code(task_case, standing, thread ? thread->stack : NULL, fragment,
-                            phrase(file, "where %s stands", name));
+    locations_add_user_code(task_case, standing, thread_last_stack(stream->process, stream->thread_id),
+                            fragment, phrase(file, "where %s stands", name));
 }
 
 static bool has_running_worker(const struct task_rank *rank)
