@@ -61,6 +61,7 @@ SCENES = [
     Scene("unused", "unused-fragment", "finished", ("clean[1] and 5 more",), status=0),
     Scene("endless", "runaway", "aborted", ("the while loop", "4 MiB"), status=RUNTIME_GAVE_UP),
     Scene("recursion", "runaway", "aborted", ("the recursion of descend", "4 MiB"), status=RUNTIME_GAVE_UP),
+    Scene("halving", "runaway", "aborted", ("the recursion of halves",), status=RUNTIME_GAVE_UP),
 ]
 
 

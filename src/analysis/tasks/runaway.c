@@ -53,6 +53,36 @@ static bool is_for_loop(const struct task_case *task_case, const struct suspect 
     return statement_of(task_case, &suspect->fragment)->role == TASK_ROLE_FOR;
 }
 
+/* Among the steps since those that are left out. */
+static uint32_t latest_repeats(const struct fragment *fragment, int32_t statement)
+{
+    uint32_t repeats = 0;
+    for (uint32_t i = fragment->depth; i > 0 && fragment->trail[i - 1].statement != NO_STATEMENT; i--)
+        repeats += fragment->trail[i - 1].statement == statement;
+    return repeats;
+}
+
+/* The deepest call may be a harmless one at the tip of the recursion. Those that drive it fill its trail, and
+ * the first of them in the program is the same wherever the run was stopped. */
+static struct suspect driver_of(const struct task_case *task_case, const struct suspect *tip)
+{
+    const struct fragment *fragment = &tip->fragment;
+    struct suspect driver = *tip;
+    uint32_t driver_repeats = latest_repeats(fragment, fragment_statement(fragment));
+    for (uint32_t step = fragment->depth; step-- > 0;) {
+        struct suspect outer = suspect_at(task_case, fragment, step);
+        int32_t statement = fragment->trail[step].statement;
+        uint32_t repeats = latest_repeats(fragment, statement);
+        bool is_as_frequent = repeats + 1 >= driver_repeats && repeats > 1;
+        bool is_earlier = statement < fragment_statement(&driver.fragment);
+        if (outer.is_recursion && (repeats > driver_repeats + 1 || (is_as_frequent && is_earlier))) {
+            driver = outer;
+            driver_repeats = repeats;
+        }
+    }
+    return driver;
+}
+
 static struct suspect furthest_suspect(const struct task_case *task_case)
 {
     struct suspect furthest = {0};
@@ -63,7 +93,7 @@ static struct suspect furthest_suspect(const struct task_case *task_case)
                 furthest = suspect;
         }
     }
-    return furthest;
+    return furthest.is_recursion ? driver_of(task_case, &furthest) : furthest;
 }
 
 /* A for loop always ends. What has started it over and over may not. */
@@ -75,7 +105,7 @@ static struct suspect repeater_of(const struct task_case *task_case, const struc
         if (outer.progress > 1 && outer.progress > repeater.progress && !is_for_loop(task_case, &outer))
             repeater = outer;
     }
-    return repeater;
+    return repeater.is_recursion ? driver_of(task_case, &repeater) : repeater;
 }
 
 static const char *phrase_bytes(struct case_file *file, uint64_t bytes)
