@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "lang/luna/syntax/operators.h"
 #include "lang/luna/syntax/tree.h"
 
 enum {
@@ -120,24 +121,6 @@ static struct operand concatenate(struct frame *frame, const struct node *node, 
     return (struct operand){.type = PARLENS_FLOW_STRING, .size = (uint32_t)size, .bytes = text};
 }
 
-static bool compare(enum luna_operator operation, double left, double right)
-{
-    switch (operation) {
-    case LUNA_EQUAL:
-        return left == right;
-    case LUNA_NOT_EQUAL:
-        return left != right;
-    case LUNA_LESS:
-        return left < right;
-    case LUNA_LESS_OR_EQUAL:
-        return left <= right;
-    case LUNA_GREATER:
-        return left > right;
-    default:
-        return left >= right;
-    }
-}
-
 /* The result wraps around. */
 static int32_t combine_ints(struct frame *frame, const struct node *node, int64_t left, int64_t right)
 {
@@ -155,7 +138,7 @@ static int32_t combine_ints(struct frame *frame, const struct node *node, int64_
         frame_complain(frame, node->source, "is a division by zero");
         return 0;
     default:
-        return compare(node->operation, (double)left, (double)right);
+        return luna_compare(node->operation, (double)left, (double)right);
     }
 }
 
@@ -171,7 +154,7 @@ static struct operand combine_reals(enum luna_operator operation, double left, d
     case LUNA_DIVIDE:
         return real_operand(left / right);
     default:
-        return int_operand(compare(operation, left, right));
+        return int_operand(luna_compare(operation, left, right));
     }
 }
 

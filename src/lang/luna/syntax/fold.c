@@ -1,4 +1,5 @@
 /* The values of expressions that need no run. */
+#include "lang/luna/syntax/operators.h"
 #include "lang/luna/syntax/tree.h"
 
 struct folder {
@@ -29,24 +30,6 @@ static bool truncate_number(struct luna_number *number)
         return false;
     *number = from_int((int32_t)number->real);
     return true;
-}
-
-static bool compare(enum luna_operator operation, double left, double right)
-{
-    switch (operation) {
-    case LUNA_EQUAL:
-        return left == right;
-    case LUNA_NOT_EQUAL:
-        return left != right;
-    case LUNA_LESS:
-        return left < right;
-    case LUNA_LESS_OR_EQUAL:
-        return left <= right;
-    case LUNA_GREATER:
-        return left > right;
-    default:
-        return left >= right;
-    }
 }
 
 static double compute_reals(enum luna_operator operation, double left, double right)
@@ -85,7 +68,7 @@ static bool compute(enum luna_operator operation, struct luna_number left, struc
     if (operation == LUNA_REMAINDER && (!truncate_number(&left) || !truncate_number(&right)))
         return false;
     if (operation < LUNA_ADD)
-        *value = from_int(compare(operation, as_real(left), as_real(right)));
+        *value = from_int(luna_compare(operation, as_real(left), as_real(right)));
     else if (left.is_real || right.is_real)
         *value = from_real(compute_reals(operation, as_real(left), as_real(right)));
     else if (right.integer == 0 && (operation == LUNA_DIVIDE || operation == LUNA_REMAINDER))

@@ -14,3 +14,22 @@ enum luna_precedence {
 };
 
 enum luna_precedence luna_operator_precedence(enum luna_operator operation);
+
+/* `operation` is one of the six comparisons. */
+static inline bool luna_compare(enum luna_operator operation, double left, double right)
+{
+    switch (operation) {
+    case LUNA_EQUAL:
+        return left == right;
+    case LUNA_NOT_EQUAL:
+        return left != right;
+    case LUNA_LESS:
+        return left < right;
+    case LUNA_LESS_OR_EQUAL:
+        return left <= right;
+    case LUNA_GREATER:
+        return left > right;
+    default:
+        return left >= right;
+    }
+}
