@@ -144,6 +144,15 @@ static void only_the_root_of_a_long_chain_is_reported(void **state)
                        "main() declares at imagined.fa:2"));
 }
 
+static void the_near_miss_prefers_a_write_to_a_promise(void **state)
+{
+    (void)state;
+    struct task_script *script = reading(KEY(X, 0));
+    task_would_write(script, KEY(X, 1));
+    task_stored(script, PRODUCE, KEY(X, 1), 1, 1);
+    expect_near_miss(script, "produce wrote x[1]");
+}
+
 static void what_a_waiting_loop_might_write_is_no_root(void **state)
 {
     (void)state;
@@ -470,6 +479,7 @@ int main(void)
         cmocka_unit_test(the_near_miss_joins_what_all_ranks_store),
         cmocka_unit_test(the_near_miss_tells_holes_steps_and_rows),
         cmocka_unit_test(the_near_miss_tells_names_apart),
+        cmocka_unit_test(the_near_miss_prefers_a_write_to_a_promise),
         cmocka_unit_test(only_the_root_of_a_long_chain_is_reported),
         cmocka_unit_test(what_a_waiting_loop_might_write_is_no_root),
         cmocka_unit_test(a_cycle_through_a_guess_is_no_proven_cycle),

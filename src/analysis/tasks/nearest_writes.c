@@ -93,6 +93,9 @@ static void offer_nearest(const struct search *search, struct row *row, const st
     if (distance > row_distance(search, row) ||
         (distance == row_distance(search, row) && index > row->nearest_index))
         return;
+    /* A key that is written already, and promised too, is where a wrong index went. */
+    if (row->nearest && index == row->nearest_index && source->is_promised && !row->nearest->is_promised)
+        return;
     row->nearest = source;
     row->nearest_index = index;
 }
