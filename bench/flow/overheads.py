@@ -18,6 +18,7 @@ MOST_MEMORY_GROWTH = 1.2
 MOST_MILLISECONDS_TO_START = 50
 
 WAVEFRONT_SIDE = 1500
+SMALL_WAVEFRONT_SIDE = 500
 FEW_HOPS = 50_000
 MANY_HOPS = 500_000
 STARTS_PER_REPEAT = 10
@@ -62,16 +63,31 @@ def measure_wavefront(setup: Setup) -> Iterator[Row]:
             target="<= 1 x" if has_target else "",
             met=ratio <= 1 if has_target else None,
         )
-    # No cell is ever freed, so all are live at the end.
-    fragments = WAVEFRONT_SIDE * (WAVEFRONT_SIDE + 2)
-    sizes = {
-        way: sum(sum(peaks) for peaks in peak_bytes(setup, command).values()) / fragments
-        for way, command in wavefront_commands(setup, WAVEFRONT_SIDE, RANKS).items()
-    }
-    yield Row(
+    yield memory_row(setup)
+
+
+def live_fragments(side: int) -> int:
+    """No cell is ever freed, so all are live at the end."""
+    return side * (side + 2)
+
+
+def memory_row(setup: Setup) -> Row:
+    """The difference of two sizes leaves out the libraries and rings, which each process's peak holds."""
+
+    def totals(side: int) -> dict[Column, int]:
+        return {
+            way: sum(sum(peaks) for peaks in peak_bytes(setup, command).values())
+            for way, command in wavefront_commands(setup, side, RANKS).items()
+        }
+
+    small, large = totals(SMALL_WAVEFRONT_SIDE), totals(WAVEFRONT_SIDE)
+    added_fragments = live_fragments(WAVEFRONT_SIDE) - live_fragments(SMALL_WAVEFRONT_SIDE)
+    sizes = {way: (large[way] - small[way]) / added_fragments for way in large}
+    return Row(
         "wavefront, bytes per live fragment",
         "",
         sizes,
+        result=f"{large[Tool.PARLENS] / live_fragments(WAVEFRONT_SIDE):.0f} with the fixed costs",
         target=f"<= {MOST_BYTES_PER_FRAGMENT}",
         met=sizes[Tool.PARLENS] <= MOST_BYTES_PER_FRAGMENT,
     )
