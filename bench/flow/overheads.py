@@ -127,7 +127,7 @@ def measure_relay(setup: Setup) -> Iterator[Row]:
         met=times[Tool.PARLENS] <= MOST_MICROSECONDS_PER_HOP,
     )
     short, long = (peak_bytes(setup, relay_command(setup, hops)) for hops in (FEW_HOPS, MANY_HOPS))
-    for name in sorted(short.keys() & long.keys()):
+    for name in (RANK_PROCESS, setup.parlens.name):
         growth = max(long[name]) / max(short[name])
         yield Row(
             f"relay, peak memory of {name}, MB",
