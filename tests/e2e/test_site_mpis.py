@@ -110,7 +110,7 @@ def test_probes_are_the_users_own_and_link_no_mpi(
     folder = site.home / ".local/share/parlens/probes"
     probes = list(folder.glob("*.so"))
     assert len(probes) == len(SITE_MPIS)
-    assert len(list(folder.iterdir())) == 2 * len(probes)
+    assert len([entry for entry in folder.iterdir() if entry.name != "links"]) == 2 * len(probes)
     for probe in probes:
         assert probe.stat().st_uid == int(user.shell.output("id", "-u")) != 0
         needed = re.findall(r"NEEDED.*\[(.*)\]", user.shell.output("readelf", "--dynamic", probe))

@@ -64,7 +64,7 @@ struct layout {
 static struct location location_at(const struct layout *layout, int line, int variant)
 {
     return (struct location){
-        .place = {text_copy("main"), text_format("%s/a.c", layout->folder), line + layout->shift, NULL},
+        .place = {text_copy("main"), text_format("%s/a.c", layout->folder), .line = line + layout->shift},
         .text = text_format("%*scall(%d);", layout->shift, "", variant)};
 }
 

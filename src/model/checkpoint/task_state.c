@@ -6,7 +6,7 @@ static struct task_rank *code_worker(struct coder *coder, const struct worker *k
 {
     struct stream *stream =
         run_find_stream(coder->replay->run, code_number(coder, known ? known->stream->number : 0));
-    if (!coder_require(coder, stream && stream->model == MODEL_TASKS && !stream->model_state))
+    if (!coder_require(coder, stream && stream->model == MODEL_TASKS && !stream->model_state) || !stream)
         return NULL;
     struct worker *worker = task_worker_of(coder->replay->tasks, stream);
     CODE_WITHIN(coder, worker->statement, NO_STATEMENT, MAX_STATEMENTS);

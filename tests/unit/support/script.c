@@ -158,6 +158,8 @@ void script_feed_bytes(struct script *script, int rank, size_t size)
 
 static size_t size_of_next_records(const struct script_rank *rank, int count)
 {
+    if (!rank->bytes)
+        return 0;
     struct cursor in = {rank->bytes + rank->fed, rank->bytes + arrlen(rank->bytes)};
     struct note note;
     for (uint64_t lead = 0; count-- > 0 && cursor_varint(&in, &lead);) {

@@ -207,7 +207,7 @@ static struct window_locks gather_locks(const struct communicator *window)
         struct lock lock = {key.origin, epoch == EPOCH_EXCLUSIVE_LOCK};
         if (epoch)
             arrput(locks.all, lock);
-        if (epoch && key.target >= 0 && key.target < standing->size)
+        if (epoch && key.target >= 0 && key.target < arrlen(locks.by_target))
             arrput(locks.by_target[key.target], lock);
     }
     return locks;
