@@ -6,6 +6,7 @@
 
 enum {
     KEY_GROUP_BITS = 4,
+    MOST_KEYS_PER_BUCKET = 2, /* on average */
     ADDRESS_BITS = 48,
     MARK_BITS = 16
 };
@@ -89,7 +90,7 @@ static inline void *key_table_find(const struct key_table *table, const struct k
 static inline void key_table_add(struct key_table *table, struct key_entry *entry, uint64_t hash)
 {
     bucket_add(key_table_bucket(table, key_of_entry(table, entry), hash), entry, hash);
-    if (table->count++ > table->mask)
+    if (table->count++ > MOST_KEYS_PER_BUCKET * table->mask)
         key_table_grow(table);
 }
 
