@@ -223,6 +223,8 @@ static void collect_process(struct agent *agent, struct watched_process *process
     /* Asked before the rings are drained, so that nothing can be written after the end is logged. */
     int status = UNKNOWN_STATUS;
     bool is_over = process->death_order && life_is_over(&process->life, &status);
+    if (is_over && agent->reaped_command && process->life.pid == agent->reaped_command)
+        status = agent->command_status;
     if (is_over)
         open_new_streams(agent);
     FOR_EACH (stream, process->streams)

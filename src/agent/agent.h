@@ -49,6 +49,8 @@ struct agent {
     size_t troubles_noted;
     uint64_t start_ms;
     uint64_t tidied_ms;
+    pid_t reaped_command; /* 0 until this process has reaped it; the kernel may then forget its status */
+    int command_status;
     bool is_heir;    /* it took over from a dead agent, and so witnesses no death */
     int death_watch; /* readable when agent_collect() has a death to record */
 };

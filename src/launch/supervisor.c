@@ -56,6 +56,8 @@ static void notice_command_end(struct supervisor *supervisor)
     suite_reap(supervisor->suite, job);
     if (job->has_ended && !supervisor->command_end_ms) {
         supervisor->command_end_ms = clock_milliseconds();
+        supervisor->agent->reaped_command = job->command;
+        supervisor->agent->command_status = job->wait_status;
         fleet_expect_end(supervisor->fleet);
         journal_note(supervisor->journal, NOTE_COMMAND_END,
                      VALUES(clock_nanoseconds(), (uint64_t)job->wait_status), NULL);

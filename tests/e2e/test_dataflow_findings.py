@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import pytest
 from harness.cases import assert_silent, frames, lines_in, words
-from harness.command import FOUND_ERROR, RUN_DIRECTORY, TIMED_OUT, Json, Parlens, Run, error_ids
+from harness.command import FOUND_ERROR, RUN_DIRECTORY, TIMED_OUT, Json, Parlens, Run, error_ids, errors
 from harness.hosts import Cluster
 from harness.luna import LUNA_PROGRAMS, on_ranks
 from harness.mpis import MPICH, MPIS, OPENMPI, Mpi
@@ -216,3 +216,15 @@ def test_hang_across_hosts(parlens: Parlens, cluster: Cluster) -> None:
     run = parlens.run("--", *cluster.launcher(MPICH, 1), PROGRAM, "bounds", WRONG)
     check(SCENES[0], run)
     assert len(run.report["nodes"]) == len(cluster.hosts)
+
+
+def test_output_whose_reader_has_gone_is_named(parlens: Parlens) -> None:
+    program = parlens.shell.folder / "counting.fa"
+    program.write_text(
+        'C++ sub say(int n) ${{ printf("%d\\n", n); $}}\nsub main(int n) for i = 1..n say(i);\n'
+    )
+    script = f'"$0" run -o {RUN_DIRECTORY} counting.fa 1000000 | head -n 1'
+    assert parlens.shell.run("sh", "-c", script, parlens.path).stdout.count("\n") == 1
+    [finding] = errors(parlens.report())
+    assert "SIGPIPE" in finding["message"]
+    assert "reader had gone" in finding["fix"]
