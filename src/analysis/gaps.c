@@ -13,13 +13,15 @@ static void describe_job_gaps(struct case_file *file, const struct job *job)
     char ***gaps = &file->diagnosis->gaps;
     int *absent = NULL;
     int *partial = NULL;
-    for (int rank = 0; rank < job->size; rank++) {
-        if (!job->processes[rank])
+    const struct process **processes = job_list_processes(file->mpi, job);
+    for (int rank = 0; rank < arrlen(processes); rank++) {
+        if (!processes[rank])
             rank_set_add(&absent, rank);
-        else if (!mpi_process_is_known(job->processes[rank]) &&
+        else if (job->processes[rank] && !mpi_process_is_known(job->processes[rank]) &&
                  !process_is_cut_off(job->processes[rank]->process))
             rank_set_add(&partial, rank);
     }
+    arrfree(processes);
     if (absent)
         sentences_add(gaps,
                       "%s of %d %s not recorded, so nothing that depends on %s was checked; a rank must keep "

@@ -14,12 +14,13 @@ struct program {
 };
 
 /* A table, in the order of their first ranks. Arguments may differ from rank to rank, and do not count. */
-static struct program *programs_of(const struct job *job)
+static struct program *programs_of(const struct mpi_model *model, const struct job *job)
 {
     struct program *programs = NULL;
     sh_new_strdup(programs);
-    for (int rank = 0; rank < job->size; rank++) {
-        const char *line = job->processes[rank] ? job->processes[rank]->process->command_line : NULL;
+    const struct process **processes = job_list_processes(model, job);
+    for (int rank = 0; rank < arrlen(processes); rank++) {
+        const char *line = processes[rank] ? processes[rank]->command_line : NULL;
         if (!line)
             continue;
         char *path = text_format("%.*s", (int)strcspn(line, " "), line);
@@ -28,6 +29,7 @@ static struct program *programs_of(const struct job *job)
         shput(programs, path_leaf(path), ranks);
         free(path);
     }
+    arrfree(processes);
     return programs;
 }
 
@@ -36,7 +38,7 @@ void name_programs(struct case_file *file)
     /* Among several jobs, a finding names its command lines already. */
     if (arrlen(file->mpi->jobs) != 1 || arrlen(file->diagnosis->findings) == 0)
         return;
-    struct program *programs = programs_of(file->mpi->jobs[0]);
+    struct program *programs = programs_of(file->mpi, file->mpi->jobs[0]);
     char *list = NULL;
     for (ptrdiff_t i = 0; i < shlen(programs); i++) {
         if (i < MOST_PROGRAMS)

@@ -146,9 +146,34 @@ static void a_verdict_on_wildcards_holds_for_every_order_of_arrival(void **state
     assert_true(tally[MATCH_CONTESTED] < tally[MATCH_MADE] + tally[MATCH_NONE]);
 }
 
+static bool lacks_first_rank(bool is_inside_init)
+{
+    struct script *script = script_create(2);
+    ARRAY_CLEAR(script->ranks[0].bytes);
+    script_note(script, 0, NOTE_PROCESS, VALUES(1, 0 + 1, 2 + 1));
+    if (is_inside_init)
+        script_enter_init(script, 0);
+    script_feed(script);
+    struct diagnosis *diagnosis = script_diagnose(script);
+    bool is_lacking = false;
+    FOR_EACH (gap, diagnosis->gaps)
+        is_lacking |= strstr(*gap, "rank 0 of 2 was not recorded") != NULL;
+    diagnosis_destroy(diagnosis);
+    script_destroy(script);
+    return is_lacking;
+}
+
+static void a_rank_that_is_still_inside_init_is_recorded(void **state)
+{
+    (void)state;
+    assert_true(lacks_first_rank(false));
+    assert_false(lacks_first_rank(true));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rank_that_is_still_inside_init_is_recorded),
         cmocka_unit_test(named_receives_are_matched_exactly),
         cmocka_unit_test(a_verdict_on_wildcards_holds_for_every_order_of_arrival),
     };

@@ -184,6 +184,25 @@ bool mpi_process_join(struct mpi_model *model, struct mpi_process *process, uint
     return true;
 }
 
+const struct process **job_list_processes(const struct mpi_model *model, const struct job *job)
+{
+    const struct process **processes = NULL;
+    bool is_whole = true;
+    for (int rank = 0; rank < job->size; rank++) {
+        arrput(processes, job->processes[rank] ? job->processes[rank]->process : NULL);
+        is_whole &= job->processes[rank] != NULL;
+    }
+    FOR_EACH (each, is_whole ? NULL : model->processes) {
+        const struct process *process = (*each)->process;
+        int rank = process->launch_rank;
+        bool is_starting = (*each)->init && !(*each)->job && !process->is_unrecorded;
+        if (is_starting && process->launch_key == job->launch_key && rank >= 0 && rank < arrlen(processes) &&
+            !processes[rank])
+            processes[rank] = process;
+    }
+    return processes;
+}
+
 void mpi_notice_ended_sessions(struct mpi_model *model)
 {
     FOR_EACH (each, model->has_sessions ? model->processes : NULL) {

@@ -402,6 +402,9 @@ static inline bool mpi_process_has_finished(const struct mpi_process *process)
     return mpi_process_is_known(process) && process->is_finishing;
 }
 
+/* A vector by rank, with those too that never came back from MPI_Init. NULL for one that was not recorded. */
+const struct process **job_list_processes(const struct mpi_model *model, const struct job *job);
+
 /* Whether every recorded rank has finalized and ended. */
 bool job_is_over(const struct job *job);
 

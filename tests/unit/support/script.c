@@ -48,13 +48,18 @@ void script_return(struct script *script, int rank)
     arrput(script->ranks[rank].bytes, RECORD_RETURN);
 }
 
+void script_enter_init(struct script *script, int rank)
+{
+    script_note(script, rank, NOTE_THREAD, VALUES((uint64_t)rank + 1, MODEL_MPI));
+    enter(script, rank, "MPI_Init", KIND_INIT, 0, VALUES(FIELD(FIELD_COUNT, 0)));
+}
+
 struct script *script_create(int size)
 {
     struct script *script = NEW(struct script);
     *script = (struct script){size, allocate((size_t)size, sizeof *script->ranks), replay_create(), NULL};
     for (int rank = 0; rank < size; rank++) {
-        script_note(script, rank, NOTE_THREAD, VALUES((uint64_t)rank + 1, MODEL_MPI));
-        enter(script, rank, "MPI_Init", KIND_INIT, 0, VALUES(FIELD(FIELD_COUNT, 0)));
+        script_enter_init(script, rank);
         script_note(script, rank, NOTE_WORLD, VALUES((uint64_t)rank, (uint64_t)size, false, WORLD, SELF));
         script_return(script, rank);
     }

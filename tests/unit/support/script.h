@@ -33,6 +33,7 @@ void script_define(struct script *script, int rank, uint64_t id, const char *fun
                    unsigned traits, const uint64_t *fields, size_t count);
 
 /* These write a call's entry. A nonblocking one also returns, with the request's number. */
+void script_enter_init(struct script *script, int rank);
 void script_enter_send(struct script *script, int rank, int destination, int tag);
 void script_enter_receive(struct script *script, int rank, int source, int tag);
 void script_enter_bcast(struct script *script, int rank, int root);
