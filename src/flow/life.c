@@ -93,6 +93,7 @@ void runtime_destroy(struct runtime *runtime)
             arrfree(worker->kinds[kind].outputs);
         free(worker->kinds);
         arrfree(worker->results);
+        arrfree(worker->ready.ordered);
     }
     free(runtime->workers);
     free(runtime);

@@ -25,8 +25,10 @@ enum {
 struct ready_queue {
     struct lock lock;
     _Atomic size_t count;
-    unsigned readers_in_a_row;
-    struct fragments readers;
+    unsigned turns;
+    struct fragments urgent;
+    struct fragments usual;
+    struct fragment **ordered; /* a heap */
     struct fragments sources;
 };
 

@@ -4,6 +4,7 @@
 
 #include "flow/data/far_readers.h"
 #include "flow/data/shards.h"
+#include "flow/work/ready_queue.h"
 #include "flow/work/unfolding.h"
 
 struct collection {
@@ -43,7 +44,9 @@ struct fragments leftovers_collect(struct runtime *runtime)
     }
     store_visit(runtime->store, take_waiters, &collection);
     struct fragments all = fragments_join(collection.fragments, unfolding_take_all(runtime->unfolding));
-    FOR_EACH_WORKER (worker, runtime)
-        all = fragments_join(all, fragments_join(worker->ready.readers, worker->ready.sources));
+    FOR_EACH_WORKER (worker, runtime) {
+        while (worker->ready.count > 0)
+            all = fragments_join(all, ready_queue_take(&worker->ready, SIZE_MAX));
+    }
     return all;
 }

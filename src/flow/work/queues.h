@@ -1,11 +1,12 @@
 /* Where ready computations wait for a worker.
  *
- * A loop's sources, which have no inputs, keep program order and mostly let readers go first, as those may
- * free memory. Readers that were just woken go first of all, as their inputs are in the cache. But every few
- * steps a chain goes to the back, so that it starves nobody. A worker without work steals from the others. */
+ * Long fragments that hold others up go first. Then come those just woken, as their inputs are in the cache,
+ * but every few steps a chain yields, so that it starves nobody. Long ones with several large inputs keep the
+ * order of the program's loops, which reuses them. A loop's sources, which free no memory, get few turns. A
+ * worker without work steals from the others. */
 #pragma once
 
-#include "flow/runtime.h"
+#include "flow/work/ready_queue.h"
 
 void queues_publish_slowly(struct worker *worker, bool keeps_next);
 
@@ -24,11 +25,5 @@ void queues_put(struct runtime *runtime, struct fragment *fragment);
 struct fragment *queues_take(struct worker *worker);
 
 bool queues_have_work(const struct runtime *runtime);
-
-struct queue_filter {
-    size_t most_seen; /* at the front of each list */
-    bool (*is_wanted)(void *context, const struct fragment *fragment);
-    void *context;
-};
 
 struct fragments queues_extract(struct runtime *runtime, const struct queue_filter *filter);

@@ -174,7 +174,7 @@ static bool may_unfold(const struct runtime *runtime, uint32_t kind)
 static void park(struct unfolding *unfolding, struct fragment *fragment)
 {
     struct kind_state *state = &unfolding->kinds[fragment->kind];
-    fragment_heap_push(&state->parked, fragment);
+    fragment_heap_push(&state->parked, fragment, fragment_precedes);
     if (!state->is_listed)
         arrput(unfolding->parked_kinds, fragment->kind);
     state->is_listed = true;
@@ -183,9 +183,9 @@ static void park(struct unfolding *unfolding, struct fragment *fragment)
 /* The others of its kind follow one by one, each time that one is taken. */
 static void unpark_first(struct unfolding *unfolding, uint32_t kind)
 {
-    struct fragment *first = fragment_heap_pop(unfolding->kinds[kind].parked);
+    struct fragment *first = fragment_heap_pop(unfolding->kinds[kind].parked, fragment_precedes);
     if (first)
-        fragment_heap_push(&unfolding->candidates, first);
+        fragment_heap_push(&unfolding->candidates, first, fragment_precedes);
 }
 
 static void reconsider_parked(const struct runtime *runtime)
@@ -243,14 +243,15 @@ static void admit_incoming(struct unfolding *unfolding)
     lock_release(&unfolding->incoming_lock);
     unfolding->count += incoming.count;
     while (incoming.first)
-        fragment_heap_push(&unfolding->candidates, fragments_take(&incoming));
+        fragment_heap_push(&unfolding->candidates, fragments_take(&incoming), fragment_precedes);
 }
 
 static struct fragment *take_candidate(const struct runtime *runtime)
 {
     struct unfolding *unfolding = runtime->unfolding;
     struct fragment *fragment = NULL;
-    while ((fragment = fragment_heap_pop(unfolding->candidates)) && !may_unfold(runtime, fragment->kind))
+    while ((fragment = fragment_heap_pop(unfolding->candidates, fragment_precedes)) &&
+           !may_unfold(runtime, fragment->kind))
         park(unfolding, fragment);
     return fragment;
 }
@@ -295,7 +296,7 @@ void unfolding_account(struct unfolding *unfolding, const struct parlens_flow_co
     state->round = unfolding->round;
     if (rest) {
         unfolding->count++;
-        fragment_heap_push(&unfolding->candidates, rest);
+        fragment_heap_push(&unfolding->candidates, rest, fragment_precedes);
     }
 }
 
