@@ -172,7 +172,7 @@ bool post_exchange(struct worker *worker)
         /* Letters can fill the memory too. Under the lock, a stop is the effect of a message, as waves
          * require. */
         limits_check(worker);
-        unfolding_notice_many_ends(worker);
+        unfolding_notice_ends(worker, SLICE_ITERATIONS);
         send_mail(runtime);
         queues_publish(worker, false);
     }

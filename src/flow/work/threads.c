@@ -133,12 +133,6 @@ static bool take_step(struct worker *worker)
     return false;
 }
 
-static void notice_finishes(struct worker *worker)
-{
-    worker->unnoticed_ends = 0;
-    unfolding_notice_finishes(worker->runtime->unfolding);
-}
-
 static void *work(void *argument)
 {
     struct worker *worker = argument;
@@ -148,8 +142,7 @@ static void *work(void *argument)
     while (!PEEK(runtime->is_over)) {
         if (may_work(worker) && take_step(worker))
             continue;
-        if (worker->unnoticed_ends > 0)
-            notice_finishes(worker);
+        unfolding_notice_ends(worker, 1);
         if (worker->next)
             queues_put(runtime, queues_take(worker));
         stay_idle(worker);

@@ -47,9 +47,10 @@ void unfolding_end_turn(struct unfolding *unfolding, bool has_more);
 struct fragments unfolding_take_all(struct unfolding *unfolding);
 const struct trail *unfolding_latest(const struct unfolding *unfolding, size_t kind);
 
-static inline void unfolding_notice_many_ends(struct worker *worker)
+/* Tells of the ends that the worker has seen, if they are at least so many. */
+static inline void unfolding_notice_ends(struct worker *worker, unsigned least)
 {
-    if (worker->unnoticed_ends >= SLICE_ITERATIONS) {
+    if (worker->unnoticed_ends >= least) {
         worker->unnoticed_ends = 0;
         unfolding_notice_finishes(worker->runtime->unfolding);
     }
@@ -60,5 +61,5 @@ static inline void unfolding_count_finish(struct worker *worker, uint32_t maker)
 {
     BUMP(worker->kinds[maker].finished_children, 1);
     worker->unnoticed_ends++;
-    unfolding_notice_many_ends(worker);
+    unfolding_notice_ends(worker, SLICE_ITERATIONS);
 }
