@@ -5,7 +5,7 @@ set(source_folder ${PROJECT_SOURCE_DIR}/src)
 set(kit ${PROJECT_BINARY_DIR}/share/parlens/probe)
 
 file(GLOB_RECURSE kit_paths CONFIGURE_DEPENDS ${source_folder}/base/*.h ${source_folder}/log/*.h
-  ${source_folder}/log/*.def ${source_folder}/probe/*.h ${source_folder}/probe/*.def)
+  ${source_folder}/log/*.def ${source_folder}/gate/*.h ${source_folder}/probe/*.h ${source_folder}/probe/*.def)
 list(APPEND kit_paths ${mpi_probe_sources} ${source_folder}/probe/trial.c)
 set(kit_files "")
 foreach(path IN LISTS kit_paths)

@@ -10,6 +10,8 @@ find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 function(parlens_layer folder)
   string(REPLACE "/" "_" name "parlens_${folder}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  # It is a library of its own, for the user's process.
+  list(FILTER sources EXCLUDE REGEX "/debug/guest/")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

@@ -13,7 +13,7 @@
 #include <stdalign.h>
 
 #include "flow/graph/fragment.h"
-#include "gate/gate.h"
+#include "flow/hook_gate.h"
 #include "log/task_attach.h"
 
 /* A run of a fragment is numbered by its worker and a serial; so is an instance of a declaration. */

@@ -25,7 +25,7 @@
 
 /* Not stored, so it changes freely. It keeps a probe from writing for an agent of another release. */
 enum {
-    RING_LAYOUT = 0x504c0003
+    RING_LAYOUT = 0x504c0004
 };
 
 enum {
@@ -37,7 +37,8 @@ enum {
 struct ring_hub {
     uint32_t layout;
     _Atomic uint32_t last_stream;
-    _Atomic uint32_t closed; /* nobody drains the rings any more */
+    _Atomic uint32_t closed;             /* nobody drains the rings any more */
+    _Atomic uint32_t calls_for_debugger; /* see gate/summons.h */
 
     int32_t agent;          /* its pid, or its parent's */
     uint64_t pid_namespace; /* the inode of the one in which that holds */

@@ -123,6 +123,16 @@ bool recording_start(const char *ring_folder, enum programming_model model, size
     return pthread_key_create(&process.thread_exit, release_recorder) == 0;
 }
 
+struct ring_hub *recording_hub(void)
+{
+    return process.hub;
+}
+
+const char *recording_ring_folder(void)
+{
+    return process.ring_folder;
+}
+
 void recording_expect_busy_threads(void)
 {
     process.has_busy_threads = true;

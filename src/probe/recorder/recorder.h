@@ -24,6 +24,10 @@ extern __thread struct recorder *thread_recorder __attribute__((tls_model("initi
 /* Joins the agent and starts to watch how the process ends. Returns false if nothing can be recorded. */
 bool recording_start(const char *ring_folder, enum programming_model model, size_t model_state_size);
 
+/* After that. */
+struct ring_hub *recording_hub(void);
+const char *recording_ring_folder(void);
+
 /* Any thread will write as fast as the first, and gets as large a ring. */
 void recording_expect_busy_threads(void);
 

@@ -1,0 +1,42 @@
+/* The whole job, as the debugger at the root sees it: questions go down the tree, answers and events come up.
+ * The supervisor's thread uses it. Until job_summon() it costs the run nothing. */
+#pragma once
+
+#include "debug/hub/question.h"
+#include "launch/companion.h"
+
+struct debug_job;
+
+/* It borrows the facilities. */
+struct debug_job *debug_job_create(const struct root_facilities *facilities, question_finder *find);
+void debug_job_destroy(struct debug_job *job);
+
+/* Calls for a guest in every rank, on the nodes that join later too. Before the job starts, this keeps each
+ * rank until it has the standing orders. */
+void job_summon(struct debug_job *job);
+
+/* These two serve for the root_companion's functions of the same names. */
+void job_list_descriptors(struct debug_job *job, int **descriptors);
+void job_serve(struct debug_job *job);
+
+/* Takes the ORDERS of guest/protocol.h, which guests that come later get too. Returns when all have them. */
+void job_give_orders(struct debug_job *job, json_t *orders);
+
+/* Takes the body. Returns the folded answers of the nodes that gave one in time, never NULL. By then all
+ * events that the guests told before they answered can be taken. The run is tended meanwhile. */
+json_t *job_ask(struct debug_job *job, const struct question *question, json_t *body, const json_t *ranks);
+
+/* The same for desk_ask_guests(). */
+json_t *job_ask_guests(struct debug_job *job, json_t *operation, const json_t *ranks);
+
+/* The oldest event of guest/protocol.h, with its "rank", and its "time" by the root's clock; or NULL. */
+json_t *job_take_event(struct debug_job *job);
+
+/* 0 until a rank has said. */
+int job_size(const struct debug_job *job);
+
+/* The ranks that have a guest now. The caller releases it. */
+json_t *job_present_ranks(const struct debug_job *job);
+
+/* A rank of the job that is debugged, with or without a guest, in the live replay; NULL if it is unknown. */
+const struct process *job_process(const struct debug_job *job, int rank);
