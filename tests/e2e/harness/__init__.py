@@ -2,4 +2,4 @@
 
 import pytest
 
-pytest.register_assert_rewrite("harness.cases", "harness.stacks")
+pytest.register_assert_rewrite("harness.cases", "harness.debugger", "harness.stacks")

@@ -51,7 +51,8 @@ def environment(temporary_folder: Path) -> dict[str, str]:
     dropped = ("NO_COLOR", "PARLENS_RING_DIR", "CXX", "CC", "CXX_FLAGS", "CXXFLAGS", "CFLAGS", "LDFLAGS")
     inherited = {name: value for name, value in os.environ.items() if name not in dropped}
     fixed = {"TMPDIR": str(temporary_folder), "TERM": "xterm", "SHELL": "/bin/sh", "LC_ALL": "C.UTF-8"}
-    return inherited | SETTINGS | fixed
+    no_init_file = {"XDG_CONFIG_HOME": str(temporary_folder), "XDG_STATE_HOME": str(temporary_folder)}
+    return inherited | SETTINGS | fixed | no_init_file
 
 
 class Builder:
