@@ -4,8 +4,10 @@
  *   x[3] as double   x[3] as int[10..19]   (...)[4]   a block as a typed array, a slice, an element
  *   {1, 2.5} as double                                a block of those elements
  *   abs isnan size count min max sum                  the last four take arrays; size is in bytes
+ *   min(a, b)   max(a, b)   'c'   nan   inf
  *
- * A comparison with an array holds if it holds for every element, and != is the opposite of ==. An expression
+ * Arithmetic on arrays goes element by element. A comparison with an array holds if it holds for every
+ * element, != is the opposite of ==, and isnan asks whether any element is a NaN. Ints wrap. An expression
  * never changes, so any number of threads may evaluate it. */
 #pragma once
 
@@ -18,7 +20,8 @@ struct expression;
 struct expression_scope {
     /* Gives the value of the name at that place in expression_names(), which stays borrowed until the
      * evaluation returns. A name's last indices may be into its block, as in payload[3]: then it says in
-     * `indices_used` how many belong to the name. Returns -1 if there is no value. */
+     * `indices_used` how many belong to the name. It starts as
+     * all of them. Returns -1 if there is no value. May be NULL if there are no names. */
     int (*resolve)(void *context, size_t place, const struct pattern *name, struct gate_value *value,
                    size_t *indices_used, struct error *err);
     void *context;
@@ -26,10 +29,15 @@ struct expression_scope {
 
 /* The whole text must be one. */
 struct expression *expression_parse(const char *text, struct error *err);
+/* Reads one from the start of the text, and moves past it and the blanks after it. */
+struct expression *expression_read(const char **text, struct error *err);
 void expression_destroy(struct expression *expression);
 
 /* A vector of the distinct names in it, which is the expression's. */
 const struct pattern *const *expression_names(const struct expression *expression);
+
+/* The name, if the expression is nothing else; or NULL. */
+const struct pattern *expression_sole_name(const struct expression *expression);
 
 /* The caller passes the result to value_free(). On numbers it allocates nothing. */
 int expression_evaluate(const struct expression *expression, struct expression_scope scope,

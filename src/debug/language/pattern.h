@@ -7,6 +7,7 @@
  *   solve.x  x@7                         only as declared or called in that sub; only that instance
  *   0->1  *->1:7                         message[0][1][*] and message[*][1][7]
  *   ring.c:41  41                        whatever is at that line; a file is matched by the end of its path
+ *   "my ring.c":41
  *
  * A pattern never changes, so any number of threads may use it. */
 #pragma once
@@ -33,6 +34,11 @@ struct pattern {
 
 /* Reads one from the start of the text, and moves past it and the blanks after it. */
 struct pattern *pattern_read(const char **text, struct error *err);
+/* The same inside an expression, where there are no lines, * multiplies, and the name ends before an index
+ * that is not constant. */
+struct pattern *pattern_read_operand(const char **text, struct error *err);
+/* Whether the text begins as 0->1 does. */
+bool pattern_starts_channel(const char *text);
 /* The whole text must be one. */
 struct pattern *pattern_parse(const char *text, struct error *err);
 void pattern_destroy(struct pattern *pattern);
@@ -45,7 +51,7 @@ char *name_words(const struct gate_name *name);
 /* For the kind's name or its label; by the word and the sub, or by the line. */
 bool pattern_fits_word(const struct pattern *pattern, const char *word, const struct gate_source *source);
 
-/* It has no wildcard and no range. */
+/* It has no wildcard and no range, and no further indices may follow: x[3] and x[] are, but x is not. */
 bool pattern_is_exact(const struct pattern *pattern);
 
 static inline bool pattern_fits_indices(const struct pattern *pattern, const struct gate_name *name)

@@ -1,0 +1,24 @@
+/* What the readers of patterns and of expressions share. Each moves `*text` past what it has read. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+void skip_blanks(const char **text);
+
+/* If the text goes on with the token, after any blanks, moves past it. */
+bool take_token(const char **text, const char *token);
+
+/* Of the C identifier with which the text begins, or 0. With `wildcards`, * counts as a letter. */
+size_t word_length(const char *text, bool wildcards);
+
+/* The same as take_token() for a whole word. */
+bool take_word(const char **text, const char *word);
+
+/* Reads "..." or '...' with C's escapes. The caller frees the bytes, which a zero follows. */
+char *read_quoted(const char **text, size_t *size, struct error *err);
+
+/* Says what was expected, and what stands there instead. Returns -1. */
+int fail_expecting(const char *what, const char *text, struct error *err);
