@@ -46,5 +46,6 @@ set_target_properties(parlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 install(TARGETS parlens RUNTIME DESTINATION bin)
 
 add_subdirectory(probe)
+add_subdirectory(debug/guest)
 add_subdirectory(flow)
 add_subdirectory(lang/luna)

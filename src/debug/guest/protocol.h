@@ -13,7 +13,8 @@
  * ORDERS replace the ones before:
  *   {"op": "orders", "round": N, "paused": RANKS, "attended": BOOL, "rules": [RULE...]}
  * A guest that has stopped by itself stays so until `round` grows while it is not among `paused`. While a
- * client has `attended`, it catches failures and keeps a stuck run open.
+ * client has `attended`, it catches failures and keeps a stuck run open. What has failed is kept until it is
+ * settled, or until orders end a pause that orders began; then it fails for good.
  *
  * A RULE has an "id", by which it keeps its count from one set of orders to the next, and:
  *   "action"    stop   pause this rank, tell "hit", and keep a computation that is about to run until then
@@ -37,8 +38,9 @@
  *   "children"  a "finished" event lists what the computation has created
  *   "detail"    the computation of a "seen" is in detail, as that of a "hit" is
  *   "whole"     values are told with all their bytes, up to MOST_VALUE_BYTES
- * A new mark or drop rule is also applied to the computations that exist, by their ancestors' names. A rule
- * that is malformed tells "trouble" and is left out.
+ * A new mark rule is also applied to the computations that exist, by their own and their ancestors' names,
+ * and then a new drop rule is. A bit that no rule sets any more is cleared. A rule that is malformed tells
+ * "trouble" and is left out.
  *
  * EVENTS:
  *   hit, seen  "rule", "what" (one of the rule's events), "computation", "datum", "peer", "words",
@@ -74,14 +76,14 @@
  *   step       the COMPUTATION that it has let begin, if there was one. "stepping" holds until that is
  *              over, and for MPI until the thread is at its next call.
  *   held       {"rule", "computation"} for each that it keeps; "rule" is left out for a broken one, which
- *              has "words". It takes an optional "pattern".
+ *              has "words". It takes "detail", and the filters of "settle".
  *   settle     each COMPUTATION that it has settled. It takes "how": release | drop | substitute, with
- *              "function"; and any of "pattern", "computation" (an id), "rules" (the ids of those that
- *              hold it) and "broken" (true or false), to narrow it down. */
+ *              "function"; and these filters: "pattern", which with "subtree" an ancestor may fit instead;
+ *              "computation" (an id); "rules" (the ids of those that hold it); "broken" (true or false).
+ *              A held one stays held when its function is substituted. */
 #pragma once
 
 #define GUEST_FILE_NAME "libparlens-guest.so"
-#define GUEST_THREAD_NAME "parlens-guest"
 
 enum {
     MOST_VALUE_BYTES = 4 * 1024 * 1024,
