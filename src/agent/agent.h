@@ -77,6 +77,9 @@ void agent_finish(struct agent *agent);
 /* Logs a look: how long each stream has been silent, and what each thread did since the look before. */
 void agent_look(struct agent *agent, uint64_t stall_ms);
 
+/* Logs a look that shows nothing, so that no verdict rests on an earlier one. */
+void agent_void_looks(struct agent *agent, uint64_t stall_ms);
+
 /* A far node's part of a look that the root has logged. */
 void agent_look_for_root(struct agent *agent);
 

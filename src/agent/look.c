@@ -100,10 +100,15 @@ static void look_at_processes(struct agent *agent)
     journal_show(agent->journal);
 }
 
+void agent_void_looks(struct agent *agent, uint64_t stall_ms)
+{
+    journal_note(agent->journal, NOTE_LOOK, VALUES(clock_milliseconds() - agent->start_ms, stall_ms), NULL);
+}
+
 void agent_look(struct agent *agent, uint64_t stall_ms)
 {
     prepare_look(agent);
-    journal_note(agent->journal, NOTE_LOOK, VALUES(clock_milliseconds() - agent->start_ms, stall_ms), NULL);
+    agent_void_looks(agent, stall_ms);
     look_at_processes(agent);
 }
 

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "base/proc.h"
+#include "gate/summons.h"
 
 /* Thousands of turns of an MPI library's progress loop. */
 enum {
@@ -93,12 +94,19 @@ static enum task_state compare(const struct task_sample *before, const struct ta
                                                                                   : TASK_HELD_UP;
 }
 
+/* The debugger's thread never calls MPI, so it must not stand in the way of a proof. */
+static bool is_guest_thread(pid_t id)
+{
+    char name[LINE_SIZE];
+    return proc_read(id, "comm", name, sizeof name) > 0 && strcmp(name, GUEST_THREAD_NAME "\n") == 0;
+}
+
 static void sample_thread(pid_t id, void *context)
 {
     struct collection *collection = context;
     struct proc_stat stat;
     char times[LINE_SIZE] = "";
-    if (!proc_stat(id, &stat) || stat.state == 'Z')
+    if (!proc_stat(id, &stat) || stat.state == 'Z' || is_guest_thread(id))
         return;
     proc_read(id, "schedstat", times, sizeof times);
     struct task_sample sample = {

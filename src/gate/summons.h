@@ -8,6 +8,7 @@
 
 #define GUEST_LIBRARY_NAME "debugger" /* a symbolic link */
 #define GUEST_SOCKET_NAME "debugger.socket"
+#define GUEST_THREAD_NAME "parlens-guest"
 
 /* Starts the guest's thread, and returns once the standing orders are in force, which may be a pause. Returns
  * false, with the gate untouched, if this process is not to be debugged. `process` is its number in the log.

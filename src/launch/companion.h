@@ -17,14 +17,15 @@ struct root_facilities {
     /* Drains the rings and takes the far nodes' parcels. A companion that waits must call it every few
      * milliseconds. Returns false once the job has ended or is to be ended. */
     bool (*tend)(void *supervisor);
-    /* Takes a look at all ranks and judges the run so far, without ending anything. The caller frees it. */
+    /* Takes a look at all ranks and judges the run so far, without ending anything. The checks that need the
+     * history are left out, and the policy is not applied. The caller frees it. */
     struct diagnosis *(*judge)(void *supervisor);
     void *supervisor;
 };
 
 struct root_companion {
-    /* Before the job starts, so that it can keep the ranks at their beginning. Returns -1 to start nothing.
-     */
+    /* Before the job starts, so that it can keep the ranks at their beginning. Returns -1 to start nothing;
+     * end() is then not called. The facilities last until end() returns. */
     int (*begin)(void *self, const struct root_facilities *facilities, struct error *err);
     /* Adds to a vector the descriptors that become readable when serve() has work. */
     void (*list_descriptors)(void *self, int **descriptors);
@@ -34,18 +35,28 @@ struct root_companion {
     bool (*is_steering)(void *self);
     /* For a proven hang, on each turn while it lasts. Returns true to keep the job alive. */
     bool (*keeps_hung_job)(void *self);
-    /* After the report, which has had the policy applied. The diagnosis is NULL if there is none. */
-    void (*end)(void *self, const struct diagnosis *diagnosis, int exit_status);
-    reduction *reduce; /* of the answers in the tree's lane for the debugger */
+    /* After the report, which has had the policy applied. The diagnosis is NULL if there is none. Returns
+     * the exit status, which it may change. */
+    int (*end)(void *self, const struct diagnosis *diagnosis, int exit_status);
     void *self;
+};
+
+struct node_facilities {
+    struct agent *agent;
+    struct tree_branch *branch;
+    /* Drains the rings and obeys the root. A companion that waits must call it every few milliseconds.
+     * Returns false once the node's record has ended. */
+    bool (*tend)(void *node);
+    /* Sends the root all that the ranks have recorded so far. */
+    void (*flush)(void *node);
+    void *node;
 };
 
 struct node_companion {
     /* Before the node's first rank goes on. */
-    void (*begin)(void *self, struct agent *agent, struct tree_branch *branch);
+    void (*begin)(void *self, const struct node_facilities *facilities);
     void (*list_descriptors)(void *self, int **descriptors);
     void (*serve)(void *self);
     void (*end)(void *self);
-    reduction *reduce;
     void *self;
 };

@@ -15,13 +15,22 @@ enum {
     HISTORY_BYTES_WHEN_STOPPED = 2 * 1000 * 1000,
     HISTORY_BYTES_AT_LEAST = 8 * 1000 * 1000,
     HISTORY_BYTES_PER_MS = 700,
+    /* A silence of this length counts as a stall when a run is given up. */
+    REST_BEFORE_LAST_LOOK_MS = 1000,
 };
 
 void close_record(struct supervisor *supervisor, enum stop_reason reason)
 {
     uint64_t stop_ns = clock_nanoseconds();
-    if (reason != STOP_NONE) {
+    bool is_given_up = reason == STOP_SIGNAL || reason == STOP_TIMEOUT;
+    supervisor->record_is_closed = true;
+    if (reason != STOP_NONE)
         supervisor_collect_litter(supervisor);
+    if (is_given_up && !supervisor->kept_hung &&
+        !steering_has_rested(&supervisor->steering, REST_BEFORE_LAST_LOOK_MS)) {
+        fleet_collect(supervisor->fleet);
+        agent_void_looks(supervisor->agent, supervisor->plan->request->stall_ms);
+    } else if (reason != STOP_NONE) {
         /* The look that proved a hang must stay the last one. Ctrl-C may have left no ranks for another. */
         bool is_proven =
             reason == STOP_HANG || (reason == STOP_SIGNAL && livelock_is_proven(&supervisor->watch));
@@ -137,10 +146,13 @@ int conclude(struct supervisor *supervisor, enum stop_reason reason)
         job_await_end(plan->job, &supervisor->litter);
     }
     litter_remove(&supervisor->litter);
+    int status = has_evidence || reason == STOP_SIGNAL
+                     ? verdict_exit_status(diagnosis, &run->stop, plan->job->wait_status)
+                     : EXIT_PARLENS_FAILED;
+    status = steering_end(&supervisor->steering, has_evidence ? diagnosis : NULL, status);
     fleet_destroy(supervisor->fleet);
     if (!has_evidence)
         run_folder_discard(plan->folder);
-    int status = verdict_exit_status(diagnosis, &run->stop, plan->job->wait_status);
     diagnosis_destroy(diagnosis);
-    return has_evidence || reason == STOP_SIGNAL ? status : EXIT_PARLENS_FAILED;
+    return status;
 }

@@ -5,6 +5,8 @@
 #include "base/mpi_family.h"
 #include "tree/terms.h"
 
+struct root_companion;
+
 struct run_request {
     char *const *command;            /* ends with NULL */
     const char *source;              /* the file of which the command's program was built, or NULL */
@@ -20,6 +22,7 @@ struct run_request {
     bool holds_on_deadlock;
     bool is_thorough; /* check the whole history, however long that takes */
     struct policy policy;
+    const struct root_companion *companion; /* or NULL */
 
     /* These apply the policy to the diagnosis, and print it. They may be called in another process than the
      * one that made the request. */

@@ -1,16 +1,17 @@
 #include "launch/supervisor.h"
 
-#include <poll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "analysis/diagnose.h"
 #include "base/clock.h"
 #include "base/containers.h"
+#include "base/descriptors.h"
 #include "base/exit_status.h"
 #include "launch/conclusion.h"
 #include "launch/launcher.h"
 #include "launch/slurm/provisional_report.h"
+#include "model/mpi/waits.h"
 #include "model/ranks.h"
 
 enum {
@@ -29,14 +30,19 @@ static void replay_live(void *replay, struct cursor batch)
 
 static void wait_for_news(struct supervisor *supervisor)
 {
-    struct pollfd sources[] = {{supervisor->signals, POLLIN, 0}, {supervisor->agent->death_watch, POLLIN, 0}};
-    poll(sources, COUNT_OF(sources), DRAIN_EVERY_MS);
+    int *descriptors = NULL;
+    arrput(descriptors, supervisor->signals);
+    arrput(descriptors, supervisor->agent->death_watch);
+    steering_list_descriptors(&supervisor->steering, &descriptors);
+    await_descriptors(descriptors, DRAIN_EVERY_MS);
+    arrfree(descriptors);
     supervisor_read_signals(supervisor);
 }
 
 static void show_stall_if_any(struct supervisor *supervisor)
 {
-    if (!stall_is_suspected(&supervisor->watch))
+    if (supervisor->kept_hung || !steering_has_rested(&supervisor->steering, supervisor->watch.stall_ms) ||
+        !stall_is_suspected(&supervisor->watch))
         return;
     /* Stacks pause the ranks, so they are taken only once it is sure that they will be shown. */
     struct diagnosis *stalls = diagnose_stalls(supervisor->replay, supervisor->sources);
@@ -128,9 +134,30 @@ static bool end_job_alone(struct supervisor *supervisor, const struct process *c
     return true;
 }
 
+/* A proof holds until one of the ranks ends. */
+static const struct process **take_kept_hung_job(struct supervisor *supervisor)
+{
+    const struct process **hung = supervisor->kept_hung;
+    supervisor->kept_hung = NULL;
+    bool has_changed = false;
+    FOR_EACH (process, hung)
+        has_changed |= (*process)->end.happened && (*process)->end.time > supervisor->hung_ns;
+    if (has_changed)
+        arrfree(hung);
+    return hung;
+}
+
 static bool hang_ends_run(struct supervisor *supervisor)
 {
-    const struct process **hung = find_hung_job(supervisor);
+    const struct process **hung = take_kept_hung_job(supervisor);
+    if (!hung && steering_has_rested(&supervisor->steering, STILL_AFTER_MS)) {
+        hung = find_hung_job(supervisor);
+        supervisor->hung_ns = clock_nanoseconds();
+    }
+    if (hung && steering_keeps_hung_job(&supervisor->steering)) {
+        supervisor->kept_hung = hung;
+        return false;
+    }
     bool ends_run = hung && !end_job_alone(supervisor, hung);
     arrfree(hung);
     return ends_run;
@@ -141,8 +168,12 @@ static void follow_slurm(struct supervisor *supervisor)
     const struct supervision *plan = supervisor->plan;
     if (!slurm_watch_follow(supervisor->slurm))
         return;
-    fleet_look(supervisor->fleet, plan->request->stall_ms);
-    take_own_code_stacks(&supervisor->watch);
+    if (steering_is_active(&supervisor->steering) && !supervisor->kept_hung) {
+        agent_void_looks(supervisor->agent, plan->request->stall_ms);
+    } else {
+        fleet_look(supervisor->fleet, plan->request->stall_ms);
+        take_own_code_stacks(&supervisor->watch);
+    }
     agent_store(supervisor->agent);
     provisional_report(plan->request, plan->folder, supervisor->replay, supervisor->sources);
 }
@@ -161,6 +192,10 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         notice_lost_rank(supervisor);
         follow_slurm(supervisor);
         suite_follow(supervisor->suite);
+        if (!steering_serve(&supervisor->steering)) {
+            supervisor->interruption = SIGINT;
+            return STOP_SIGNAL;
+        }
         uint64_t now_ms = clock_milliseconds();
         if (job->has_ended && !some_rank_is_at_work(supervisor)) {
             supervisor_read_signals(supervisor);
@@ -173,7 +208,8 @@ static enum stop_reason watch_job(struct supervisor *supervisor)
         }
         if (hang_ends_run(supervisor) || launcher_outstays_its_job(supervisor, now_ms))
             return STOP_HANG;
-        if (timeout_ms && now_ms - supervisor->agent->start_ms >= timeout_ms)
+        if (timeout_ms &&
+            now_ms - supervisor->agent->start_ms >= timeout_ms + supervisor->steering.steered_ms)
             return STOP_TIMEOUT;
         show_stall_if_any(supervisor);
         archive_tend(supervisor->archive);
@@ -187,53 +223,116 @@ static enum task_parting parting_of(const struct supervision *plan)
     return is_launcher(plan->launch_command[0]) ? RANKS_LINGER : RANKS_EXIT;
 }
 
+static bool tend_for_companion(void *context)
+{
+    struct supervisor *supervisor = context;
+    const struct job_processes *job = supervisor->plan->job;
+    if (supervisor->record_is_closed)
+        return false;
+    supervisor_read_signals(supervisor);
+    if (job->command) {
+        notice_command_end(supervisor);
+        fleet_collect(supervisor->fleet);
+    }
+    return !supervisor->interruption && (!job->has_ended || some_rank_is_at_work(supervisor));
+}
+
+static struct diagnosis *judge_for_companion(void *context)
+{
+    struct supervisor *supervisor = context;
+    if (!supervisor->record_is_closed)
+        fleet_look(supervisor->fleet, supervisor->plan->request->stall_ms);
+    return diagnose_with_history(supervisor->replay, NULL, supervisor->sources, supervisor->plan->folder);
+}
+
+/* All that a companion may use before the job has started. */
+static void prepare_supervisor(struct supervisor *supervisor, struct event_writer *writer)
+{
+    const struct supervision *plan = supervisor->plan;
+    struct fleet *fleet = supervisor->fleet;
+    struct replay *replay = supervisor->replay = replay_create();
+    supervisor->sources = source_map_create();
+    supervisor->journal = journal_create(writer, (struct journal_listener){replay_live, replay});
+    supervisor->archive = archive_create(
+        supervisor->journal, replay, plan->folder->events_path,
+        (struct archive_limits){plan->request->max_size, plan->request->is_thorough, USUAL_GRACE_MS});
+    supervisor->agent = agent_create(plan->rings, supervisor->journal);
+    fleet_take_command(fleet, supervisor->agent, replay);
+    supervisor->watch =
+        (struct hang_watch){.fleet = fleet, .replay = replay, .stall_ms = plan->request->stall_ms};
+    supervisor->doom = (struct doom_watch){.fleet = fleet, .replay = replay, .archive = supervisor->archive};
+    supervisor->tasks = (struct task_watch){.replay = replay, .parting = parting_of(plan)};
+    supervisor->signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    supervisor->steering.facilities = (struct root_facilities){.folder = plan->folder,
+                                                               .fleet = fleet,
+                                                               .journal = supervisor->journal,
+                                                               .sources = supervisor->sources,
+                                                               .tend = tend_for_companion,
+                                                               .judge = judge_for_companion,
+                                                               .supervisor = supervisor};
+}
+
+static void free_supervisor(struct supervisor *supervisor)
+{
+    close(supervisor->signals);
+    arrfree(supervisor->kept_hung);
+    agent_destroy(supervisor->agent);
+    archive_destroy(supervisor->archive);
+    journal_destroy(supervisor->journal);
+    source_map_destroy(supervisor->sources);
+    replay_destroy(supervisor->replay);
+}
+
+/* Returns 0, or the exit status that says why it could not. */
+static int start_job(struct supervisor *supervisor, struct error *err)
+{
+    const struct supervision *plan = supervisor->plan;
+    if (steering_begin(&supervisor->steering, plan->request->companion, err) < 0)
+        return EXIT_PARLENS_FAILED;
+    /* The companion may have waited for a client. */
+    supervisor->agent->start_ms = clock_milliseconds();
+    return job_start(plan->job, plan->launch_command, plan->rings->path, &plan->original_mask, err);
+}
+
+static int see_job_through(struct supervisor *supervisor)
+{
+    const struct supervision *plan = supervisor->plan;
+    agent_allow_many_descriptors();
+    supervisor->suite = suite_create(supervisor->agent, supervisor->replay, plan->job->command);
+    supervisor->slurm = slurm_watch_create(supervisor->agent, supervisor->replay->run, plan->folder);
+    enum stop_reason reason = watch_job(supervisor);
+    close_record(supervisor, reason);
+    suite_destroy(supervisor->suite);
+    int status = conclude(supervisor, reason);
+    slurm_watch_destroy(supervisor->slurm);
+    return status;
+}
+
 int supervise(const struct supervision *plan)
 {
     task_parting_announce(parting_of(plan));
     struct error err;
     struct event_writer *writer = event_writer_create(plan->folder->events_path, &err);
-    struct fleet *fleet =
-        writer ? fleet_create(plan->request, plan->launch_command, plan->folder->path, &err) : NULL;
-    int status = EXIT_PARLENS_FAILED;
-    if (fleet)
-        status = job_start(plan->job, plan->launch_command, plan->rings->path, &plan->original_mask, &err);
-    if (status != 0) {
+    struct supervisor supervisor = {.plan = plan};
+    if (writer)
+        supervisor.fleet = fleet_create(plan->request, plan->launch_command, plan->folder->path, &err);
+    if (!supervisor.fleet) {
         tell_user("%s", err.text);
-        fleet_destroy(fleet);
         event_writer_destroy(writer);
         run_folder_discard(plan->folder);
-        return status;
+        return EXIT_PARLENS_FAILED;
     }
-    agent_allow_many_descriptors();
-
-    struct supervisor supervisor = {
-        .plan = plan, .fleet = fleet, .replay = replay_create(), .sources = source_map_create()};
-    supervisor.journal = journal_create(writer, (struct journal_listener){replay_live, supervisor.replay});
-    supervisor.archive = archive_create(
-        supervisor.journal, supervisor.replay, plan->folder->events_path,
-        (struct archive_limits){plan->request->max_size, plan->request->is_thorough, USUAL_GRACE_MS});
-    supervisor.agent = agent_create(plan->rings, supervisor.journal);
-    fleet_take_command(fleet, supervisor.agent, supervisor.replay);
-    supervisor.watch =
-        (struct hang_watch){.fleet = fleet, .replay = supervisor.replay, .stall_ms = plan->request->stall_ms};
-    supervisor.suite = suite_create(supervisor.agent, supervisor.replay, plan->job->command);
-    supervisor.doom =
-        (struct doom_watch){.fleet = fleet, .replay = supervisor.replay, .archive = supervisor.archive};
-    supervisor.tasks = (struct task_watch){.replay = supervisor.replay, .parting = parting_of(plan)};
-    supervisor.slurm = slurm_watch_create(supervisor.agent, supervisor.replay->run, plan->folder);
-    supervisor.signals = signalfd(-1, &plan->watched_signals, SFD_NONBLOCK | SFD_CLOEXEC);
-
-    enum stop_reason reason = watch_job(&supervisor);
-    close_record(&supervisor, reason);
-    suite_destroy(supervisor.suite);
-    status = conclude(&supervisor, reason);
-
-    close(supervisor.signals);
-    slurm_watch_destroy(supervisor.slurm);
-    agent_destroy(supervisor.agent);
-    archive_destroy(supervisor.archive);
-    journal_destroy(supervisor.journal);
-    source_map_destroy(supervisor.sources);
-    replay_destroy(supervisor.replay);
+    prepare_supervisor(&supervisor, writer);
+    int status = start_job(&supervisor, &err);
+    if (status == 0) {
+        status = see_job_through(&supervisor);
+    } else {
+        tell_user("%s", err.text);
+        supervisor.record_is_closed = true;
+        status = steering_end(&supervisor.steering, NULL, status);
+        fleet_destroy(supervisor.fleet);
+        run_folder_discard(plan->folder);
+    }
+    free_supervisor(&supervisor);
     return status;
 }

@@ -15,9 +15,10 @@ void supervisor_read_signals(struct supervisor *supervisor)
         /* The kernel sends it with no value when the front process is killed. */
         if (is_from_front)
             number = info.ssi_code == SI_QUEUE ? info.ssi_int : SIGKILL;
-        slurm_watch_take_signal(supervisor->slurm, (int)info.ssi_signo, (pid_t)info.ssi_pid);
+        if (supervisor->slurm)
+            slurm_watch_take_signal(supervisor->slurm, (int)info.ssi_signo, (pid_t)info.ssi_pid);
         if (number == SIGUSR1 || number == SIGUSR2) {
-            if (is_from_front && !job->has_ended)
+            if (is_from_front && job->command && !job->has_ended)
                 kill(job->command, number);
         } else if (number != SIGCHLD && !supervisor->interruption) {
             supervisor->interruption = number;

@@ -4,6 +4,7 @@
 #include "launch/doom_watch.h"
 #include "launch/hang_watch.h"
 #include "launch/slurm/slurm_watch.h"
+#include "launch/steering.h"
 #include "launch/suite.h"
 #include "launch/supervisor.h"
 #include "launch/task_watch.h"
@@ -22,9 +23,13 @@ struct supervisor {
     struct task_watch tasks;
     struct suite *suite;
     struct slurm_watch *slurm;
+    struct steering steering;
+    const struct process **kept_hung; /* a vector: the ranks of a hung job that the companion keeps alive */
+    uint64_t hung_ns;                 /* when that was proven */
     int signals;
     int interruption; /* the signal that asks to end the run, or 0 */
     struct litter litter;
+    bool record_is_closed;
 
     uint64_t failure_ms; /* when a rank was first lost, or 0 */
     uint64_t command_end_ms;

@@ -29,7 +29,14 @@ json_t *job_ask(struct debug_job *job, const struct question *question, json_t *
 /* The same for desk_ask_guests(). */
 json_t *job_ask_guests(struct debug_job *job, json_t *operation, const json_t *ranks);
 
-/* The oldest event of guest/protocol.h, with its "rank", and its "time" by the root's clock; or NULL. */
+/* The ranks that have left some question unanswered since the last call, or NULL. The caller releases it. */
+json_t *job_take_silent_ranks(struct debug_job *job);
+
+/* Whole lines that name such ranks, with the cause as far as it is known. The caller frees them. */
+char *job_silence_words(const struct debug_job *job, const json_t *ranks);
+
+/* The oldest event of guest/protocol.h, with its "rank", and its "time" by the root's clock; or NULL. There
+ * are two more: "came" when a guest has its first orders, and "went" when it is gone. */
 json_t *job_take_event(struct debug_job *job);
 
 /* 0 until a rank has said. */
