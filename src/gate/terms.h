@@ -60,6 +60,10 @@ struct gate_source {
     int line;
 };
 
+/* A site or a frame's address with this bit is a line of a script: its other bits point to a gate_source that
+ * lives as long as the process. */
+#define GATE_SITE_IS_SOURCE ((uintptr_t)1 << 62)
+
 enum gate_role {
     GATE_ROLE_COMPUTE,
     /* These four unfold into further computations. */

@@ -5,6 +5,7 @@
  */
 #include "probe/mpi/error_handlers.h"
 
+#include "probe/mpi/gate/gate.h"
 #include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
 #include "probe/recorder/fate.h"
@@ -79,6 +80,7 @@ static void note_fatal_error(int code)
                               description);
     if (thread_recorder && fate_is_watched())
         ring_await_delivery(thread_recorder->ring.hub);
+    gate_tell_fatal_error(description);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature

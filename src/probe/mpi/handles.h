@@ -48,6 +48,7 @@ struct handle {
     struct mark made_at;
     const char *made_by; /* the function; NULL for a predefined one */
     struct mark freed_at;
+    unsigned ordinal; /* among the communicators that this process has made, from 1 */
 
     struct comm_facts comm; /* a window and a file have that of their communicator, without neighbours */
     int group_size;

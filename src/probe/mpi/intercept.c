@@ -1,4 +1,5 @@
 /* Receives every MPI call from the loader, and decides whether it is the program's and how to record it. */
+#include "probe/mpi/gate/gate.h"
 #include "probe/mpi/guard/guard.h"
 #include "probe/mpi/inspection.h"
 #include "probe/mpi/recorders.h"
@@ -159,7 +160,10 @@ static __attribute__((noinline)) struct call_result intercept_afresh(unsigned en
     struct call *call = open_call(thread, depth, entry, frame);
     if (function->handle_pointer_word != NO_WORD)
         fetch_handle(function, frame);
-    recorder_of_function[entry / 2](call);
+    if (gate_is_ringing())
+        gate_record(call, recorder_of_function[entry / 2]);
+    else
+        recorder_of_function[entry / 2](call);
     return close_call(thread, depth, call);
 }
 
@@ -180,7 +184,7 @@ HOT static struct call_result intercept(unsigned entry, struct call_frame *frame
 {
     struct recorder *recorder = thread_recorder;
     struct mpi_thread *thread = recorder ? recorder->model_state : NULL;
-    if (!thread || thread->busy || thread->depth > 0 || turns_are_threaded())
+    if (!thread || thread->busy || thread->depth > 0 || turns_are_threaded() || gate_is_ringing())
         return intercept_afresh(entry, frame);
     thread_set_busy(thread, true);
     const struct memo *memo = routine_find(recorder, entry, frame);
@@ -203,6 +207,8 @@ call_handler *parlens_probe_attach(const struct probe_host *host)
     library_adopt(host);
     mpi_functions_prepare();
     choose_recorders();
-    return recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)) ? guard_wrap(intercept)
-                                                                                    : NULL;
+    if (!recording_start(host->ring_folder, MODEL_MPI, sizeof(struct mpi_thread)))
+        return NULL;
+    gate_listen();
+    return guard_wrap(intercept);
 }

@@ -83,12 +83,15 @@ struct comm_facts comm_facts_of(MPI_Comm comm)
 /* Takes the tables. Returns NULL for a predefined handle, or if the table is full. */
 static struct handle *add_handle(struct call *call, enum handle_kind kind, const void *variable)
 {
+    static unsigned comms_made;
     call_hold_tables(call);
     struct handle *handle = handle_add(kind, handle_bits_at(kind, variable, 0));
     if (!handle || handle->name)
         return NULL;
     handle->made_at = call_mark(call);
     handle->made_by = call->function->info.name;
+    if (kind == HANDLE_COMM)
+        handle->ordinal = ++comms_made;
     return handle;
 }
 

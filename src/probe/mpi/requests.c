@@ -63,6 +63,16 @@ static void link_first(uint32_t number)
     *bucket = number;
 }
 
+static struct envelope envelope_of(const struct call *call)
+{
+    const struct handle *comm = call_live_handle(call, HANDLE_COMM, FIELD_COMM);
+    if (!comm || call->function->info.kind != KIND_TRANSFER)
+        return (struct envelope){0};
+    bool sends = call_has(call, FIELD_DESTINATION);
+    return (struct envelope){comm, comm->ordinal, call_int(call, sends ? FIELD_DESTINATION : FIELD_SOURCE),
+                             call_int(call, sends ? FIELD_SEND_TAG : FIELD_RECEIVE_TAG)};
+}
+
 static __attribute__((noinline)) struct request_plan *make_plan(const struct call *call,
                                                                 const struct buffer_list *buffers)
 {
@@ -71,7 +81,8 @@ static __attribute__((noinline)) struct request_plan *make_plan(const struct cal
     struct request_plan *plan = partitions < 0 ? NULL : calloc(1, size + (size_t)partitions);
     if (!plan)
         return NULL;
-    *plan = (struct request_plan){{plan->uses, buffers->count}, partitions, (bool *)plan + size};
+    *plan = (struct request_plan){
+        {plan->uses, buffers->count}, partitions, (bool *)plan + size, envelope_of(call)};
     for (size_t i = 0; i < buffers->count; i++) {
         plan->uses[i] = buffers->uses[i];
         type_map_retain(plan->uses[i].map);
@@ -233,6 +244,22 @@ uint32_t request_claim(const MPI_Request *variable)
         number = find_by_handle(*variable);
     if (number != NO_REQUEST)
         request_table[number].claimed_in = requests.list;
+    return number;
+}
+
+uint32_t request_peek(const MPI_Request *variable)
+{
+    if (!request_table)
+        return NO_REQUEST;
+    const struct request *hinted = request_made_in(variable);
+    if (hinted && hinted->handle == *variable)
+        return (uint32_t)(hinted - request_table);
+    if (!requests.is_indexed)
+        start_index();
+    uint32_t first = *handle_bucket(*variable);
+    uint32_t number = first;
+    while (number != NO_REQUEST && request_table[number].handle != *variable)
+        number = request_table[number].next == first ? NO_REQUEST : request_table[number].next;
     return number;
 }
 

@@ -7,11 +7,20 @@
 
 #include "probe/mpi/sides.h"
 
+/* Of a persistent send or receive, for the debugger. */
+struct envelope {
+    const struct handle *comm; /* NULL if it is unknown */
+    unsigned comm_ordinal;
+    int peer;
+    int tag;
+};
+
 /* What a persistent request does each time it is started. */
 struct request_plan {
     struct buffer_list buffers; /* their maps are retained */
     int partitions;
     bool *is_ready; /* by partition */
+    struct envelope envelope;
     struct buffer_use uses[];
 };
 
@@ -37,6 +46,7 @@ struct request {
     bool is_seen_complete; /* by MPI_Request_get_status */
     bool is_doubtful;      /* a call on it has failed, so its state is unknown */
     bool moves_nothing;    /* its only peer is MPI_PROC_NULL */
+    bool is_debugged;      /* gate/transfer.c remembers what it receives */
     uint8_t fate;
 
     /* The rest is set only when it is needed, because stores are what a call costs. */
@@ -72,6 +82,9 @@ void requests_begin_list(void);
 
 /* Returns NO_REQUEST for a request that no modelled call made. */
 uint32_t request_claim(const MPI_Request *variable);
+
+/* The same, but it claims nothing. */
+uint32_t request_peek(const MPI_Request *variable);
 
 /* Returns NO_REQUEST unless the request was made in this variable, and its end needs no status. */
 uint32_t request_claim_plain(const MPI_Request *variable);

@@ -2,12 +2,19 @@
 
 #include "probe/recorder/fate.h"
 
+const struct mpi_thread *_Atomic newest_thread;
+
 void thread_reset(struct recorder *recorder)
 {
     struct mpi_thread *thread = recorder->model_state;
     thread->depth = 0;
+    if (thread->open[0].call.recorder)
+        return;
     for (size_t depth = 0; depth < MAX_CALL_DEPTH; depth++)
         thread->open[depth].call.recorder = recorder;
+    do
+        thread->older = newest_thread;
+    while (!atomic_compare_exchange_weak(&newest_thread, &thread->older, thread));
 }
 
 unsigned thread_live_depth(const struct mpi_thread *thread, const struct call_frame *new_frame)

@@ -7,8 +7,11 @@ enum {
     MAX_MESSAGE = 512
 };
 
+__thread unsigned thread_violations;
+
 void violation_write(struct recorder *recorder, const struct violation *violation, const char *message)
 {
+    thread_violations++;
     uint64_t values[VIOLATION_VALUES] = {[VIOLATION_AT_KIND] = violation->kind,
                                          [VIOLATION_AT_COUNT] = violation->count ? violation->count : 1,
                                          [VIOLATION_AT_IS_EXCUSABLE] = violation->is_excusable,

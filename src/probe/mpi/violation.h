@@ -20,6 +20,9 @@ struct violation {
     bool is_aliasing; /* two of the call's buffers share memory */
 };
 
+/* How many this thread has written. */
+extern __thread unsigned thread_violations __attribute__((tls_model("initial-exec")));
+
 /* The message names the cause and no rank, as in "MPI_Send is given the count -1". If the first place has no
  * mark, it is the call's. */
 void violation_report(struct call *call, const struct violation *violation, const char *format, ...)

@@ -55,15 +55,28 @@ static void forget_sites(struct site_table *table)
     table->check_count = 0;
 }
 
-static struct site *site_intern(struct site_table *table, struct ring_writer *ring,
-                                const struct function_info *function, const struct call_frame *frame,
-                                uint64_t hash)
+static uint64_t hash_of_site(const struct site_table *table, const struct call_frame *frame)
 {
-    struct site **bucket = &table->site_buckets[hash_index(hash, SITE_BUCKET_BITS)];
-    for (struct site *site = *bucket; site; site = site->next_in_bucket) {
-        if (site_matches(site, function, frame))
-            return site;
-    }
+    return hash_step(hash_step(table->script.fingerprint, (uintptr_t)frame),
+                     frame->words[WORD_RETURN_ADDRESS]);
+}
+
+const struct site *site_find(const struct site_table *table, const struct function_info *function,
+                             const struct call_frame *frame)
+{
+    const struct site *site = table->site_buckets[hash_index(hash_of_site(table, frame), SITE_BUCKET_BITS)];
+    while (site && !site_matches(site, function, frame))
+        site = site->next_in_bucket;
+    return site;
+}
+
+static const struct site *site_intern(struct site_table *table, struct ring_writer *ring,
+                                      const struct function_info *function, const struct call_frame *frame)
+{
+    const struct site *known = site_find(table, function, frame);
+    if (known)
+        return known;
+    struct site **bucket = &table->site_buckets[hash_index(hash_of_site(table, frame), SITE_BUCKET_BITS)];
     if (table->site_count == SPARE_SITE || table->check_count + MAX_STACK_FRAMES > SITE_CHECK_POOL)
         forget_sites(table);
 
@@ -83,9 +96,7 @@ static struct site *site_intern(struct site_table *table, struct ring_writer *ri
 struct shape *shape_intern(struct site_table *table, struct ring_writer *ring,
                            const struct function_info *function, const struct call_frame *frame, bool *is_new)
 {
-    uint64_t site_hash = hash_step(table->script.fingerprint, (uintptr_t)frame);
-    site_hash = hash_step(site_hash, frame->words[WORD_RETURN_ADDRESS]);
-    uint64_t hash = site_hash;
+    uint64_t hash = hash_of_site(table, frame);
     uint64_t keys[MAX_KEYS] = {0};
     for (unsigned i = 0; i < function->key_count; i++) {
         keys[i] = frame->words[function->keys[i].word] & function->keys[i].mask;
@@ -98,7 +109,7 @@ struct shape *shape_intern(struct site_table *table, struct ring_writer *ring,
 
     *is_new = !shape;
     if (!shape) {
-        const struct site *site = site_intern(table, ring, function, frame, site_hash);
+        const struct site *site = site_intern(table, ring, function, frame);
         if (table->shape_count == MAX_SHAPES)
             forget_shapes(table);
         shape = &table->shapes[table->shape_count];

@@ -79,6 +79,10 @@ struct shape *shape_intern(struct site_table *table, struct ring_writer *ring,
                            const struct function_info *function, const struct call_frame *frame,
                            bool *is_new);
 
+/* NULL if the table does not have the call's site. It changes nothing. */
+const struct site *site_find(const struct site_table *table, const struct function_info *function,
+                             const struct call_frame *frame);
+
 static inline bool site_has_stack(const struct site *site, const struct call_frame *frame)
 {
     if (site->frame != frame)

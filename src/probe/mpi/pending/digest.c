@@ -49,7 +49,7 @@ static bool can_be_copied(uintptr_t low, uintptr_t high)
 }
 
 /* Both ways refuse device memory. MPI libraries hook madvise(), so the kernel is called directly. */
-static bool pages_are_readable(uintptr_t low, uintptr_t high)
+bool pages_are_readable(uintptr_t low, uintptr_t high)
 {
     static bool is_asked;
     static bool can_populate;

@@ -17,3 +17,6 @@ struct digest {
 
 /* The map must have its places. */
 struct digest digest_of(const struct buffer_use *use, enum digest_extent extent);
+
+/* Whether the whole pages in [low, high) are the host's, and can be read. */
+bool pages_are_readable(uintptr_t low, uintptr_t high);
