@@ -7,18 +7,29 @@
 
 enum {
     BITS_PER_LEVEL = 4,
-    WIDTH = 1 << BITS_PER_LEVEL
+    WIDTH = 1 << BITS_PER_LEVEL,
+    POSTSCRIPT = -1
+};
+
+/* One later tick beside a tree. A rank that hears only from one other thus goes on sharing that one's whole
+ * tree, and joining the two takes no walk through it. */
+struct postscript {
+    struct vector_clock *tree;
+    uint64_t tick; /* 0 for none */
+    int rank;
+    int size; /* of the job */
 };
 
 struct vector_clock {
     unsigned references;
-    int height;        /* 0 if it has ticks */
+    int height;        /* 0 if it has ticks; POSTSCRIPT only for a whole clock */
     int holder;        /* for whom it was made */
     uint64_t serial;   /* a later one with every change */
     uint64_t known_by; /* the serial of a part that was last found to know all that this one does, or 0 */
     union {
         uint64_t ticks[WIDTH];
         struct vector_clock *parts[WIDTH];
+        struct postscript postscript;
     };
 };
 
@@ -42,6 +53,8 @@ void clock_release(struct vector_clock *clock)
 {
     if (!clock || --clock->references > 0)
         return;
+    if (clock->height == POSTSCRIPT)
+        clock_release(clock->postscript.tree);
     for (int slot = 0; clock->height > 0 && slot < WIDTH; slot++)
         clock_release(clock->parts[slot]);
     pool_give_back(&parts, clock);
@@ -57,6 +70,11 @@ static int slot_of(int rank, int height)
 uint64_t clock_knows(const struct vector_clock *clock, int rank)
 {
     costs.work++;
+    if (clock && clock->height == POSTSCRIPT) {
+        if (clock->postscript.rank == rank)
+            return clock->postscript.tick;
+        clock = clock->postscript.tree;
+    }
     while (clock && clock->height > 0)
         clock = clock->parts[slot_of(rank, clock->height)];
     return clock ? clock->ticks[slot_of(rank, 0)] : 0;
@@ -97,10 +115,8 @@ static int height_for(int size)
     return height;
 }
 
-void clock_advance(struct vector_clock **held, int holder, int size, int rank, uint64_t tick)
+static void write_in_tree(struct vector_clock **held, int holder, int size, int rank, uint64_t tick)
 {
-    if (clock_knows(*held, rank) >= tick)
-        return;
     for (int height = height_for(size);; height--) {
         struct vector_clock *part = *held;
         if (!part || part->references > 1) {
@@ -114,6 +130,39 @@ void clock_advance(struct vector_clock **held, int holder, int size, int rank, u
         }
         held = &part->parts[slot_of(rank, height)];
     }
+}
+
+static struct postscript postscript_of(struct vector_clock *clock)
+{
+    return clock && clock->height == POSTSCRIPT ? clock->postscript : (struct postscript){.tree = clock};
+}
+
+static void add_postscript(struct vector_clock **held, struct postscript postscript)
+{
+    struct vector_clock *clock = pool_take(&parts, sizeof *clock);
+    clock->references = 0;
+    clock->height = POSTSCRIPT;
+    clock->postscript = postscript;
+    clock_retain(postscript.tree);
+    costs.alive++;
+    replace(held, clock);
+}
+
+void clock_advance(struct vector_clock **held, int holder, int size, int rank, uint64_t tick)
+{
+    if (clock_knows(*held, rank) >= tick)
+        return;
+    struct postscript old = postscript_of(*held);
+    bool is_borrowed = holder != NO_HOLDER && (!old.tree || old.tree->holder != holder);
+    if (old.tick ? old.rank == rank : is_borrowed) {
+        add_postscript(held, (struct postscript){old.tree, tick, rank, size});
+        return;
+    }
+    if (old.tick) {
+        replace(held, old.tree);
+        write_in_tree(held, holder, size, old.rank, old.tick);
+    }
+    write_in_tree(held, holder, size, rank, tick);
 }
 
 static bool surely_knows(const struct vector_clock *wiser, const struct vector_clock *part)
@@ -162,5 +211,14 @@ static struct vector_clock *joined(struct vector_clock *own, struct vector_clock
 
 void clock_join(struct vector_clock **held, int holder, struct vector_clock *other)
 {
-    replace(held, joined(*held, other, holder));
+    struct postscript own = postscript_of(*held);
+    struct postscript theirs = postscript_of(other);
+    struct vector_clock *tree = joined(own.tree, theirs.tree, holder);
+    if (tree != own.tree) {
+        replace(held, tree);
+        if (own.tick)
+            clock_advance(held, holder, own.size, own.rank, own.tick);
+    }
+    if (theirs.tick)
+        clock_advance(held, holder, theirs.size, theirs.rank, theirs.tick);
 }
