@@ -103,13 +103,21 @@ bool replay_backlogs(struct replay *replay, const struct process *process)
     }
     FOR_EACH (sibling, process->streams) {
         struct stream *stream = *sibling;
-        if (2 * stream->backlog_taken < arrlenu(stream->backlog))
-            continue;
-        if (stream->backlog_taken && !stream->is_lost)
-            arrdeln(stream->backlog, 0, stream->backlog_taken);
-        stream->backlog_taken = 0;
+        if (stream->backlog_taken >= arrlenu(stream->backlog)) {
+            ARRAY_CLEAR(stream->backlog);
+            stream->backlog_taken = 0;
+        }
     }
     return has_moved;
+}
+
+static void put_off(struct stream *stream, const uint8_t *bytes, size_t size)
+{
+    if (stream->backlog_taken > 0 && 2 * stream->backlog_taken >= arrlenu(stream->backlog)) {
+        arrdeln(stream->backlog, 0, stream->backlog_taken);
+        stream->backlog_taken = 0;
+    }
+    memcpy(arraddnptr(stream->backlog, size), bytes, size);
 }
 
 static void replay_chunk(struct replay *replay, const struct chunk *chunk)
@@ -132,7 +140,7 @@ static void replay_chunk(struct replay *replay, const struct chunk *chunk)
     if (taken < size && stream->process && stream->process->is_unrecorded)
         stream->is_lost = true;
     else if (taken < size)
-        memcpy(arraddnptr(stream->backlog, size - taken), bytes + taken, size - taken);
+        put_off(stream, bytes + taken, size - taken);
     if (stream->process)
         replay_backlogs(replay, stream->process);
 }

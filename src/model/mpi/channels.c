@@ -42,8 +42,11 @@ static void fill_buckets(struct job *job, size_t count)
     arrsetlen(job->channel_buckets, count);
     FOR_EACH (bucket, job->channel_buckets)
         *bucket = NULL;
-    FOR_EACH (channel, job->channels)
+    FOR_EACH (channel, job->channels) {
+        if (channel_end - channel > CHANNELS_AHEAD)
+            __builtin_prefetch(channel[CHANNELS_AHEAD]);
         put_in_bucket(bucket_of(job, &(*channel)->envelope), *channel);
+    }
 }
 
 static __attribute__((noinline)) struct channel *channel_add(struct job *job, struct channel **bucket,
@@ -97,7 +100,7 @@ void channels_sweep(struct job *job, size_t expected)
     }
     arrsetlen(job->channels, kept);
     size_t buckets = LEAST_BUCKETS;
-    while (buckets <= BUCKETS_PER_CHANNEL * (kept + expected))
+    while (buckets <= BUCKETS_PER_CHANNEL * (2 * kept + expected))
         buckets *= 2;
     fill_buckets(job, buckets);
 }

@@ -8,7 +8,7 @@
 struct channel *channel_for(struct communicator *comm, int source, int destination, int tag);
 
 /* Drops those that are neither marked nor open. It unmarks the rest, and marks their communicators. Leaves
- * room for `expected` new ones. */
+ * room for as many again, and `expected` more. */
 void channels_sweep(struct job *job, size_t expected);
 void channels_destroy(struct job *job);
 

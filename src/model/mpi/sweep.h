@@ -5,7 +5,9 @@
 enum {
     OBJECTS_BETWEEN_SWEEPS = 2 * 1024,
     /* A channel tells the history which threads have used it, so there it lasts longer. */
-    OBJECTS_BETWEEN_SWEEPS_WITH_THREADS = 16 * 1024
+    OBJECTS_BETWEEN_SWEEPS_WITH_THREADS = 16 * 1024,
+    /* A sweep visits every rank, and finds nothing to free while they make their first channels. */
+    OBJECTS_BETWEEN_SWEEPS_PER_RANK = 16
 };
 
 void job_sweep(struct job *job);
@@ -18,6 +20,7 @@ static inline void job_sweep_if_due(const struct mpi_process *caller)
     size_t between = caller->allows_concurrent_calls || caller->uses_sessions
                          ? OBJECTS_BETWEEN_SWEEPS_WITH_THREADS
                          : OBJECTS_BETWEEN_SWEEPS;
+    between += OBJECTS_BETWEEN_SWEEPS_PER_RANK * (size_t)job->size;
     if (arrlenu(job->channels) + hmlenu(job->comms) >= job->objects_before_sweep + between)
         job_sweep(job);
 }
