@@ -1,6 +1,10 @@
 # The debugger's half of the gate, which a runtime loads into the user's process.
 file(GLOB_RECURSE guest_sources CONFIGURE_DEPENDS *.c ../language/*.c)
-foreach(name containers error memory proc spelling text)
+# Of the source layer it needs only what turns an address into a line.
+file(GLOB line_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/source/*.c)
+list(FILTER line_sources EXCLUDE REGEX "_map\\.c$")
+list(APPEND guest_sources ${line_sources})
+foreach(name containers error library_kind memory proc spelling text)
   list(APPEND guest_sources ${PROJECT_SOURCE_DIR}/src/base/${name}.c)
 endforeach()
 
@@ -17,6 +21,7 @@ endif()
 
 parlens_guest(parlens-guest ${guest_sources})
 target_include_directories(parlens-guest SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${JANSSON_INCLUDE_DIRS})
-target_link_libraries(parlens-guest PRIVATE $<IF:$<BOOL:${HAS_PRIVATE_JANSSON}>,${JANSSON_ARCHIVE},PkgConfig::JANSSON> m)
+target_link_libraries(parlens-guest PRIVATE $<IF:$<BOOL:${HAS_PRIVATE_JANSSON}>,${JANSSON_ARCHIVE},PkgConfig::JANSSON>
+  PkgConfig::LIBDW stdc++ m)
 # It is never unloaded, as its thread and its handlers for fork() may outlast the runtime.
 target_link_options(parlens-guest PRIVATE LINKER:--exclude-libs,ALL,--wrap=stdin,--no-undefined,-z,nodelete)

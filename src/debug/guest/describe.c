@@ -28,6 +28,7 @@ static const char *const PART_KEYS[] = {
 struct detail {
     struct gate *gate;
     json_t *description;
+    const char *callee; /* of the next frame, if that is the first */
 };
 
 void put_text(json_t *object, const char *key, const char *text)
@@ -102,7 +103,7 @@ json_t *describe_datum(struct guest *guest, const struct gate_datum *datum, size
 
 static void add_part(void *context, const struct gate_part *part)
 {
-    const struct detail *detail = context;
+    struct detail *detail = context;
     json_t *parts = json_object_get(detail->description, PART_KEYS[part->kind]);
     json_t *item = NULL;
     switch (part->kind) {
@@ -113,8 +114,10 @@ static void add_part(void *context, const struct gate_part *part)
         item = part->computation ? describe_unkept(detail->gate, part->computation, false) : json_null();
         break;
     case PART_FRAME:
-        item = put_source(json_object(), site_source(part->address));
-        break;
+        FOR_EACH (frame, site_frames(part->address, detail->callee))
+            json_array_append_new(parts, put_source(json_object(), *frame));
+        detail->callee = NULL;
+        return;
     default:
         item = describe_datum_of(detail->gate, part->datum, PREVIEW_BYTES);
         put_text(item, "parameter", part->word);
@@ -132,7 +135,8 @@ static void add_detail(json_t *description, struct gate *gate, const struct gate
         json_object_set_new(description, PART_KEYS[kind],
                             kind == PART_VARIABLE ? json_object() : json_array());
     }
-    gate->services->visit_parts(gate, computation, parts, add_part, &(struct detail){gate, description});
+    gate->services->visit_parts(gate, computation, parts, add_part,
+                                &(struct detail){gate, description, computation->name.word});
 }
 
 json_t *describe_unkept(struct gate *gate, const struct gate_computation *computation, bool in_detail)
@@ -143,7 +147,7 @@ json_t *describe_unkept(struct gate *gate, const struct gate_computation *comput
     put_name(description, "label", &computation->label);
     put_text(description, "role", ROLE_NAMES[kind->role]);
     put_text(description, "state", PROGRESS_NAMES[computation->progress]);
-    put_source(description, computation->site ? site_source(computation->site) : kind->source);
+    put_source(description, computation->site ? site_source(computation->site, kind->name) : kind->source);
     if (in_detail)
         add_detail(description, gate, computation);
     return description;

@@ -1,29 +1,52 @@
 #include "debug/guest/fitting.h"
 
+#include "base/text.h"
 #include "debug/guest/operation.h"
 #include "debug/guest/sites.h"
 
 enum {
-    REMEMBERED_SITES = 1021
+    REMEMBERED_SITES = 1021,
+    ADDRESS_BITS = 48
 };
+
+/* A word that is no MPI function's names the caller. */
+static uint8_t ways_to_fit_call(const struct pattern *pattern, const struct gate_kind *kind)
+{
+    if (!pattern->word)
+        return FITS_BY_SITE;
+    struct pattern anywhere = *pattern;
+    anywhere.sub = NULL;
+    if (pattern_fits_word(&anywhere, kind->name, NULL))
+        return pattern->sub ? FITS_BY_SITE : FITS_BY_NAME;
+    return pattern->sub || text_starts_with(pattern->word, "MPI_") ? 0 : FITS_BY_SITE;
+}
 
 static uint8_t ways_to_fit(const struct pattern *pattern, const struct gate_kind *kind)
 {
     if (!pattern)
         return FITS_BY_NAME;
-    if (!pattern->word && kind->role == GATE_ROLE_MPI)
-        return FITS_BY_SITE;
+    if (kind->role == GATE_ROLE_MPI)
+        return ways_to_fit_call(pattern, kind);
     bool by_name = pattern_fits_word(pattern, kind->name, &kind->source);
     bool by_label = pattern->word && kind->label && pattern_fits_word(pattern, kind->label, &kind->source);
     return (by_name ? FITS_BY_NAME : 0) | (by_label ? FITS_BY_LABEL : 0);
 }
 
-static bool fits_site(const struct pattern *pattern, uintptr_t site)
+bool pattern_fits_function(const struct pattern *pattern, const char *function)
 {
-    if (!site)
+    const char *last_colon = function ? strrchr(function, ':') : NULL;
+    return function && pattern_fits_word(pattern, last_colon ? last_colon + 1 : function, NULL);
+}
+
+static bool fits_site(const struct pattern *pattern, const struct gate_computation *computation)
+{
+    if (!computation->site)
         return false;
-    struct gate_source source = site_source(site);
-    return source.file && pattern_fits_word(pattern, "", &source);
+    struct gate_source source = site_source(computation->site, computation->name.word);
+    if (!pattern->word)
+        return source.file && pattern_fits_word(pattern, "", &source);
+    struct pattern caller = {.word = pattern->sub ? pattern->sub : pattern->word};
+    return pattern_fits_function(&caller, source.function);
 }
 
 struct sieve *sieve_create(const struct gate *gate, struct pattern *pattern, bool is_for_data)
@@ -51,13 +74,14 @@ void sieve_destroy(struct sieve *sieve)
     free(sieve);
 }
 
-/* A verdict is the site, moved up to make room for one bit. */
-bool sieve_fits_site(const struct sieve *sieve, uintptr_t site)
+/* A verdict is the site and the kind, moved up to make room for one bit. */
+bool sieve_fits_site(const struct sieve *sieve, const struct gate_computation *computation)
 {
-    _Atomic uintptr_t *slot = &sieve->verdicts[site % REMEMBERED_SITES];
+    uintptr_t key = computation->site | (uintptr_t)computation->kind << ADDRESS_BITS;
+    _Atomic uintptr_t *slot = &sieve->verdicts[key % REMEMBERED_SITES];
     uintptr_t verdict = atomic_load_explicit(slot, memory_order_relaxed);
-    if (verdict >> 1 != site) {
-        verdict = site << 1 | fits_site(sieve->pattern, site);
+    if (verdict >> 1 != key) {
+        verdict = key << 1 | fits_site(sieve->pattern, computation);
         atomic_store_explicit(slot, verdict, memory_order_relaxed);
     }
     return verdict & 1;
@@ -71,7 +95,7 @@ bool computation_fits(struct guest *guest, const struct pattern *pattern,
     unsigned ways = ways_to_fit(pattern, &guest_gate(guest)->kinds[computation->kind]);
     return (ways & FITS_BY_NAME && pattern_fits_indices(pattern, &computation->name)) ||
            (ways & FITS_BY_LABEL && pattern_fits_indices(pattern, &computation->label)) ||
-           (ways & FITS_BY_SITE && fits_site(pattern, computation->site));
+           (ways & FITS_BY_SITE && fits_site(pattern, computation));
 }
 
 bool datum_fits(const struct guest *guest, const struct pattern *pattern, const struct gate_datum *datum)

@@ -9,7 +9,7 @@
 enum fitting_way {
     FITS_BY_NAME = 1,
     FITS_BY_LABEL = 2,
-    FITS_BY_SITE = 4 /* the kind has no line, so it depends on where it was called */
+    FITS_BY_SITE = 4 /* it depends on the line or the function from which it was called */
 };
 
 struct sieve {
@@ -22,7 +22,10 @@ struct sieve {
 struct sieve *sieve_create(const struct gate *gate, struct pattern *pattern, bool is_for_data);
 void sieve_destroy(struct sieve *sieve);
 
-bool sieve_fits_site(const struct sieve *sieve, uintptr_t site);
+/* Whether a pattern without a sub names a function of the program, with or without its class or module. */
+bool pattern_fits_function(const struct pattern *pattern, const char *function);
+
+bool sieve_fits_site(const struct sieve *sieve, const struct gate_computation *computation);
 
 /* The name or the label by which it fits, or NULL. */
 static inline const struct gate_name *sieve_fit_computation(const struct sieve *sieve,
@@ -33,7 +36,7 @@ static inline const struct gate_name *sieve_fit_computation(const struct sieve *
         return &computation->name;
     if (ways & FITS_BY_LABEL && pattern_fits_indices(sieve->pattern, &computation->label))
         return &computation->label;
-    return ways & FITS_BY_SITE && sieve_fits_site(sieve, computation->site) ? &computation->name : NULL;
+    return ways & FITS_BY_SITE && sieve_fits_site(sieve, computation) ? &computation->name : NULL;
 }
 
 static inline bool fits_datum_of_kind(const struct pattern *pattern, const struct gate_datum *datum)

@@ -148,14 +148,18 @@ static ptrdiff_t add_runtime_call(struct folding *folding, ptrdiff_t at)
     return at;
 }
 
-/* The compiler writes this function, which calls the Fortran program. */
+bool function_starts_fortran(const char *function, const char *file)
+{
+    return text_equal(function, "main") && file &&
+           fnmatch("*.f?(or|+([0-9]))", file, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static bool is_fortran_start(const struct folding *folding, ptrdiff_t at)
 {
     size_t count = 0;
     const struct source_frame *frames =
         source_map_resolve(folding->sources, &folding->addresses[at], NULL, &count);
-    return count == 1 && text_equal(frames->function, "main") && frames->file &&
-           fnmatch("*.f?(or|+([0-9]))", frames->file, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return count == 1 && function_starts_fortran(frames->function, frames->file);
 }
 
 /* The outermost address that is not the start of the process or the thread; -1 for an idle pool's thread. */

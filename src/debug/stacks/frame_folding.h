@@ -24,3 +24,6 @@ struct folded_stack {
 struct folded_stack fold_stack(struct source_map *sources, const struct code_address *addresses,
                                bool is_running, bool keeps_details);
 void folded_stack_free(struct folded_stack *stack);
+
+/* Whether it is the function that the compiler writes to call a Fortran program. Both may be NULL. */
+bool function_starts_fortran(const char *function, const char *file);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/text_list.h"
 #include "debug/stacks/frame_folding.h"
+#include "debug/stacks/question.h"
 #include "debug/stacks/rank_search.h"
 #include "debug/stacks/refusal.h"
 
@@ -261,47 +262,37 @@ static void enrol(struct snapshot *snapshot, const struct found_rank *rank)
     job_add_home(job, (struct rank_home){process->rank, process->pid, snapshot->hosts[0]});
 }
 
-static struct subject *open_subjects(struct snapshot *snapshot, const struct found_rank *ranks,
-                                     struct module_files *files)
+static struct subject *open_subjects(const struct snapshot *snapshot, struct module_files *files)
 {
     /* Each sampler keeps two files open. */
     struct rlimit open_files;
     if (getrlimit(RLIMIT_NOFILE, &open_files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){open_files.rlim_max, open_files.rlim_max});
-    FOR_EACH (rank, ranks)
-        enrol(snapshot, rank);
     struct subject *subjects = NULL;
-    FOR_EACH (rank, ranks) {
-        struct error err;
-        struct subject subject = {.rank = rank->process->rank,
-                                  .pid = rank->process->pid,
-                                  .job = snapshot_job(snapshot, rank->process->world),
-                                  .sampler = stack_sampler_create_sharing(rank->process->pid, files, &err),
-                                  .failure = STACK_UNREADABLE};
-        if (!subject.sampler) {
-            add_missing(&subject);
-            continue;
+    FOR_EACH (job, snapshot->jobs) {
+        for (ptrdiff_t i = 0; i < hmlen(job->homes); i++) {
+            const struct rank_home *home = &job->homes[i].value;
+            struct error err;
+            struct subject subject = {.rank = home->rank,
+                                      .pid = home->pid,
+                                      .job = job,
+                                      .sampler = stack_sampler_create_sharing(home->pid, files, &err),
+                                      .failure = STACK_UNREADABLE};
+            if (!subject.sampler) {
+                add_missing(&subject);
+                continue;
+            }
+            stack_sampler_read_scripts(subject.sampler);
+            arrput(subjects, subject);
         }
-        stack_sampler_read_scripts(subject.sampler);
-        arrput(subjects, subject);
     }
     return subjects;
 }
 
-struct snapshot node_snapshot_take(const struct question *question)
+static void sample_homes(const struct snapshot *snapshot, const struct sampling *sampling)
 {
-    struct snapshot snapshot = {0};
-    arrput(snapshot.hosts, text_copy(own_host_name()));
-    struct process_entry *table = process_table_read(question->selection.user);
-    struct node_findings findings = rank_search(table, &question->selection);
-    FOR_EACH (lead, findings.leads)
-        arrput(snapshot.leads, text_copy(*lead));
     struct module_files *files = module_files_create();
-    const struct sampling *sampling = &question->sampling;
-    struct session session = {sampling, open_subjects(&snapshot, findings.ranks, files), source_map_create()};
-    node_findings_free(&findings);
-    process_table_free(table);
-
+    struct session session = {sampling, open_subjects(snapshot, files), source_map_create()};
     for (int round = 1; round <= sampling->samples && session.subjects; round++) {
         bool is_last = round == sampling->samples;
         sample_main_threads(&session);
@@ -316,5 +307,25 @@ struct snapshot node_snapshot_take(const struct question *question)
     arrfree(session.subjects);
     source_map_destroy(session.sources);
     module_files_destroy(files);
+}
+
+void snapshot_sample_once(const struct snapshot *snapshot)
+{
+    sample_homes(snapshot, &(struct sampling){.samples = 1});
+}
+
+struct snapshot node_snapshot_take(const struct question *question)
+{
+    struct snapshot snapshot = {0};
+    arrput(snapshot.hosts, text_copy(own_host_name()));
+    struct process_entry *table = process_table_read(question->selection.user);
+    struct node_findings findings = rank_search(table, &question->selection);
+    FOR_EACH (lead, findings.leads)
+        arrput(snapshot.leads, text_copy(*lead));
+    FOR_EACH (rank, findings.ranks)
+        enrol(&snapshot, rank);
+    node_findings_free(&findings);
+    process_table_free(table);
+    sample_homes(&snapshot, &question->sampling);
     return snapshot;
 }

@@ -15,3 +15,6 @@ typedef void stack_view(FILE *out, const struct snapshot *snapshot, struct stack
 stack_view stacks_as_text;
 stack_view stacks_as_json;
 stack_view stacks_as_dot;
+
+/* The text view's tree alone, which is settled. */
+void stack_tree_print(FILE *out, const struct stack_tree *tree);

@@ -50,7 +50,12 @@ static void print_tree(const struct page *page, const struct stack_tree *tree, c
         free(margins[i]);
     free(margins);
     arrfree(order);
-    fputc('\n', page->out);
+}
+
+void stack_tree_print(FILE *out, const struct stack_tree *tree)
+{
+    struct page page = page_for(out, false);
+    print_tree(&page, tree, NULL);
 }
 
 static void print_other_places(const struct page *page, const struct stack_tree *tree,
@@ -118,9 +123,11 @@ static void print_job(const struct page *page, const struct job_stacks *job, int
         fprintf(page->out, "%s %s", program == job->programs ? "" : ",", *program);
     fprintf(page->out, ":%s\n", page->plain);
     print_tree(page, &job->tree, grouping.outliers);
+    fputc('\n', page->out);
     if (job->other_threads.nodes[STACK_ROOT].ranks) {
         fprintf(page->out, "%sTheir other threads:%s\n", page->strong, page->plain);
         print_tree(page, &job->other_threads, grouping.outliers);
+        fputc('\n', page->out);
     }
     print_groups(page, job, &grouping);
     print_gaps(page, words_for_missing(job));

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
+#include "base/build_id.h"
 #include "probe/recorder/hash.h"
 
 enum {
@@ -51,32 +52,15 @@ static bool find_module(uintptr_t address, struct loaded_module *module)
     return dl_iterate_phdr(match_module, module) != 0;
 }
 
-static size_t round_up(size_t size, size_t unit)
+static size_t read_build_id(const struct loaded_module *module, uint64_t *values)
 {
-    return (size + unit - 1) / unit * unit;
-}
-
-static size_t read_build_id(const struct loaded_module *module, uint64_t *bytes)
-{
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        if (segment->p_type != PT_NOTE)
-            continue;
-        const uint8_t *notes = (const uint8_t *)(module->extent.bias + segment->p_vaddr);
-        size_t unit = segment->p_align > sizeof(ElfW(Word)) ? segment->p_align : sizeof(ElfW(Word));
-        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
-            size_t payload = round_up(at + sizeof *note + note->n_namesz, unit);
-            at = round_up(payload + note->n_descsz, unit);
-            if (note->n_type != NT_GNU_BUILD_ID || note->n_descsz > MAX_BUILD_ID_BYTES ||
-                at > segment->p_memsz || strcmp((const char *)(note + 1), ELF_NOTE_GNU) != 0)
-                continue;
-            for (size_t k = 0; k < note->n_descsz; k++)
-                bytes[k] = notes[payload + k];
-            return note->n_descsz;
-        }
-    }
-    return 0;
+    const uint8_t *bytes = NULL;
+    size_t size = build_id_find(module->extent.bias, module->segments, module->segment_count, &bytes);
+    if (size > MAX_BUILD_ID_BYTES)
+        return 0;
+    for (size_t i = 0; i < size; i++)
+        values[i] = bytes[i];
+    return size;
 }
 
 /* Returns whether the id is new, and so still to be defined in the stream. */
