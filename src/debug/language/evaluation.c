@@ -2,11 +2,13 @@
 #include <inttypes.h>
 
 #include "debug/language/arithmetic.h"
+#include "debug/language/pieces.h"
 #include "debug/language/value.h"
 
 struct evaluation {
     const struct expression *expression;
     struct expression_scope scope;
+    const struct piece_value *pieces; /* a vector of those that were evaluated elsewhere */
     struct error *err;
 };
 
@@ -200,6 +202,12 @@ static int evaluate_operator(const struct evaluation *evaluation, const struct e
 
 static int evaluate(const struct evaluation *evaluation, int place, struct operand *result)
 {
+    FOR_EACH (known, evaluation->pieces) {
+        if (known->piece != place)
+            continue;
+        result->value = known->value;
+        return known->problem ? fail(evaluation->err, "%s", known->problem) : 0;
+    }
     const struct expression_node *node = &evaluation->expression->nodes[place];
     switch (node->operation) {
     case OP_CONSTANT:
@@ -228,17 +236,38 @@ static int evaluate(const struct evaluation *evaluation, int place, struct opera
 }
 // NOLINTEND(misc-no-recursion)
 
-int expression_evaluate(const struct expression *expression, struct expression_scope scope,
-                        struct gate_value *result, struct error *err)
+static int evaluate_to_copy(const struct evaluation *evaluation, int place, struct gate_value *result)
 {
     struct operand operand = {0};
-    int status = evaluate(&(struct evaluation){expression, scope, err}, expression->root, &operand);
+    int status = evaluate(evaluation, place, &operand);
     *result = status < 0 ? (struct gate_value){0} : value_copy(&operand.value);
     free(operand.owned);
     return status;
 }
 
+int expression_evaluate(const struct expression *expression, struct expression_scope scope,
+                        struct gate_value *result, struct error *err)
+{
+    return expression_evaluate_piece(expression, expression->root, scope, result, err);
+}
+
+int expression_evaluate_piece(const struct expression *expression, int piece, struct expression_scope scope,
+                              struct gate_value *result, struct error *err)
+{
+    *result = (struct gate_value){0};
+    if (piece < 0 || piece >= arrlen(expression->nodes))
+        return fail(err, "the expression has no piece %d", piece);
+    return evaluate_to_copy(&(struct evaluation){expression, scope, NULL, err}, piece, result);
+}
+
+int expression_assemble(const struct expression *expression, const struct piece_value *pieces,
+                        struct gate_value *result, struct error *err)
+{
+    struct evaluation evaluation = {.expression = expression, .pieces = pieces, .err = err};
+    return evaluate_to_copy(&evaluation, expression->root, result);
+}
+
 int expression_holds(const struct expression *expression, struct expression_scope scope, struct error *err)
 {
-    return evaluate_truth(&(struct evaluation){expression, scope, err}, expression->root);
+    return evaluate_truth(&(struct evaluation){expression, scope, NULL, err}, expression->root);
 }

@@ -20,8 +20,8 @@ struct expression;
 struct expression_scope {
     /* Gives the value of the name at that place in expression_names(), which stays borrowed until the
      * evaluation returns. A name's last indices may be into its block, as in payload[3]: then it says in
-     * `indices_used` how many belong to the name. It starts as
-     * all of them. Returns -1 if there is no value. May be NULL if there are no names. */
+     * `indices_used` how many belong to the name. It starts as all of them.
+     * Returns -1 if there is no value. May be NULL if there are no names. */
     int (*resolve)(void *context, size_t place, const struct pattern *name, struct gate_value *value,
                    size_t *indices_used, struct error *err);
     void *context;

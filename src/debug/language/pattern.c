@@ -121,6 +121,8 @@ static bool is_constant_index(const char *text)
             return false;
         if (isdigit((unsigned char)*text))
             length = strspn(text, "0123456789abcdefABCDEFxX");
+        if (*text == '"' || *text == '\'')
+            length = quoted_length(text);
         depth += (*text == '[') - (*text == ']');
         text += length ? length : 1;
     } while (*text && depth > 0);

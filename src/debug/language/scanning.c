@@ -55,12 +55,24 @@ static int read_escape(const char **text)
     return MEANINGS[found - ESCAPES];
 }
 
+static const char *closing_quote(const char *text)
+{
+    const char *end = text + 1;
+    while (*end && *end != *text)
+        end += end[0] == '\\' && end[1] ? 2 : 1;
+    return end;
+}
+
+size_t quoted_length(const char *text)
+{
+    const char *end = closing_quote(text);
+    return (size_t)(end - text) + (*end != '\0');
+}
+
 char *read_quoted(const char **text, size_t *size, struct error *err)
 {
     char quote = **text;
-    const char *end = *text + 1;
-    while (*end && *end != quote)
-        end += end[0] == '\\' && end[1] ? 2 : 1;
+    const char *end = closing_quote(*text);
     if (!*end) {
         fail(err, "the closing %c is missing", quote);
         return NULL;

@@ -17,6 +17,9 @@ size_t word_length(const char *text, bool wildcards);
 /* The same as take_token() for a whole word. */
 bool take_word(const char **text, const char *word);
 
+/* Of the "..." or '...' with which the text begins, or of all the text if that is not closed. */
+size_t quoted_length(const char *text);
+
 /* Reads "..." or '...' with C's escapes. The caller frees the bytes, which a zero follows. */
 char *read_quoted(const char **text, size_t *size, struct error *err);
 
