@@ -409,6 +409,24 @@ const struct finding_kind FINDING_KINDS[FINDING_ID_COUNT] = {
             .limits = "A delete that races with a reader is found only in a run in which the delete comes\n"
                       "first.\n",
         },
+    [FINDING_ASSERTION] =
+        {
+            .id = "assertion",
+            .identity = KNOWN_BY_FIRST_LINE,
+            .severity = SEVERITY_ERROR,
+            .summary = "an assertion given with --assert does not hold",
+            .meaning =
+                "A value broke a condition, or two things happened in the other order than was\n"
+                "asserted with `parlens run --assert`. The finding shows the first violations and counts\n"
+                "them all. The run goes on to its end.\n",
+            .example = "for i = 0..9 square(x[i], i);   /* with --assert 'x[*] < 50' */\n",
+            .remedy =
+                "Give the same assertion to `parlens debug`, which stops at the violation. For an order,\n"
+                "make the second thing depend on the first.\n",
+            .limits =
+                "An order that held in this run may break in another. An assertion that never applied,\n"
+                "or that could not be checked everywhere, is named in a gap.\n",
+        },
     [FINDING_MESSAGE_RACE] =
         {
             .id = "message-race",

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/assertion_record.h"
 #include "analysis/checks.h"
 #include "analysis/gaps.h"
 #include "analysis/lint_record.h"
@@ -161,6 +162,7 @@ struct diagnosis *diagnose_with_history(const struct replay *replay, const struc
     describe_hints(&file);
     diagnosis = case_file_close(&file);
     lint_record_merge(diagnosis, folder);
+    assertion_record_merge(diagnosis, folder);
     return diagnosis;
 }
 

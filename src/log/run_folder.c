@@ -25,6 +25,7 @@ static struct run_folder *folder_at(const char *path)
     folder->sources_path = text_format("%s/sources.json", folder->path);
     folder->findings_path = text_format("%s/findings.json", folder->path);
     folder->lint_path = text_format("%s/lint.json", folder->path);
+    folder->assertions_path = text_format("%s/assertions.json", folder->path);
     return folder;
 }
 
@@ -33,9 +34,9 @@ void run_folder_destroy(struct run_folder *folder)
     if (!folder)
         return;
     texts_free(folder->command);
-    char *texts[] = {folder->path,         folder->manifest_path, folder->events_path,
-                     folder->sources_path, folder->findings_path, folder->lint_path,
-                     folder->started,      folder->host,          folder->ring_folder};
+    char *texts[] = {folder->path,          folder->manifest_path,  folder->events_path, folder->sources_path,
+                     folder->findings_path, folder->lint_path,      folder->started,     folder->host,
+                     folder->ring_folder,   folder->assertions_path};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     free(folder);
@@ -110,6 +111,7 @@ void run_folder_discard(const struct run_folder *folder)
     arrfree(numbers);
     unlink(folder->events_path);
     unlink(folder->lint_path);
+    unlink(folder->assertions_path);
     unlink(folder->manifest_path);
     if (folder->is_new)
         rmdir(folder->path);

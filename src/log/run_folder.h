@@ -16,6 +16,7 @@ struct run_folder {
     char *sources_path;
     char *findings_path;
     char *lint_path;
+    char *assertions_path;
 
     /* From the manifest. Empty or NULL if it is damaged. */
     char **command; /* a vector */

@@ -28,11 +28,12 @@ enum job_model {
 
 struct invocation {
     struct session *session;
-    const char *words;   /* after the command's name, trimmed, without `on RANKS`, and not expanded */
-    const json_t *ranks; /* from `on RANKS`, or NULL */
-    char *text;          /* the reply: whole lines, added by text_append() */
-    json_t *data;        /* and an object, for tools */
-    bool runs_on;        /* the job has been set going, so a "stopped" or an "exited" event will follow */
+    const char *words;      /* after the command's name, trimmed, without `on RANKS`, and not expanded */
+    const json_t *ranks;    /* from `on RANKS`, or NULL */
+    char *text;             /* the reply: whole lines, added by text_append() */
+    json_t *data;           /* and an object, for tools */
+    bool runs_on;           /* the job has been set going, so a "stopped" or an "exited" event will follow */
+    bool is_in_wrong_state; /* that is why the command has failed */
 };
 
 struct debug_command {

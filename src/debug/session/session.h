@@ -34,12 +34,19 @@ struct point {
     const char *family; /* "breakpoint", "watch"... */
     char *words;        /* as it is listed */
     json_t *rules;      /* an array of RULEs of guest/protocol.h */
-    uint64_t hits;
+    uint64_t hits;      /* the session counts each "hit" and "seen" */
+    uint64_t dropped;   /* and those that a rank had to leave out */
+    char *trouble;      /* why a condition first had no value, or NULL */
+    bool is_quiet;      /* such trouble is expected, and not told */
+    bool is_lasting;    /* it stays when the last client has gone */
     /* For each event of one of its rules, which is at that place in `rules`. It may ask the job and change
-     * rules. If it is NULL, a "hit" stops the job in the usual words. */
+     * rules. If it is NULL, a "hit" stops the job in the usual words. If not, the rank goes on again unless
+     * it calls session_stop(). */
     void (*on_event)(struct session *session, struct point *point, size_t rule, const json_t *event);
-    /* Optional, about ten times a second while the job runs. */
+    /* Optional, about ten times a second while the job runs, and before it stops or a rank leaves. */
     void (*on_tick)(struct session *session, struct point *point);
+    /* Optional: what its list and the job's end should say of it, or NULL. The caller frees it. */
+    char *(*remark)(const struct point *point);
     void (*free_state)(void *state);
     void *state;
 };
@@ -62,6 +69,12 @@ uint32_t session_take_mark(struct session *session, struct point *point, struct 
 /* Pauses the whole job, and then tells the clients "stopped". It takes `cause`, an object with at least a
  * "reason" and a "text". Causes that come together make one event. */
 void session_stop(struct session *session, json_t *cause);
+
+/* Hands the points all events that the guests have told up to now. Not for use in on_event(). */
+void session_flush(struct session *session);
+
+/* Whether some client is there. */
+bool session_is_attended(const struct session *session);
 
 /* Sends an event to the clients. It takes `data`. */
 void session_tell(struct session *session, const char *code, const char *text, json_t *data);
