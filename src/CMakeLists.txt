@@ -4,6 +4,7 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(BLOCKS REQUIRED IMPORTED_TARGET libzstd libxxhash)
 pkg_check_modules(LIBXML REQUIRED IMPORTED_TARGET libxml-2.0)
 pkg_check_modules(ZEROMQ REQUIRED IMPORTED_TARGET libzmq>=4.2.1)
+pkg_check_modules(LIBEDIT IMPORTED_TARGET libedit>=3.1)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 
 # One static library for each folder; its arguments are the layers and libraries that it may use.
@@ -38,6 +39,10 @@ parlens_layer(report parlens_analysis PkgConfig::LIBXML)
 target_compile_definitions(parlens_report PUBLIC PARLENS_VERSION="${PROJECT_VERSION}")
 parlens_layer(launch parlens_agent parlens_analysis)
 parlens_layer(debug parlens_launch parlens_report)
+if(LIBEDIT_FOUND)
+  target_link_libraries(parlens_debug PUBLIC PkgConfig::LIBEDIT)
+  set_source_files_properties(debug/console/editor.c PROPERTIES COMPILE_DEFINITIONS HAVE_LIBEDIT)
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(parlens ${cli_sources})

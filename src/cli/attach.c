@@ -1,8 +1,10 @@
+#include <unistd.h>
+
 #include "base/containers.h"
 #include "base/exit_status.h"
 #include "base/text.h"
 #include "base/text_list.h"
-#include "cli/command.h"
+#include "cli/client_options.h"
 #include "cli/option_values.h"
 #include "cli/output.h"
 #include "debug/stacks/node_protocol.h"
@@ -11,13 +13,12 @@
 #include "debug/stacks/survey.h"
 
 enum {
-    STACKS,
+    STACKS = CLIENT_ROWS,
     SAMPLES,
     INTERVAL,
     THREADS,
     ALL_FRAMES,
     TIMEOUT,
-    REMOTE_SHELL,
     HOSTS,
     FORMAT,
     OUTPUT,
@@ -25,14 +26,13 @@ enum {
 };
 
 static const struct option_spec OPTIONS[] = {
+    CLIENT_OPTIONS,
     [STACKS] = {"stacks", 0, NULL, NULL, "merge the call stacks of all ranks, and name the outliers"},
     [SAMPLES] = {"samples", 0, "N", "5", "take so many stacks of each rank"},
     [INTERVAL] = {"interval", 0, "SECONDS", "0.2", "the time between samples"},
     [THREADS] = {"threads", 0, "main|all", "main", "show the main thread, or the program's others too"},
     [ALL_FRAMES] = {"all-frames", 0, NULL, NULL, "also show the frames inside MPI and the C library"},
     [TIMEOUT] = {"timeout", 0, "SECONDS", "30", "give up on a node that is this late"},
-    [REMOTE_SHELL] = {"remote-shell", 0, "COMMAND", NULL,
-                      "reach other hosts with this (default: srun, the launcher's own, or ssh)"},
     [HOSTS] = {"hosts", 0, "HOST,...", NULL, "look on these hosts too"},
     [FORMAT] = {"format", 0, "text|json|dot", "text", "the form of the report"},
     [OUTPUT] = {"output", 'o', "FILE", NULL, "write to FILE and not to standard output"},
@@ -113,17 +113,58 @@ static int serve_node(const char *question)
     return EXIT_PARLENS_FAILED;
 }
 
+/* The name of an option in these rows that was given, or NULL. */
+static const char *option_given(const struct arguments *arguments, size_t first_row, size_t end_row)
+{
+    for (size_t row = first_row; row < end_row; row++) {
+        if (arguments->lists[row])
+            return OPTIONS[row].name;
+    }
+    return NULL;
+}
+
+static bool is_job_or_process(const char *operand)
+{
+    struct target_name name;
+    if (access(operand, F_OK) == 0 || !target_name_parse(&name, operand))
+        return false;
+    target_name_free(&name);
+    return true;
+}
+
+static int join_run(const struct arguments *arguments)
+{
+    struct console_plan plan;
+    if (!parse_client_options(arguments, &plan))
+        return EXIT_USAGE;
+    const char *misplaced = option_given(arguments, STACKS, COUNT_OF(OPTIONS));
+    if (misplaced)
+        return usage_error(arguments->command, "--%s needs --stacks", misplaced);
+    if (arguments->operand_count != 1)
+        return usage_error(arguments->command, "name the run directory of one running job");
+    if (!plan.link.ssh_host && is_job_or_process(arguments->operands[0]))
+        return usage_error(
+            arguments->command,
+            "attach needs --stacks for a Slurm job or a process; the debugger takes a run directory");
+    plan.link.way = LINK_ATTACH;
+    plan.link.run_folder = arguments->operands[0];
+    return console_run(&plan);
+}
+
 static int attach(const struct arguments *arguments)
 {
     if (!arguments->values[STACKS])
-        return usage_error(arguments->command,
-                           "attach needs --stacks, as in `parlens attach --stacks JOBID|PID`");
+        return join_run(arguments);
+    const char *misplaced = option_given(arguments, CLIENT_BATCH, CLIENT_REMOTE_SHELL);
+    if (misplaced)
+        return usage_error(arguments->command, "--%s is for the debugger, and does not go with --stacks",
+                           misplaced);
     if (arguments->operand_count != 1)
         return usage_error(arguments->command, "name one Slurm job or process");
     const char *operand = arguments->operands[0];
     if (strncmp(operand, NODE_QUESTION_PREFIX, strlen(NODE_QUESTION_PREFIX)) == 0)
         return serve_node(operand);
-    struct survey_options options = {.remote_shell = arguments->values[REMOTE_SHELL]};
+    struct survey_options options = {.remote_shell = arguments->values[CLIENT_REMOTE_SHELL]};
     if (!parse_sampling(arguments, &options.sampling))
         return EXIT_USAGE;
     if (options.remote_shell && !options.remote_shell[strspn(options.remote_shell, " ")])
@@ -142,10 +183,13 @@ static int attach(const struct arguments *arguments)
 
 const struct command ATTACH_COMMAND = {
     .name = "attach",
-    .operands = "--stacks JOBID|PID",
-    .summary = "Show where the ranks of a running job are, and which stand out",
+    .operands = "RUN | --stacks JOBID|PID",
+    .summary = "Join a running job with the debugger, or show where its ranks are",
     .details =
-        "The job need not have been started with Parlens, and goes on afterwards.\n"
+        "RUN is the run directory of a job that `parlens run` or `parlens debug` started. At the end of the\n"
+        "commands the job goes on.\n" CLIENT_EXIT_STATUS "\n"
+        "With --stacks, which the options after it belong to, the job need not have been started with "
+        "Parlens.\n"
         "PID is a launcher, a script above one, or any rank. JOBID is a Slurm job: 1234, 1234.0 or 1234_7.\n"
         "A number is a PID if that process has to do with an MPI job, and else a JOBID; write pid:1234 or\n"
         "job:1234 to say which.\n\n"

@@ -61,7 +61,25 @@ static void print_option(const struct option_spec *option)
     printf("\n");
 }
 
-void command_print_help(const struct command *command)
+/* A copy whose options, which `rows` holds, include those that it borrows. */
+static struct command with_all_options(const struct command *command, struct option_spec rows[MAX_OPTIONS])
+{
+    struct command whole = *command;
+    if (!command->lender)
+        return whole;
+    memcpy(rows, command->options, command->option_count * sizeof *rows);
+    for (size_t row = 0; row < command->lender->option_count; row++) {
+        char *name = text_format(" %s ", command->lender->options[row].name);
+        if (!strstr(command->declined_options, name))
+            rows[whole.option_count++] = command->lender->options[row];
+        free(name);
+    }
+    whole.options = rows;
+    whole.lender = NULL;
+    return whole;
+}
+
+static void print_help(const struct command *command)
 {
     printf("Usage: parlens %s%s%s%s\n\n%s.\n\nOptions:\n", command->name,
            command->option_count ? " [OPTIONS]" : "", command->operands[0] ? " " : "", command->operands,
@@ -71,6 +89,13 @@ void command_print_help(const struct command *command)
     print_option(&(struct option_spec){.name = "help", .letter = 'h', .help = "show this help"});
     if (command->details)
         printf("\n%s", command->details);
+}
+
+void command_print_help(const struct command *command)
+{
+    struct option_spec rows[MAX_OPTIONS];
+    struct command whole = with_all_options(command, rows);
+    print_help(&whole);
 }
 
 static bool is_allowed(const struct option_spec *option, const char *value)
@@ -107,7 +132,7 @@ static int take_option(struct arguments *arguments, int code, const char *word)
 {
     const struct command *command = arguments->command;
     if (code == 'h') {
-        command_print_help(command);
+        print_help(command);
         return 0;
     }
     if (code == ':')
@@ -125,7 +150,7 @@ static int take_option(struct arguments *arguments, int code, const char *word)
     return reject_option(command, word);
 }
 
-int command_main(const struct command *command, int count, char **words)
+static int parse_and_run(const struct command *command, int count, char **words)
 {
     struct arguments arguments = {.command = command};
     struct option long_options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
@@ -151,4 +176,11 @@ int command_main(const struct command *command, int count, char **words)
     for (size_t row = 0; row < command->option_count; row++)
         arrfree(arguments.lists[row]);
     return status;
+}
+
+int command_main(const struct command *command, int count, char **words)
+{
+    struct option_spec rows[MAX_OPTIONS];
+    struct command whole = with_all_options(command, rows);
+    return parse_and_run(&whole, count, words);
 }

@@ -17,7 +17,7 @@ struct option_spec {
 };
 
 enum {
-    MAX_OPTIONS = 32
+    MAX_OPTIONS = 48
 };
 
 struct arguments {
@@ -35,15 +35,17 @@ struct command {
     const char *details; /* may be NULL */
     const struct option_spec *options;
     size_t option_count;
-    bool passes_rest_on; /* options end at the first operand */
+    const struct command *lender; /* whose options follow its own; may be NULL */
+    const char *declined_options; /* those of the lender's that do not, each between spaces */
+    bool passes_rest_on;          /* options end at the first operand */
     int (*run)(const struct arguments *arguments);
 };
 
 extern const struct command RUN_COMMAND, REPORT_COMMAND, ATTACH_COMMAND, EXPLAIN_COMMAND, PROBE_COMMAND,
-    DOCTOR_COMMAND, LINT_COMMAND, XREF_COMMAND;
+    DOCTOR_COMMAND, LINT_COMMAND, XREF_COMMAND, DEBUG_COMMAND;
 
-/* Parlens starts it itself, so no help lists it. */
-extern const struct command NODE_AGENT;
+/* Parlens starts them itself, so no help lists them. */
+extern const struct command NODE_AGENT, DEBUG_RELAY;
 
 #define COLOR_OPTION                                                            \
     {                                                                           \

@@ -12,9 +12,11 @@ static int show_help(const struct arguments *arguments);
 static const struct command HELP_COMMAND = {
     .name = "help", .operands = "[COMMAND]", .summary = "Show how to use a command", .run = show_help};
 
-static const struct command *const COMMANDS[] = {&RUN_COMMAND,   &REPORT_COMMAND, &ATTACH_COMMAND,
-                                                 &LINT_COMMAND,  &XREF_COMMAND,   &EXPLAIN_COMMAND,
-                                                 &PROBE_COMMAND, &DOCTOR_COMMAND, &HELP_COMMAND};
+static const struct command *const COMMANDS[] = {
+    &RUN_COMMAND,  &REPORT_COMMAND,  &DEBUG_COMMAND, &ATTACH_COMMAND, &LINT_COMMAND,
+    &XREF_COMMAND, &EXPLAIN_COMMAND, &PROBE_COMMAND, &DOCTOR_COMMAND, &HELP_COMMAND};
+
+static const struct command *const UNLISTED_COMMANDS[] = {&NODE_AGENT, &DEBUG_RELAY};
 
 static void print_overview(FILE *out)
 {
@@ -73,8 +75,11 @@ static int dispatch(int count, char **words)
         puts("parlens " PARLENS_VERSION);
         return 0;
     }
-    const struct command *command =
-        strcmp(words[1], NODE_AGENT.name) == 0 ? &NODE_AGENT : find_command(words[1]);
+    for (size_t i = 0; i < COUNT_OF(UNLISTED_COMMANDS); i++) {
+        if (strcmp(words[1], UNLISTED_COMMANDS[i]->name) == 0)
+            return command_main(UNLISTED_COMMANDS[i], count - 1, words + 1);
+    }
+    const struct command *command = find_command(words[1]);
     return command ? command_main(command, count - 1, words + 1) : EXIT_USAGE;
 }
 

@@ -18,6 +18,7 @@ enum link_way {
 struct link_plan {
     enum link_way way;
     char *const *run_words;     /* to launch: what follows `parlens run`, ending with NULL */
+    const char *folder;         /* where to launch, and where relative paths of the job start; or NULL */
     const char *input_path;     /* the launched program's standard input; NULL for none */
     const char *run_folder;     /* to attach to */
     const char *contact_path;   /* to listen: the file to write, for `parlens run --dial` */
@@ -34,12 +35,19 @@ struct link *link_open(const struct link_plan *plan, struct error *err);
 /* Detaches. Accepts NULL. */
 void link_close(struct link *link);
 
-/* Returns the request's id. */
+/* Returns the request's id. Each request gets one response, even if the job goes. Those made before "hello"
+ * wait for it, but `quit` ends a launched job at once. */
 json_int_t link_request(struct link *link, const char *code, const char *text);
+
+/* The same for a request that has its id. */
+void link_forward(struct link *link, const json_t *request);
+
+/* Takes a packet of the client's own, and puts it in line with the job's. */
+void link_tell(struct link *link, json_t *packet);
 
 /* The next response or event, or NULL if there is none now. The last is the event "closed". */
 json_t *link_take(struct link *link);
 
 /* Waits until link_take() may have something, `other` is readable, a signal comes or the time is up. Returns
- * whether `other` is readable. Either may be -1. */
+ * whether `other` is readable. Either may be -1. It may return early. */
 bool link_wait(struct link *link, int other, int milliseconds);
