@@ -1,4 +1,4 @@
-# The dataflow runtime. It exports only its public header, and links no MPI: each has a plug-in.
+# The dataflow runtime. It exports only its public header and guide.h, and links no MPI: each has a plug-in.
 file(GLOB_RECURSE flow_sources CONFIGURE_DEPENDS *.c)
 list(FILTER flow_sources EXCLUDE REGEX "/flow/mpi/")
 set(base_sources byte_size containers error memory mpi_family proc)

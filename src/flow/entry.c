@@ -6,6 +6,7 @@
 
 #include "base/byte_size.h"
 #include "base/flow_settings.h"
+#include "flow/guide.h"
 #include "flow/life.h"
 #include "flow/net/transport_choice.h"
 #include "flow/record/incidents.h"
@@ -74,10 +75,11 @@ static const struct task_probe *find_probe(void)
     return attach ? attach() : NULL;
 }
 
-int parlens_flow_run(const struct parlens_flow_program *program, const struct parlens_flow_task *first)
+int parlens_flow_run_guided(const struct parlens_flow_program *program, const struct parlens_flow_task *first,
+                            const struct flow_guide *guide)
 {
     check_program(program, first);
-    struct runtime_setup setup = {.program = program, .probe = find_probe()};
+    struct runtime_setup setup = {.program = program, .probe = find_probe(), .guide = guide, .stays_after_hang = setting(FLOW_HOLD_VARIABLE) != NULL};
     struct error err;
     if (read_settings(&setup, &err) < 0 || transport_choose(&setup.transport, &err) < 0) {
         tell_user("%s", err.text);
@@ -93,12 +95,15 @@ int parlens_flow_run(const struct parlens_flow_program *program, const struct pa
     struct runtime *runtime = runtime_create(&setup);
     process_place = (struct process_place){(int)runtime->rank, (int)runtime->ranks};
     enum task_ending ending = runtime_run(runtime, first);
-    while (ending == ENDING_HANG && setting(FLOW_HOLD_VARIABLE))
-        pause();
     if ((ending == ENDING_HANG || ending == ENDING_ERROR) && setup.probe && setting(FLOW_LINGER_VARIABLE))
         sleep(LINGER_SECONDS);
     runtime_destroy(runtime);
     if (setup.transport)
         setup.transport->close(setup.transport);
     return ending == ENDING_FINISHED ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int parlens_flow_run(const struct parlens_flow_program *program, const struct parlens_flow_task *first)
+{
+    return parlens_flow_run_guided(program, first, NULL);
 }

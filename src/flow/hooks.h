@@ -1,37 +1,55 @@
-/* Tells the gate of the runtime's events. */
+/* Where the runtime calls up into debug/, which tells the gate. Callers on a hot path first see whether it is
+ * armed. */
 #pragma once
 
+#include "flow/graph/stamp.h"
 #include "flow/runtime.h"
 
-/* Any of the last three may be NULL. */
-static __attribute__((cold, noinline, unused)) enum gate_verdict
-hook_tell(struct runtime *runtime, enum gate_event_code code, struct fragment *fragment,
-          const struct key *key, const struct parlens_flow_value *value)
+/* Lets the debugger's guest in, if it has been called for. The worker holds no lock and no turn. */
+void hook_look_for_debugger(struct worker *worker);
+
+/* Returns false if the fragment is dropped. The caller then destroys it. */
+bool hook_created(struct runtime *runtime, struct fragment *fragment);
+
+enum passage {
+    PASSAGE_OPEN,
+    PASSAGE_UNSEEN, /* it may run, and that is no step for the user */
+    PASSAGE_HELD,
+    PASSAGE_DROPPED
+};
+
+/* Asks whether the fragment may run. If it is held or dropped, it is no longer the caller's. */
+enum passage hook_about_to_run(struct worker *worker, struct fragment *fragment);
+
+/* In place of the kind's `run`, while hook_steers() says so. */
+void hook_run_steered(struct parlens_flow_context *context);
+
+/* After a run that has not failed, and before its outputs are published. It may drop the successor. */
+void hook_finished(struct parlens_flow_context *context);
+
+/* A loop is shown one iteration at a time, but only while the debugger wants that. */
+static inline bool hook_watches_iterations(const struct runtime *runtime, uint32_t kind)
 {
-    struct gate_event event = {.code = code, .computation = fragment, .value = value};
-    struct parlens_flow_key public_key;
-    if (key) {
-        public_key = key_unpack(key);
-        event.key = &public_key;
-    }
-    if (fragment) {
-        event.kind = fragment->kind;
-        event.counter = fragment->counter;
-        event.ancestors = fragment_ancestors(fragment);
-        event.ancestors_size = fragment->ancestors_size;
-    }
-    return runtime->gate.observe(runtime->gate.debugger, &event);
+    return gate_is_armed(&runtime->gate) && (gate_wants(runtime->gate.interests, kind, GATE_ABOUT_TO_RUN) ||
+                                             gate_wants(runtime->gate.interests, kind, GATE_FINISHED));
 }
 
-static inline enum gate_verdict hook_computation(struct runtime *runtime, enum gate_event_code code,
-                                                 struct fragment *fragment)
-{
-    return gate_is_armed(&runtime->gate) ? hook_tell(runtime, code, fragment, NULL, NULL) : GATE_GO_ON;
-}
+/* These two are about the context's `iteration`, which is no longer the context's if it is held. */
+enum passage hook_about_to_iterate(struct parlens_flow_context *context);
+void hook_iterated(struct parlens_flow_context *context);
 
-static inline void hook_data(struct runtime *runtime, enum gate_event_code code, struct fragment *fragment,
-                             const struct key *key, const struct parlens_flow_value *value)
-{
-    if (gate_is_armed(&runtime->gate))
-        hook_tell(runtime, code, fragment, key, value);
-}
+/* For iterations that were not watched, from `first` to the context's counter. */
+void hook_slice_finished(const struct parlens_flow_context *context, int32_t first);
+
+void hook_declared(struct worker *worker, struct parlens_flow_name name);
+
+/* `value` is unset if another rank keeps it. `peer` is -1 unless it has come from there. */
+void hook_datum(struct runtime *runtime, enum gate_event_code code, const struct key *key,
+                struct parlens_flow_value value, int peer);
+
+/* Whether the running fragment's failure would be told. The second tells it, and returns unless the debugger
+ * keeps the fragment: then the worker starts afresh. */
+bool hook_catches_failure(const struct worker *worker);
+void hook_failed(struct worker *worker, const char *words);
+
+enum gate_verdict hook_stuck(struct runtime *runtime);

@@ -9,6 +9,7 @@
 #include "flow/data/graveyard.h"
 #include "flow/data/shards.h"
 #include "flow/data/tombstones.h"
+#include "flow/debug/admission.h"
 #include "flow/evidence/evidence.h"
 #include "flow/evidence/leftovers.h"
 #include "flow/graph/value.h"
@@ -19,24 +20,19 @@
 #include "flow/record/notes.h"
 #include "flow/work/balance.h"
 #include "flow/work/context.h"
+#include "flow/work/holds.h"
 #include "flow/work/placement.h"
 #include "flow/work/post.h"
 #include "flow/work/queues.h"
 #include "flow/work/rest.h"
+#include "flow/work/standstill.h"
 #include "flow/work/termination.h"
 #include "flow/work/threads.h"
 #include "flow/work/unfolding.h"
 
-static void release_held(struct gate *gate, void *computation)
-{
-    struct runtime *runtime = (struct runtime *)((char *)gate - offsetof(struct runtime, gate));
-    queues_put(runtime, computation);
-    runtime->gate_holds--;
-}
-
 static void create_workers(struct runtime *runtime)
 {
-    size_t tally_lines = runtime->program->kind_count * sizeof(struct kind_tally) / CACHE_LINE + 1;
+    size_t tally_lines = (runtime_supplier_kind(runtime) + 1) * sizeof(struct kind_tally) / CACHE_LINE + 1;
     runtime->workers = allocate_aligned(runtime->worker_count + 1, sizeof *runtime->workers);
     FOR_EACH_WORKER (worker, runtime) {
         worker->runtime = runtime;
@@ -59,7 +55,8 @@ struct runtime *runtime_create(const struct runtime_setup *setup)
     runtime->graph_limit = setup->graph_limit;
     runtime->transport = runtime->ranks > 1 ? setup->transport : NULL;
     runtime->probe = setup->probe;
-    runtime->gate.release = release_held;
+    runtime->guide = setup->guide;
+    runtime->stays_after_hang = setup->stays_after_hang;
     create_workers(runtime);
     runtime->outboxes = outboxes_create(runtime->ranks);
     runtime->far_readers = allocate_aligned(1, CACHE_LINE);
@@ -72,11 +69,15 @@ struct runtime *runtime_create(const struct runtime_setup *setup)
     runtime->rest = allocate_aligned(1, sizeof *runtime->rest);
     runtime->balance = balance_create();
     runtime->termination = termination_create();
+    runtime->holds = holds_create();
+    runtime->debugging = debugging_create();
     return runtime;
 }
 
 void runtime_destroy(struct runtime *runtime)
 {
+    debugging_destroy(runtime);
+    holds_destroy(runtime->holds);
     free(runtime->termination);
     balance_destroy(runtime->balance);
     free(runtime->rest);
@@ -89,7 +90,7 @@ void runtime_destroy(struct runtime *runtime)
     free(runtime->far_readers);
     outboxes_destroy(runtime->outboxes);
     FOR_EACH_WORKER (worker, runtime) {
-        for (size_t kind = 0; kind < runtime->program->kind_count; kind++)
+        for (size_t kind = 0; kind <= runtime_supplier_kind(runtime); kind++)
             arrfree(worker->kinds[kind].outputs);
         free(worker->kinds);
         arrfree(worker->results);
@@ -105,7 +106,10 @@ static void spawn_first(struct worker *worker, const struct parlens_flow_task *t
     task_check(worker->runtime->program, task);
     struct fragment *fragment = fragment_create(task, NULL, NULL, 0);
     fragment->maker = NO_KIND;
-    hook_computation(worker->runtime, GATE_CREATED, fragment);
+    if (gate_is_armed(&worker->runtime->gate) && !hook_created(worker->runtime, fragment)) {
+        fragment_destroy(fragment);
+        return;
+    }
     placement_dispatch(worker, fragment, 0);
     queues_publish(worker, false);
 }
@@ -146,24 +150,39 @@ static void write_evidence(struct worker *worker, struct fragments leftovers)
     note_plain(worker, TASK_NOTE_END, VALUES(runtime->ending));
 }
 
+static void explain_ending(struct worker *worker)
+{
+    struct runtime *runtime = worker->runtime;
+    worker_end_idling(worker);
+    runtime->leftovers = leftovers_collect(runtime);
+    if (worker->ring)
+        write_evidence(worker, runtime->leftovers);
+    else if (runtime->ending == ENDING_HANG)
+        tell_of_hang(runtime, runtime->leftovers);
+    worker_begin_idling(worker);
+}
+
 enum task_ending runtime_run(struct runtime *runtime, const struct parlens_flow_task *first)
 {
     struct worker *worker = &runtime->workers[0];
     current_worker = worker;
     journal_open(worker);
     journal_describe_program(worker);
+    worker_end_idling(worker);
+    hook_look_for_debugger(worker);
     if (runtime->rank == 0)
         spawn_first(worker, first);
     threads_run(runtime);
     post_finish(worker);
 
-    struct fragments leftovers = leftovers_collect(runtime);
-    if (worker->ring)
-        write_evidence(worker, leftovers);
-    else if (runtime->ending == ENDING_HANG)
-        tell_of_hang(runtime, leftovers);
-    while (leftovers.first)
-        fragment_destroy(fragments_take(&leftovers));
+    bool stays = runtime->ending == ENDING_HANG && runtime->stays_after_hang;
+    if (!stays)
+        debugging_end(runtime);
+    explain_ending(worker);
+    if (stays)
+        debugging_show_hang_for_ever(worker);
+    while (runtime->leftovers.first)
+        fragment_destroy(fragments_take(&runtime->leftovers));
     current_worker = NULL;
     return runtime->ending;
 }

@@ -6,14 +6,16 @@
  *   data/      where data fragments are stored, read and freed
  *   work/      threads, placement, unfolding, and agreement on the end of the run
  *   evidence/  what is left of the graph at the end, written down for the analysis
+ *   debug/     the runtime's half of the gate
  *
- * Each folder uses only those above it in this list. */
+ * Each folder uses only those above it in this list, and hooks.h. */
 #pragma once
 
+#include <setjmp.h>
 #include <stdalign.h>
 
 #include "flow/graph/fragment.h"
-#include "flow/hook_gate.h"
+#include "gate/gate.h"
 #include "log/task_attach.h"
 
 /* A run of a fragment is numbered by its worker and a serial; so is an instance of a declaration. */
@@ -59,6 +61,13 @@ struct run_sample {
     uint64_t ticks;
 };
 
+/* As work/standstill.h explains. */
+enum whereabouts {
+    WORKER_IDLE,
+    WORKER_IN_RUNTIME,
+    WORKER_IN_PROGRAM, /* or it waits for the debugger */
+};
+
 /* A thread of the runtime. The last one is the courier, which runs no fragments. */
 struct worker {
     alignas(CACHE_LINE) struct ready_queue ready;
@@ -90,6 +99,11 @@ struct worker {
     uint64_t post_tick;
     uint64_t limits_tick;
     struct parlens_flow_context *running;
+
+    _Atomic enum whereabouts whereabouts;
+    uint64_t debugger_tick; /* when it last looked for one */
+    jmp_buf *landing;       /* where it starts afresh after a failure that a debugger has caught */
+    struct recollection *recollection;
 };
 
 struct runtime {
@@ -100,10 +114,14 @@ struct runtime {
     unsigned worker_count; /* without the courier */
     struct worker *workers;
     uint64_t graph_limit;
+    bool stays_after_hang;
 
     struct transport *transport; /* NULL for a lone process */
     const struct task_probe *probe;
+    const struct flow_guide *guide; /* or NULL */
     struct gate gate;
+    _Atomic bool is_standstill_due;
+    _Atomic unsigned steps_due;     /* in spite of a pause */
     _Atomic enum task_ending stop;  /* ENDING_FINISHED until an error ends the run early */
     struct worker *_Atomic soloist; /* or NULL */
     _Atomic bool is_over;
@@ -120,19 +138,27 @@ struct runtime {
     struct rest *rest;
     struct balance *balance;
     struct termination *termination;
+    struct holds *holds;
+    struct debugging *debugging;
+    struct fragments leftovers; /* once the run is over */
 
     /* For the transport, and for all that `termination` must not see half done. */
     alignas(CACHE_LINE) struct lock post_lock;
-    _Atomic size_t gate_holds;
     _Atomic uint64_t next_memory_check; /* in bytes held */
     _Atomic uint32_t courier_bell;
     _Atomic bool courier_is_away;
+};
+
+struct foresight {
+    void (*hear)(struct foresight *foresight, struct parlens_flow_name name,
+                 const struct parlens_flow_range *ranges, size_t range_count, bool is_open);
 };
 
 struct parlens_flow_context {
     struct worker *worker;
     struct fragment *fragment;
     const struct parlens_flow_kind *kind;
+    void (*run)(struct parlens_flow_context *context);
     struct trail trail;
     struct lineage lineage; /* for its children */
     unsigned calls_spawned;
@@ -141,6 +167,9 @@ struct parlens_flow_context {
     uint32_t successor_rank;
     bool is_foreseeing;
     bool is_described; /* in the log, as failing */
+    bool repeats;      /* if it has a successor: that starts afresh */
+    struct fragment *iteration; /* or NULL: it stands for a loop's present one before a debugger */
+    struct foresight *foresight; /* while it foresees: NULL, or who listens in place of the log */
 };
 
 /* The calling thread's, or NULL. */
@@ -159,6 +188,23 @@ static inline uint32_t rank_among(const struct runtime *runtime, int64_t number)
         return 0;
     int64_t rest = number % runtime->ranks;
     return (uint32_t)(rest < 0 ? rest + runtime->ranks : rest);
+}
+
+/* The writer of a value that a debugger has supplied. It has a tally, but is not in the program's table. */
+static inline uint32_t runtime_supplier_kind(const struct runtime *runtime)
+{
+    return (uint32_t)runtime->program->kind_count;
+}
+
+/* Whoever holds the post's lock may act as this worker. */
+static inline struct worker *runtime_courier(const struct runtime *runtime)
+{
+    return &runtime->workers[runtime->worker_count];
+}
+
+static inline enum parlens_flow_role runtime_role_of(const struct runtime *runtime, const struct fragment *fragment)
+{
+    return runtime->program->kinds[fragment->kind].role;
 }
 
 static inline bool runtime_is_stopping(const struct runtime *runtime)

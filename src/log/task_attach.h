@@ -3,12 +3,17 @@
 
 #include "log/ring_writer.h"
 
+struct gate;
+
 struct task_probe {
     /* The calling thread's ring, until it ends. NULL if it cannot have one. */
     struct ring_writer *(*open_thread)(void);
     /* `describe` is called on a thread that faults or calls exit(), before that is recorded, and returns
      * the number of entries in its stream. Call this after other libraries have installed their handlers. */
     void (*watch_faults)(uint64_t (*describe)(void));
+    /* As probe/recorder/debugger.h describes them. */
+    bool (*is_debugger_called_for)(void);
+    bool (*admit_debugger)(struct gate *gate);
 };
 
 /* Returns NULL if the process is not recorded. */

@@ -13,8 +13,7 @@ struct cluster {
     unsigned ranks;
     unsigned threads;
     uint64_t graph_limit; /* 0 for none */
-    /* Optional. It is called for each rank before any starts. */
-    void (*prepare)(struct runtime *runtime);
+    const struct task_probe *probe; /* or NULL */
 
     /* Results. */
     uint64_t batches;

@@ -1,5 +1,4 @@
 /* One loop, x[i] = x[i - distance] + 1, in variants that end in each way that a run can. */
-#include <pthread.h>
 #include <unistd.h>
 
 #include "cluster.h"
@@ -242,68 +241,6 @@ static void an_idle_rank_takes_stealable_work(void **state)
     assert_int_equal(total, SHORT);
 }
 
-static struct {
-    struct gate *gate;
-    _Atomic unsigned counts[GATE_EVENT_CODES];
-    void *_Atomic held;
-    _Atomic bool has_held;
-    int64_t total_while_held;
-} debugger;
-
-static enum gate_verdict observe(void *unused, const struct gate_event *event)
-{
-    (void)unused;
-    bool is_wanted = event->code == GATE_ABOUT_TO_RUN && event->kind == KIND_STEP && event->counter == 2;
-    if (is_wanted && !atomic_exchange(&debugger.has_held, true)) {
-        debugger.held = event->computation;
-        return GATE_HOLD;
-    }
-    debugger.counts[event->code] += !event->computation || event->kind == KIND_STEP;
-    return GATE_GO_ON;
-}
-
-static void arm(struct runtime *runtime)
-{
-    runtime->gate.observe = observe;
-    runtime->gate.is_armed = true;
-    if (runtime->rank == 0)
-        debugger.gate = &runtime->gate;
-}
-
-/* All else waits for the step that is held, so the run would be taken for a hang if holds did not count. */
-static void *release_later(void *unused)
-{
-    while (!debugger.held)
-        usleep(PAUSE_MICROSECONDS);
-    debugger.gate->is_paused = true;
-    usleep(SHORT * PAUSE_MICROSECONDS / 4);
-    debugger.gate->release(debugger.gate, debugger.held);
-    usleep(SHORT * PAUSE_MICROSECONDS / 4);
-    debugger.total_while_held = total;
-    debugger.gate->is_paused = false;
-    return unused;
-}
-
-static void a_debugger_sees_each_event_and_holds_a_fragment(void **state)
-{
-    (void)state;
-    variant.reads = 1;
-    pthread_t thread = 0;
-    assert_int_equal(pthread_create(&thread, NULL, release_later, NULL), 0);
-    assert_int_equal(run_on((struct cluster){2, 1, .prepare = arm}), ENDING_FINISHED);
-    pthread_join(thread, NULL);
-    assert_int_equal(debugger.total_while_held, 1 + 2);
-    const unsigned expected[GATE_EVENT_CODES] = {
-        [GATE_CREATED] = SHORT,  [GATE_ABOUT_TO_RUN] = SHORT, [GATE_FINISHED] = SHORT,
-        [GATE_COMPUTED] = SHORT, [GATE_USED] = SHORT - 1,     [GATE_DESTROYED] = SHORT - 1};
-    for (int code = 0; code < GATE_EVENT_CODES; code++) {
-        if (code == GATE_TRANSFERRED)
-            assert_true(debugger.counts[code] > 0);
-        else
-            assert_int_equal(debugger.counts[code], expected[code]);
-    }
-}
-
 int main(void)
 {
     random_seed(1);
@@ -318,7 +255,6 @@ int main(void)
         cmocka_unit_test_setup(a_chain_that_deletes_does_not_outrun_other_readers, reset),
         cmocka_unit_test_setup(a_loop_waits_for_the_readers_of_its_counted_values, reset),
         cmocka_unit_test_setup(an_idle_rank_takes_stealable_work, reset),
-        cmocka_unit_test_setup(a_debugger_sees_each_event_and_holds_a_fragment, reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "flow/data/far_readers.h"
 #include "flow/graph/stamp.h"
-#include "flow/hooks.h"
+#include "flow/runtime.h"
 
 /* Takes over the value. The fragment is not told. */
 static inline void input_fill(struct input *input, struct parlens_flow_value value, const struct stamp *stamp)

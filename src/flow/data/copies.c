@@ -99,6 +99,7 @@ void copies_drop(struct worker *worker, const struct key *key)
 void copies_await(struct worker *worker, struct input *input, const struct key *key)
 {
     struct copy *copy = open_copy(worker, key);
+    input->waiter.rank = worker->runtime->rank;
     waiters_append(&copy->waiters, &input->waiter);
     close_copy(worker, copy);
 }
@@ -115,4 +116,21 @@ bool copies_get(struct copies *copies, const struct key *key, struct parlens_flo
     }
     lock_release(&copies->lock);
     return is_here;
+}
+
+struct copies_visit {
+    copy_visitor *visit;
+    void *context;
+};
+
+static void visit_copy(void *context, void *object)
+{
+    const struct copies_visit *visit = context;
+    const struct copy *copy = object;
+    visit->visit(visit->context, (const struct key *)(copy + 1), copy->value, copy->waiters);
+}
+
+void copies_visit(const struct copies *copies, copy_visitor *visit, void *context)
+{
+    key_table_visit(&copies->table, visit_copy, &(struct copies_visit){visit, context});
 }

@@ -22,3 +22,8 @@ void copies_await(struct worker *worker, struct input *input, const struct key *
 /* Shares the value. Returns false if it is not here. */
 bool copies_get(struct copies *copies, const struct key *key, struct parlens_flow_value *value,
                 struct stamp *stamp);
+
+/* While no other thread runs. The value is unset until it has come. */
+typedef void copy_visitor(void *context, const struct key *key, struct parlens_flow_value value,
+                          struct waiter *waiters);
+void copies_visit(const struct copies *copies, copy_visitor *visit, void *context);

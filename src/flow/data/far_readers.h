@@ -13,20 +13,14 @@ static inline void far_readers_add(struct far_readers *readers, struct fragment 
 {
     fragment->awaits_other_rank = true;
     lock_take(&readers->lock);
-    fragment->previous = NULL;
-    fragment->next = readers->first;
-    if (readers->first)
-        readers->first->previous = fragment;
-    readers->first = fragment;
+    fragment_link(&readers->first, fragment);
     lock_release(&readers->lock);
 }
 
 static inline void far_readers_remove(struct far_readers *readers, struct fragment *fragment)
 {
     lock_take(&readers->lock);
-    *(fragment->previous ? &fragment->previous->next : &readers->first) = fragment->next;
-    if (fragment->next)
-        fragment->next->previous = fragment->previous;
+    fragment_unlink(&readers->first, fragment);
     lock_release(&readers->lock);
     fragment->awaits_other_rank = false;
 }

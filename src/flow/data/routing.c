@@ -5,6 +5,7 @@
 #include "flow/data/store.h"
 #include "flow/data/use.h"
 #include "flow/graph/value.h"
+#include "flow/hooks.h"
 #include "flow/net/outbox.h"
 
 static const struct parlens_flow_declaration *declaration_of(const struct runtime *runtime,
@@ -39,6 +40,11 @@ static uint32_t home_of(const struct runtime *runtime, const struct key *key)
 {
     uint32_t home = 0;
     return runtime->ranks == 1 || routing_chosen_home(runtime, key, &home) ? home : usual_home(runtime, key);
+}
+
+bool routing_is_home(const struct runtime *runtime, const struct key *key)
+{
+    return home_of(runtime, key) == runtime->rank;
 }
 
 static bool read_replica(struct worker *worker, struct input *input, const struct key *key)
@@ -135,7 +141,7 @@ static void forward(struct runtime *runtime, const struct key *key, uint32_t ran
     value_release(copy.value);
 }
 
-static void take_grant(struct worker *worker, const struct letter *letter)
+static void take_grant(struct worker *worker, uint32_t peer, const struct letter *letter)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address has come back from the key's home
     struct input *input = (struct input *)(uintptr_t)letter->number;
@@ -144,14 +150,15 @@ static void take_grant(struct worker *worker, const struct letter *letter)
         copies_await(worker, input, key);
         return;
     }
-    hook_data(worker->runtime, GATE_TRANSFERRED, NULL, key, &letter->value);
+    if (gate_is_armed(&worker->runtime->gate))
+        hook_datum(worker->runtime, GATE_TRANSFERRED, key, letter->value, (int)peer);
     input_arrive(worker, input, letter->value, &letter->stamp);
 }
 
 void routing_take_letter(struct worker *worker, uint32_t peer, const struct letter *letter)
 {
-    if (letter->key && letter->value.type != PARLENS_FLOW_UNSET)
-        hook_data(worker->runtime, GATE_TRANSFERRED, NULL, letter->key, &letter->value);
+    if (gate_is_armed(&worker->runtime->gate) && letter->key && letter->value.type != PARLENS_FLOW_UNSET)
+        hook_datum(worker->runtime, GATE_TRANSFERRED, letter->key, letter->value, (int)peer);
     switch (letter->type) {
     case LETTER_REQUEST:
         store_read_for(worker, peer, letter);
@@ -172,6 +179,6 @@ void routing_take_letter(struct worker *worker, uint32_t peer, const struct lett
         copies_drop(worker, letter->key);
         break;
     default:
-        take_grant(worker, letter);
+        take_grant(worker, peer, letter);
     }
 }

@@ -7,6 +7,8 @@
 /* Returns false if the program leaves the key's home to the runtime. */
 bool routing_chosen_home(const struct runtime *runtime, const struct key *key, uint32_t *home);
 
+bool routing_is_home(const struct runtime *runtime, const struct key *key);
+
 /* Returns true if the fragment has all its inputs. Otherwise it will be among some worker's `woken`. */
 bool routing_request_inputs(struct worker *worker, struct fragment *fragment);
 

@@ -84,7 +84,7 @@ void sharing_replicate(struct slot *slot, unsigned every)
     }
 }
 
-static void drop_copy(struct slot *slot, uint32_t rank)
+void sharing_drop_copy(struct slot *slot, uint32_t rank)
 {
     if (rank == slot->worker->runtime->rank)
         copies_drop(slot->worker, slot->key);
@@ -98,7 +98,7 @@ void sharing_drop_copies(struct slot *slot)
     if (!sharing)
         return;
     FOR_EACH (holder, sharing->holders)
-        drop_copy(slot, *holder);
+        sharing_drop_copy(slot, *holder);
     arrfree(sharing->holders);
 }
 
@@ -107,7 +107,7 @@ void sharing_end(struct slot *slot)
     struct datum *datum = slot->datum;
     sharing_drop_copies(slot);
     if (!is_kept_here(datum))
-        drop_copy(slot, datum->sharing->keeper);
+        sharing_drop_copy(slot, datum->sharing->keeper);
     value_release(datum_value(datum));
     free(datum->sharing);
 }

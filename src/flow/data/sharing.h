@@ -13,6 +13,8 @@ void sharing_grant_far(struct slot *slot, uint32_t rank, uint64_t input);
 /* To ranks 0, k, 2k... */
 void sharing_replicate(struct slot *slot, unsigned every);
 
+void sharing_drop_copy(struct slot *slot, uint32_t rank);
+
 /* The second also frees the value itself, wherever it is. */
 void sharing_drop_copies(struct slot *slot);
 void sharing_end(struct slot *slot);

@@ -6,6 +6,7 @@
 #include "flow/data/tombstones.h"
 #include "flow/data/use.h"
 #include "flow/graph/value.h"
+#include "flow/hooks.h"
 #include "flow/record/incidents.h"
 
 static bool may_read(const struct datum *datum, uint32_t time)
@@ -33,13 +34,19 @@ static void count_read(struct slot *slot)
         datum->was_read_late = true;
 }
 
+/* For the program that is the end of it, even if it lingers. */
+static void tell_destroyed(const struct slot *slot)
+{
+    struct runtime *runtime = slot->worker->runtime;
+    if (gate_is_armed(&runtime->gate))
+        hook_datum(runtime, GATE_DESTROYED, slot->key, datum_value(slot->datum), -1);
+}
+
 /* Frees the value. Reads that are left over go on waiting. */
 static void retire(struct slot *slot)
 {
     struct runtime *runtime = slot->worker->runtime;
     struct datum *datum = slot->datum;
-    struct parlens_flow_value value = datum_value(datum);
-    hook_data(runtime, GATE_DESTROYED, NULL, slot->key, value.type ? &value : NULL);
     uint32_t deleter = datum->state == DATUM_LINGERING ? datum->deleter : NO_KIND;
     tombstones_add(runtime->tombstones, slot->key,
                    (struct epitaph){datum->stamp.kind, deleter, datum->stamp.reads});
@@ -67,6 +74,7 @@ static void retire_if_used_up(struct slot *slot)
     if (slot->datum->state == DATUM_STORED && slot->datum->reads_left == 0) {
         mark_used(slot);
         stop_counting(slot);
+        tell_destroyed(slot);
         retire(slot);
     }
 }
@@ -163,19 +171,26 @@ static void clear_graveyard(struct worker *worker)
     }
 }
 
-static bool is_second_write(struct slot *slot, const struct letter *write)
+static bool is_second_write(struct slot *slot, uint32_t writer_rank, const struct letter *write)
 {
+    struct runtime *runtime = slot->worker->runtime;
     const struct datum *datum = slot->datum;
-    struct writer second = {write->trail, write->trail_size, write->stamp.kind};
+    struct writer first;
     struct epitaph epitaph;
-    if (datum && datum_is_written(datum)) {
-        struct writer first = {datum_trail(datum), datum->trail_size, datum->stamp.kind};
-        incident_written_twice(slot->worker, slot->key, first, second, datum->state == DATUM_LINGERING);
-        return true;
-    }
-    if (!tombstones_find(slot->worker->runtime->tombstones, slot->key, &epitaph))
+    bool is_here = datum && datum_is_written(datum);
+    if (is_here)
+        first = (struct writer){datum_trail(datum), datum->trail_size, datum->stamp.kind};
+    else if (tombstones_find(runtime->tombstones, slot->key, &epitaph))
+        first = (struct writer){.kind = epitaph.writer};
+    else
         return false;
-    incident_written_twice(slot->worker, slot->key, (struct writer){.kind = epitaph.writer}, second, true);
+    struct writer second = {write->trail, write->trail_size, write->stamp.kind};
+    /* What a debugger has supplied is no fault of the program, and the earlier value stays. */
+    if (first.kind != runtime_supplier_kind(runtime) && second.kind != runtime_supplier_kind(runtime))
+        incident_written_twice(slot->worker, slot->key, first, second,
+                               !is_here || datum->state == DATUM_LINGERING);
+    else if (write->value.type == PARLENS_FLOW_UNSET)
+        sharing_drop_copy(slot, writer_rank);
     return true;
 }
 
@@ -204,7 +219,7 @@ static unsigned replication_of(const struct slot *slot)
 void store_write(struct worker *worker, uint32_t writer_rank, const struct letter *write)
 {
     struct slot slot = slot_open(worker, write->key);
-    if (is_second_write(&slot, write)) {
+    if (is_second_write(&slot, writer_rank, write)) {
         slot_close(&slot);
         value_release(write->value);
         return;
@@ -217,6 +232,7 @@ void store_write(struct worker *worker, uint32_t writer_rank, const struct lette
     serve_waiters(&slot);
     if (is_deleted) {
         slot.datum->was_read_late = false;
+        tell_destroyed(&slot);
         bury(&slot);
         clear_graveyard(worker);
     } else {
@@ -231,6 +247,16 @@ static bool is_deleted_already(const struct slot *slot)
     if (slot->datum && slot->datum->state != DATUM_AWAITED)
         return slot->datum->state != DATUM_STORED;
     return tombstones_find(slot->worker->runtime->tombstones, slot->key, &epitaph);
+}
+
+bool store_was_written(struct worker *worker, const struct key *key)
+{
+    struct slot slot = slot_open(worker, key);
+    struct epitaph epitaph;
+    bool was_written = (slot.datum && datum_is_written(slot.datum)) ||
+                       tombstones_find(worker->runtime->tombstones, key, &epitaph);
+    slot_close(&slot);
+    return was_written;
 }
 
 void store_delete(struct worker *worker, const struct key *key, const struct stamp *stamp)
@@ -252,6 +278,7 @@ void store_delete(struct worker *worker, const struct key *key, const struct sta
     }
     stop_counting(&slot);
     datum->state = DATUM_LINGERING;
+    tell_destroyed(&slot);
     if (replication_of(&slot))
         sharing_drop_copies(&slot);
     bury(&slot);

@@ -15,4 +15,6 @@ void store_read_for(struct worker *worker, uint32_t rank, const struct letter *r
 /* Takes over the letter's value. */
 void store_write(struct worker *worker, uint32_t writer_rank, const struct letter *write);
 
+bool store_was_written(struct worker *worker, const struct key *key);
+
 void store_delete(struct worker *worker, const struct key *key, const struct stamp *stamp);

@@ -56,6 +56,8 @@ static void end_series(struct series *series)
 
 static void add_to_series(struct series *series, const struct key *key, struct fate fate)
 {
+    if (fate.writer == (uint64_t)runtime_supplier_kind(series->worker->runtime) + 1)
+        fate.writer = 0;
     if (series->count > 0 && keys_share_row(key, &series->first.key) &&
         memcmp(&fate, &series->fate, sizeof fate) == 0) {
         int64_t distance = (int64_t)key_last_index(key) - key_last_index(&series->first.key);
@@ -118,7 +120,7 @@ static void describe_data(struct worker *worker)
     FOR_EACH (datum, data)
         add_to_series(&series, datum_key(*datum), fate_of(*datum));
     arrfree(data);
-    tombstones_visit(worker->runtime->tombstones, add_tombstone, &series);
+    tombstones_visit(worker->runtime->tombstones, NULL, add_tombstone, &series);
     end_series(&series);
 }
 

@@ -4,6 +4,7 @@
 
 #include "flow/data/far_readers.h"
 #include "flow/data/shards.h"
+#include "flow/work/holds.h"
 #include "flow/work/ready_queue.h"
 #include "flow/work/unfolding.h"
 
@@ -32,10 +33,23 @@ static void take_waiters(void *context, void *object)
     }
 }
 
+static struct fragments without_dropped(struct fragments all)
+{
+    struct fragments kept = {0};
+    while (all.first) {
+        struct fragment *fragment = fragments_take(&all);
+        if (fragment->is_dropped)
+            fragment_destroy(fragment);
+        else
+            fragments_append(&kept, fragment);
+    }
+    return kept;
+}
+
 struct fragments leftovers_collect(struct runtime *runtime)
 {
     struct collection collection = {.rank = runtime->rank};
-    if (runtime->ending == ENDING_FINISHED)
+    if (runtime->ending == ENDING_FINISHED && !holds_have_dropped(runtime->holds))
         return collection.fragments;
     while (runtime->far_readers->first) {
         struct fragment *fragment = runtime->far_readers->first;
@@ -48,5 +62,5 @@ struct fragments leftovers_collect(struct runtime *runtime)
         while (worker->ready.count > 0)
             all = fragments_join(all, ready_queue_take(&worker->ready, SIZE_MAX));
     }
-    return all;
+    return without_dropped(fragments_join(all, holds_take_all(runtime->holds)));
 }

@@ -26,7 +26,7 @@ static void count_value(void *context, void *object)
 void evidence_of_runaway(struct worker *worker, struct fragments unfinished)
 {
     const struct runtime *runtime = worker->runtime;
-    struct holdings *kinds = allocate(runtime->program->kind_count, sizeof *kinds);
+    struct holdings *kinds = allocate(runtime_supplier_kind(runtime) + 1, sizeof *kinds);
     for (const struct fragment *fragment = unfinished.first; fragment; fragment = fragment->next) {
         kinds[fragment->kind].fragments++;
         kinds[fragment->kind].bytes += fragment->size;

@@ -38,6 +38,7 @@ struct lineage {
     uint64_t parent; /* its run */
     uint32_t time;
     uint32_t rank; /* for those that name none */
+    uint32_t marks; /* a debugger's */
     uint8_t calls; /* enclosing ones, up to a limit */
     bool is_pinned;
     bool is_in_loop;
@@ -46,12 +47,15 @@ struct lineage {
 
 struct fragment {
     struct fragment *next;
-    struct fragment *previous; /* while it waits for another rank */
+    struct fragment *previous; /* while it waits for another rank, or is held */
     struct lineage lineage;
     uint32_t kind;
     int32_t counter;
     int32_t last;
-    uint32_t stride;
+    union {
+        uint32_t stride;     /* of a for-loop */
+        uint32_t substitute; /* if it has one: the function, as the guide numbers them */
+    };
     uint32_t maker;  /* the kind that is held back while this is unfinished, or NO_KIND */
     uint32_t origin; /* the maker's rank */
     _Atomic uint32_t missing;
@@ -61,9 +65,15 @@ struct fragment {
     uint16_t input_count;
     uint16_t output_count;
     uint8_t ancestors_size; /* their trail is at the end */
-    bool is_stealable;
+    bool is_stealable : 1;
+    bool is_iteration : 1; /* a single one, which a debugger has taken out of its for-loop */
     bool awaits_other_rank;
-    bool is_listed; /* in the evidence of a hang */
+    bool is_listed : 1; /* in the evidence of a hang */
+    /* By a debugger. */
+    bool is_held : 1;
+    bool is_dropped : 1; /* it counts as ended, and is freed in place of running */
+    bool has_failed : 1; /* once, and a second failure is not caught */
+    bool has_substitute : 1;
     struct input inputs[];
 };
 
@@ -73,6 +83,32 @@ struct fragments {
     struct fragment *last;
     size_t count;
 };
+
+/* A list through `next` and `previous`, from which any may be taken. */
+static inline void fragment_link(struct fragment **first, struct fragment *fragment)
+{
+    fragment->previous = NULL;
+    fragment->next = *first;
+    if (*first)
+        (*first)->previous = fragment;
+    *first = fragment;
+}
+
+static inline void fragment_unlink(struct fragment **first, const struct fragment *fragment)
+{
+    *(fragment->previous ? &fragment->previous->next : first) = fragment->next;
+    if (fragment->next)
+        fragment->next->previous = fragment->previous;
+}
+
+typedef void fragment_visitor(void *context, struct fragment *fragment);
+
+/* For either kind of list. */
+static inline void fragments_visit(struct fragment *first, fragment_visitor *visit, void *context)
+{
+    for (struct fragment *fragment = first; fragment; fragment = fragment->next)
+        visit(context, fragment);
+}
 
 /* Its inputs start with those of `earlier`, which may be NULL, and share their values. The caller sets the
  * lineage, the maker and the origin. */

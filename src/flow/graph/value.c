@@ -37,7 +37,7 @@ void *flow_allocate(size_t size)
 {
     void *memory = malloc(size);
     if (!memory)
-        parlens_flow_fail("there is no memory for %zu more bytes", size);
+        fail_for_good("there is no memory for %zu more bytes", size);
     return memory;
 }
 

@@ -34,6 +34,9 @@ size_t values_total_bytes(void);
 /* Frees the blocks that were kept for reuse. */
 void values_trim(void);
 
+/* As parlens_flow_fail(), where a lock may be held, so that no debugger can let the run go on. */
+void fail_for_good(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+
 /* As malloc(), but it fails the run in place of returning NULL. */
 void *flow_allocate(size_t size) __attribute__((malloc, returns_nonnull));
 

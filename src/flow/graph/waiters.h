@@ -18,6 +18,16 @@ static inline void waiters_append(struct waiter **queue, struct waiter *waiter)
     *queue = waiter;
 }
 
+/* For those of this rank, without taking them. */
+static inline void waiters_visit_inputs(struct waiter *last, uint32_t own_rank,
+                                        void (*visit)(void *context, struct input *input), void *context)
+{
+    for (struct waiter *waiter = last; waiter; waiter = waiter->next == last ? NULL : waiter->next) {
+        if (waiter->rank == own_rank)
+            visit(context, (struct input *)waiter);
+    }
+}
+
 /* NULL if there is none. */
 static inline struct waiter *waiters_take(struct waiter **queue)
 {

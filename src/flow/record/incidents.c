@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "flow/graph/value.h"
+#include "flow/hooks.h"
 #include "flow/record/journal.h"
 #include "flow/record/notes.h"
 
@@ -96,12 +97,17 @@ void incident_written_twice(struct worker *worker, const struct key *key, struct
 void incident_left_unset(struct parlens_flow_context *context, size_t output, const struct key *key)
 {
     struct worker *worker = context->worker;
+    char text[KEY_TEXT_SIZE];
+    key_text(worker->runtime, key, text);
+    if (hook_catches_failure(worker)) {
+        char words[NOTE_MAX_TEXT];
+        snprintf(words, sizeof words, "it left its output %s unset", text);
+        hook_failed(worker, words);
+    }
     if (!runtime_stop(worker->runtime, ENDING_ERROR))
         return;
-    char text[KEY_TEXT_SIZE];
     if (!worker->ring)
-        tell_user("%s left its output %s unset", name_of(context->kind),
-                  key_text(worker->runtime, key, text));
+        tell_user("%s left its output %s unset", name_of(context->kind), text);
     describe_failing(context);
     note_with_key(worker, TASK_NOTE_LEFT_UNSET, VALUES(output), key, NULL);
 }
@@ -116,14 +122,8 @@ void incident_over_limit(struct worker *worker, enum task_limit limit, uint64_t 
     note_plain(worker, TASK_NOTE_OVER_LIMIT, VALUES(limit, allowed, held));
 }
 
-void parlens_flow_fail(const char *format, ...)
+static _Noreturn void die(const char *message)
 {
-    char message[NOTE_MAX_TEXT];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-
     fflush(stdout);
     struct worker *worker = current_worker;
     if (worker && journal_open(worker)) {
@@ -135,4 +135,26 @@ void parlens_flow_fail(const char *format, ...)
         tell_user("%s", message);
     }
     abort();
+}
+
+void fail_for_good(const char *format, ...)
+{
+    char message[NOTE_MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    die(message);
+}
+
+void parlens_flow_fail(const char *format, ...)
+{
+    char message[NOTE_MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (current_worker && hook_catches_failure(current_worker))
+        hook_failed(current_worker, message);
+    die(message);
 }

@@ -6,6 +6,7 @@
 #include "flow/record/notes.h"
 #include "flow/work/placement.h"
 #include "flow/work/queues.h"
+#include "flow/work/standstill.h"
 #include "flow/work/unfolding.h"
 
 static void check_name(const struct parlens_flow_program *program, struct parlens_flow_name name,
@@ -76,27 +77,40 @@ struct parlens_flow_name parlens_flow_declare(struct parlens_flow_context *conte
     size_t count = context->worker->runtime->program->declaration_count;
     if (declaration >= count)
         parlens_flow_fail("declaration %u is used, but the program has %zu", declaration, count);
-    return (struct parlens_flow_name){++context->worker->latest_instance, declaration, context->lineage.rank};
+    struct parlens_flow_name name = {++context->worker->latest_instance, declaration, context->lineage.rank};
+    if (gate_is_armed(&context->worker->runtime->gate) && !context->is_foreseeing)
+        hook_declared(context->worker, name);
+    return name;
 }
 
-void parlens_flow_spawn(struct parlens_flow_context *context, const struct parlens_flow_task *task)
+static void spawn(struct parlens_flow_context *context, const struct parlens_flow_task *task)
 {
     struct worker *worker = context->worker;
-    task_check(worker->runtime->program, task);
-    if (context->is_foreseeing)
-        return;
     bool is_unfolding = context->kind->role != PARLENS_FLOW_COMPUTE;
     struct fragment *child = fragment_create(task, NULL, context->trail.bytes, context->trail.size);
     child->lineage = context->lineage;
     child->maker = is_unfolding ? context->fragment->kind : NO_KIND;
     child->origin = worker->runtime->rank;
+    if (gate_is_armed(&worker->runtime->gate) && !hook_created(worker->runtime, child)) {
+        fragment_destroy(child);
+        return;
+    }
     if (is_unfolding)
         unfolding_count_spawn(worker->runtime->unfolding, child);
-    hook_computation(worker->runtime, GATE_CREATED, child);
     placement_dispatch(worker, child, placement_choose(context, task, child, false));
     /* A computation may go on for long. */
     if (!is_unfolding)
         queues_publish(worker, false);
+}
+
+void parlens_flow_spawn(struct parlens_flow_context *context, const struct parlens_flow_task *task)
+{
+    task_check(context->worker->runtime->program, task);
+    if (context->is_foreseeing)
+        return;
+    worker_enter_runtime(context->worker);
+    spawn(context, task);
+    worker_enter_program(context->worker);
 }
 
 void parlens_flow_set(struct parlens_flow_context *context, size_t output, struct parlens_flow_value value,
@@ -124,7 +138,9 @@ void parlens_flow_delete(struct parlens_flow_context *context, const struct parl
     union key_space space;
     key_pack(&space.key, key);
     struct stamp stamp = {.time = context->lineage.time + 1, .kind = context->fragment->kind};
+    worker_enter_runtime(context->worker);
     routing_delete(context->worker, &space.key, &stamp);
+    worker_enter_program(context->worker);
 }
 
 static void become(struct parlens_flow_context *context, const struct parlens_flow_task *task,
@@ -138,6 +154,7 @@ static void become(struct parlens_flow_context *context, const struct parlens_fl
         parlens_flow_fail("a fragment has more than %d inputs", PARLENS_FLOW_MAX_KEYS);
     if (context->is_foreseeing)
         return;
+    worker_enter_runtime(context->worker);
     struct fragment *successor = fragment_create(task, keeps_inputs ? fragment : NULL,
                                                  fragment_ancestors(fragment), fragment->ancestors_size);
     successor->lineage = fragment->lineage;
@@ -146,7 +163,9 @@ static void become(struct parlens_flow_context *context, const struct parlens_fl
     successor->maker = fragment->maker;
     successor->origin = fragment->origin;
     context->successor = successor;
+    context->repeats = !keeps_inputs;
     context->successor_rank = placement_choose(context, task, successor, true);
+    worker_enter_program(context->worker);
 }
 
 void parlens_flow_continue(struct parlens_flow_context *context, const struct parlens_flow_task *task)
@@ -167,6 +186,10 @@ void parlens_flow_may_write(struct parlens_flow_context *context, struct parlens
     /* No longer key can be written, so the first ranges say enough. */
     if (range_count > PARLENS_FLOW_MAX_INDICES)
         range_count = PARLENS_FLOW_MAX_INDICES;
+    if (context->foresight) {
+        context->foresight->hear(context->foresight, name, ranges, range_count, is_open);
+        return;
+    }
     uint64_t values[NOTE_MAX_VALUES];
     size_t count = 0;
     values[count++] = is_open;

@@ -1,6 +1,7 @@
 #include "flow/work/courier.h"
 
 #include "base/clock.h"
+#include "flow/hooks.h"
 #include "flow/net/outbox.h"
 #include "flow/work/balance.h"
 #include "flow/work/post.h"
@@ -38,6 +39,7 @@ void *courier_run(void *courier)
         nap_on(&runtime->courier_bell, bell, is_needed ? SHORT_NAP : LONG_NAP);
         bool was_called = runtime->courier_bell != bell;
         is_needed = do_round(courier) || was_called;
+        hook_look_for_debugger(courier);
     }
     return NULL;
 }

@@ -4,12 +4,13 @@
 #include "flow/data/routing.h"
 #include "flow/graph/value.h"
 #include "flow/hooks.h"
-#include "flow/net/outbox.h"
 #include "flow/record/incidents.h"
 #include "flow/record/journal.h"
+#include "flow/work/holds.h"
 #include "flow/work/placement.h"
 #include "flow/work/queues.h"
 #include "flow/work/solo.h"
+#include "flow/work/standstill.h"
 #include "flow/work/unfolding.h"
 
 enum {
@@ -22,37 +23,33 @@ void execute_prepare(struct parlens_flow_context *context, struct worker *worker
     context->worker = worker;
     context->fragment = fragment;
     context->kind = &worker->runtime->program->kinds[fragment->kind];
+    context->run = context->kind->run;
     context->lineage = fragment->lineage;
     context->counter = fragment->counter;
     context->calls_spawned = 0;
     context->successor = NULL;
     context->is_foreseeing = false;
     context->is_described = false;
+    context->iteration = NULL;
+    context->foresight = NULL;
     fragment_trail(fragment, &context->trail);
     context->lineage.time = fragment_time(fragment);
 }
 
-static void tell_of_inputs(struct runtime *runtime, struct fragment *fragment)
+/* A debugger's orders about a fragment outlast the debugger. */
+static bool needs_gate(const struct runtime *runtime, const struct fragment *fragment)
 {
-    for (size_t i = 0; i < fragment->input_count; i++) {
-        if (fragment->inputs[i].source == i)
-            hook_data(runtime, GATE_USED, fragment, fragment_input_key(fragment, i),
-                      &fragment->inputs[i].arrival.value);
-    }
+    return gate_is_armed(&runtime->gate) || __builtin_expect(fragment->is_dropped || fragment->has_substitute, 0);
 }
 
-/* Returns false if a debugger keeps the fragment. */
-static bool pass_gate(struct runtime *runtime, struct fragment *fragment)
+static enum passage pass_gate(struct worker *worker, struct fragment *fragment)
 {
-    if (!gate_is_armed(&runtime->gate))
-        return true;
-    /* Counted first, as it may be released before the observer returns. */
-    runtime->gate_holds++;
-    if (hook_computation(runtime, GATE_ABOUT_TO_RUN, fragment) == GATE_HOLD)
-        return false;
-    runtime->gate_holds--;
-    tell_of_inputs(runtime, fragment);
-    return true;
+    return needs_gate(worker->runtime, fragment) ? hook_about_to_run(worker, fragment) : PASSAGE_OPEN;
+}
+
+static bool may_run(enum passage passage)
+{
+    return passage == PASSAGE_OPEN || passage == PASSAGE_UNSEEN;
 }
 
 static void begin(struct parlens_flow_context *context, struct worker *worker, struct fragment *fragment)
@@ -63,6 +60,15 @@ static void begin(struct parlens_flow_context *context, struct worker *worker, s
     journal_enter(worker, fragment, &context->trail);
     context->lineage.parent = worker->latest_run;
     worker->running = context;
+    if (needs_gate(worker->runtime, fragment) && worker->runtime->guide)
+        context->run = hook_run_steered;
+}
+
+static void run_program(struct parlens_flow_context *context)
+{
+    worker_enter_program(context->worker);
+    context->run(context);
+    worker_enter_runtime(context->worker);
 }
 
 static void end(struct worker *worker)
@@ -98,42 +104,29 @@ static void publish_outputs(struct parlens_flow_context *context, bool has_faile
             continue;
         }
         struct stamp stamp = {worker->latest_run, context->lineage.time + 1, fragment->kind, result.reads, i};
-        hook_data(worker->runtime, GATE_COMPUTED, fragment, key, &result.value);
         routing_write(worker, key, result.value, &stamp, &context->trail);
     }
-}
-
-static void tell_maker(struct worker *worker, const struct fragment *fragment)
-{
-    struct runtime *runtime = worker->runtime;
-    if (fragment->maker == NO_KIND)
-        return;
-    if (fragment->origin == runtime->rank)
-        unfolding_count_finish(worker, fragment->maker);
-    else
-        outbox_send(runtime->outboxes, fragment->origin,
-                    &(struct letter){LETTER_FINISHED, .number = fragment->maker});
 }
 
 static void finish(struct parlens_flow_context *context)
 {
     struct worker *worker = context->worker;
     struct fragment *fragment = context->fragment;
-    if (context->successor) {
+    if (context->successor)
         placement_dispatch(worker, context->successor, context->successor_rank);
-    } else {
-        hook_computation(worker->runtime, GATE_FINISHED, fragment);
-        tell_maker(worker, fragment);
-    }
+    else
+        placement_tell_maker(worker, fragment);
     worker_count_fragment(worker, fragment, -1);
     fragment_destroy(fragment);
 }
 
 static void run_once(struct parlens_flow_context *context)
 {
-    context->kind->run(context);
+    run_program(context);
     bool has_failed = !has_set_outputs(context);
     end(context->worker);
+    if (gate_is_armed(&context->worker->runtime->gate) && !has_failed)
+        hook_finished(context);
     publish_outputs(context, has_failed);
 }
 
@@ -144,10 +137,8 @@ static void learn_time(struct kind_tally *tally, int64_t ticks)
     POKE(tally->usual_ticks, usual > 0 ? usual : 1);
 }
 
-void execute_computation(struct worker *worker, struct fragment *fragment)
+static void compute(struct worker *worker, struct fragment *fragment)
 {
-    if (!pass_gate(worker->runtime, fragment))
-        return;
     struct parlens_flow_context context;
     begin(&context, worker, fragment);
     uint64_t start = worker->tick;
@@ -159,49 +150,87 @@ void execute_computation(struct worker *worker, struct fragment *fragment)
     queues_publish(worker, true);
 }
 
+void execute_computation(struct worker *worker, struct fragment *fragment)
+{
+    if (may_run(pass_gate(worker, fragment)))
+        compute(worker, fragment);
+}
+
+static void run_watched_iteration(struct parlens_flow_context *context)
+{
+    if (hook_about_to_iterate(context) == PASSAGE_OPEN) {
+        run_program(context);
+        hook_iterated(context);
+    } else {
+        worker_allow_standstill(context->worker);
+    }
+}
+
 /* Returns true if the loop has iterations left. */
-static bool run_slice(struct parlens_flow_context *context, unsigned *iterations)
+static bool end_slice(struct parlens_flow_context *context)
 {
     struct fragment *loop = context->fragment;
-    /* A debugger sees each iteration. */
-    unsigned most = gate_is_armed(&context->worker->runtime->gate) ? 1 : SLICE_ITERATIONS;
-    int64_t counter = loop->counter;
-    for (; counter <= loop->last && *iterations < most; counter += loop->stride) {
+    if (context->iteration)
+        fragment_destroy(context->iteration);
+    int64_t next = (int64_t)loop->counter + loop->stride;
+    if (next > loop->last)
+        return false;
+    loop->counter = (int32_t)next;
+    return true;
+}
+
+/* Returns how many iterations it has run. */
+static unsigned run_slice(struct parlens_flow_context *context)
+{
+    const struct runtime *runtime = context->worker->runtime;
+    struct fragment *loop = context->fragment;
+    bool is_watched = hook_watches_iterations(runtime, loop->kind);
+    int32_t first = loop->counter;
+    unsigned iterations = 0;
+    for (int64_t counter = first; counter <= loop->last && iterations < SLICE_ITERATIONS; counter += loop->stride) {
         loop->counter = context->counter = (int32_t)counter;
-        if (++*iterations > 1)
+        if (++iterations > 1)
             fragment_trail(loop, &context->trail);
         placement_enter_iteration(context);
-        context->kind->run(context);
+        if (is_watched)
+            run_watched_iteration(context);
+        else
+            run_program(context);
+        if (PEEK(runtime->gate.is_paused))
+            break;
     }
     end(context->worker);
-    if (counter > loop->last)
-        return false;
-    loop->counter = (int32_t)counter;
-    return true;
+    if (gate_is_armed(&runtime->gate) && !is_watched && iterations > 0)
+        hook_slice_finished(context, first);
+    return iterations;
+}
+
+static void end_unfolding(struct parlens_flow_context *context, unsigned iterations, bool has_more)
+{
+    struct worker *worker = context->worker;
+    struct fragment *fragment = context->fragment;
+    unfolding_account(worker->runtime->unfolding, context, fragment->kind, iterations, has_more ? fragment : NULL);
+    if (!has_more)
+        finish(context);
+    queues_publish(worker, false);
 }
 
 /* Returns how many steps that was worth. */
 static unsigned unfold(struct worker *worker, struct fragment *fragment)
 {
-    if (!pass_gate(worker->runtime, fragment))
-        return 1;
     struct parlens_flow_context context;
     begin(&context, worker, fragment);
-    unsigned iterations = 0;
-    bool has_more = false;
-    if (context.kind->role == PARLENS_FLOW_FOR) {
-        has_more = run_slice(&context, &iterations);
+    enum parlens_flow_role role = context.kind->role;
+    unsigned iterations = role == PARLENS_FLOW_FOR || role == PARLENS_FLOW_WHILE;
+    bool is_sliced = role == PARLENS_FLOW_FOR && !fragment->is_iteration;
+    if (is_sliced) {
+        iterations = run_slice(&context);
     } else {
-        iterations = context.kind->role == PARLENS_FLOW_WHILE;
         if (iterations)
             placement_enter_iteration(&context);
         run_once(&context);
     }
-    unfolding_account(worker->runtime->unfolding, &context, fragment->kind, iterations,
-                      has_more ? fragment : NULL);
-    if (!has_more)
-        finish(&context);
-    queues_publish(worker, false);
+    end_unfolding(&context, iterations, is_sliced && end_slice(&context));
     return iterations ? iterations : 1;
 }
 
@@ -214,8 +243,66 @@ bool execute_unfolding_turn(struct worker *worker)
     for (unsigned steps = 0; has_more && steps < STEPS_PER_TURN && runtime_may_work(runtime);) {
         struct fragment *fragment = unfolding_take(runtime);
         has_more = fragment != NULL;
-        steps += fragment ? unfold(worker, fragment) : 0;
+        steps += fragment && may_run(pass_gate(worker, fragment)) ? unfold(worker, fragment) : 1;
     }
     unfolding_end_turn(runtime->unfolding, has_more);
     return true;
+}
+
+/* With the unfolding's turn, which it gives up. Returns false if the user has seen nothing of it. */
+static bool step_through(struct worker *worker, struct fragment *fragment)
+{
+    struct runtime *runtime = worker->runtime;
+    bool computes = runtime_role_of(runtime, fragment) == PARLENS_FLOW_COMPUTE;
+    enum passage passage = pass_gate(worker, fragment);
+    if (may_run(passage) && !computes)
+        unfold(worker, fragment);
+    unfolding_end_turn(runtime->unfolding, true);
+    if (may_run(passage) && computes)
+        compute(worker, fragment);
+    return passage == PASSAGE_OPEN || passage == PASSAGE_HELD;
+}
+
+static void await_turn(struct worker *worker)
+{
+    while (!unfolding_seize_turn(worker->runtime->unfolding)) {
+        worker_allow_standstill(worker);
+        sched_yield();
+    }
+}
+
+void execute_step(struct worker *worker)
+{
+    struct runtime *runtime = worker->runtime;
+    await_turn(worker);
+    struct fragment *fragment = NULL;
+    bool is_due = holds_take_step(runtime, &fragment);
+    while (is_due) {
+        fragment = fragment ? fragment : queues_take(worker);
+        fragment = fragment ? fragment : unfolding_take_any(runtime);
+        if (!fragment)
+            break;
+        if (step_through(worker, fragment))
+            return;
+        fragment = NULL;
+        await_turn(worker);
+    }
+    unfolding_end_turn(runtime->unfolding, true);
+}
+
+void execute_break_off(struct parlens_flow_context *context, struct fragment *broken)
+{
+    struct worker *worker = context->worker;
+    struct unfolding *unfolding = worker->runtime->unfolding;
+    end(worker);
+    publish_outputs(context, true);
+    if (context->successor)
+        fragment_destroy(context->successor);
+    if (broken != context->fragment)
+        end_unfolding(context, 1, end_slice(context));
+    if (context->kind->role != PARLENS_FLOW_COMPUTE)
+        unfolding_end_turn(unfolding, true);
+    queues_publish(worker, false);
+    holds_add(worker, broken);
+    longjmp(*worker->landing, 1);
 }

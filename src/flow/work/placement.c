@@ -2,16 +2,12 @@
 
 #include "flow/data/routing.h"
 #include "flow/net/outbox.h"
+#include "flow/work/unfolding.h"
 
 /* Calls spread for this many levels beyond twice those that it takes to reach every rank. */
 enum {
     EXTRA_SPREADING_CALLS = 4
 };
-
-static enum parlens_flow_role role_of(const struct runtime *runtime, const struct fragment *fragment)
-{
-    return runtime->program->kinds[fragment->kind].role;
-}
 
 /* The calls of a recursion fan out as the edges of a hypercube do, and deep ones stay where they are. */
 static void spread_call(struct parlens_flow_context *context, struct lineage *lineage)
@@ -42,7 +38,7 @@ uint32_t placement_choose(struct parlens_flow_context *context, const struct par
         routing_chosen_home(runtime, fragment_first_output(fragment), &lineage->rank))
         return lineage->rank;
     fragment->is_stealable = true;
-    if (role_of(runtime, fragment) == PARLENS_FLOW_CALL && !is_successor && !lineage->is_pinned &&
+    if (runtime_role_of(runtime, fragment) == PARLENS_FLOW_CALL && !is_successor && !lineage->is_pinned &&
         !lineage->is_in_loop)
         spread_call(context, lineage);
     return lineage->rank;
@@ -67,7 +63,7 @@ static void send_to(struct worker *worker, struct fragment *fragment, uint32_t r
 
 static bool should_split(const struct runtime *runtime, const struct fragment *fragment)
 {
-    return runtime->ranks > 1 && role_of(runtime, fragment) == PARLENS_FLOW_FOR &&
+    return runtime->ranks > 1 && runtime_role_of(runtime, fragment) == PARLENS_FLOW_FOR &&
            !fragment->lineage.is_pinned && !fragment->lineage.is_in_split_loop &&
            (int64_t)fragment->last - fragment->counter + 1 >= runtime->ranks;
 }
@@ -93,6 +89,18 @@ void placement_dispatch(struct worker *worker, struct fragment *fragment, uint32
         split_loop(worker, fragment);
     else
         send_to(worker, fragment, rank);
+}
+
+void placement_tell_maker(struct worker *worker, const struct fragment *fragment)
+{
+    struct runtime *runtime = worker->runtime;
+    if (fragment->maker == NO_KIND)
+        return;
+    if (fragment->origin == runtime->rank)
+        unfolding_count_finish(worker, fragment->maker);
+    else
+        outbox_send(runtime->outboxes, fragment->origin,
+                    &(struct letter){LETTER_FINISHED, .number = fragment->maker});
 }
 
 void placement_enter_iteration(struct parlens_flow_context *context)

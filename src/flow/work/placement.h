@@ -14,5 +14,8 @@ void placement_dispatch(struct worker *worker, struct fragment *fragment, uint32
 /* For a fragment that has come to its rank. If it is ready, it joins the list. */
 void placement_admit(struct worker *worker, struct fragment *fragment, struct fragments *ready);
 
+/* For a fragment that has ended, and has no successor. */
+void placement_tell_maker(struct worker *worker, const struct fragment *fragment);
+
 /* The lineage of the children of the fragment's present iteration. */
 void placement_enter_iteration(struct parlens_flow_context *context);

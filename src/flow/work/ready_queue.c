@@ -75,6 +75,15 @@ struct fragments ready_queue_take(struct ready_queue *queue, size_t most)
     return taken;
 }
 
+void ready_queue_visit(const struct ready_queue *queue, fragment_visitor *visit, void *context)
+{
+    fragments_visit(queue->urgent.first, visit, context);
+    fragments_visit(queue->usual.first, visit, context);
+    FOR_EACH (fragment, queue->ordered)
+        visit(context, *fragment);
+    fragments_visit(queue->sources.first, visit, context);
+}
+
 static void extract_listed(struct fragments *list, const struct queue_filter *filter,
                            struct fragments *wanted)
 {

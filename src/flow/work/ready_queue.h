@@ -20,6 +20,9 @@ size_t ready_queue_add(struct ready_queue *queue, const struct fragments lists[P
 /* At most half of them, but one if there is any. */
 struct fragments ready_queue_take(struct ready_queue *queue, size_t most);
 
+/* While no other thread runs. */
+void ready_queue_visit(const struct ready_queue *queue, fragment_visitor *visit, void *context);
+
 struct queue_filter {
     size_t most_seen; /* in each of a queue's lists */
     bool (*is_wanted)(void *context, const struct fragment *fragment);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "flow/hooks.h"
 #include "flow/net/outbox.h"
 #include "flow/net/transport.h"
 #include "flow/record/journal.h"
@@ -17,6 +18,7 @@
 #include "flow/work/queues.h"
 #include "flow/work/rest.h"
 #include "flow/work/solo.h"
+#include "flow/work/standstill.h"
 #include "flow/work/termination.h"
 #include "flow/work/unfolding.h"
 
@@ -29,7 +31,8 @@ enum {
     POST_INTERVAL = 20,
     /* A shorter silence is most often a message on its way, which a wave would only delay. */
     IDLE_BEFORE_WAVE = 30,
-    IDLE_BEFORE_WIDENING = 20 * 1000
+    IDLE_BEFORE_WIDENING = 20 * 1000,
+    DEBUGGER_INTERVAL = 1000
 };
 
 static void try_exchange(struct worker *worker)
@@ -42,8 +45,17 @@ static void try_exchange(struct worker *worker)
     }
 }
 
+static void look_for_debugger(struct worker *worker)
+{
+    if (worker_sees_elapsed(worker, worker->debugger_tick, DEBUGGER_INTERVAL)) {
+        worker->debugger_tick = worker->tick;
+        hook_look_for_debugger(worker);
+    }
+}
+
 static void do_chores(struct worker *worker)
 {
+    look_for_debugger(worker);
     limits_check(worker);
     if (worker_sees_elapsed(worker, worker->post_tick, POST_INTERVAL))
         try_exchange(worker);
@@ -57,6 +69,8 @@ static bool may_work(const struct worker *worker)
 static bool has_work(const struct worker *worker)
 {
     const struct runtime *runtime = worker->runtime;
+    if (PEEK(runtime->steps_due) > 0)
+        return true;
     return may_work(worker) && (queues_have_work(runtime) || unfolding_wants_worker(runtime->unfolding));
 }
 
@@ -81,6 +95,7 @@ static void stay_idle(struct worker *worker)
     struct runtime *runtime = worker->runtime;
     uint64_t since = clock_ticks();
     solo_end(worker);
+    worker_begin_idling(worker);
     rest_begin(runtime->rest);
     while (!runtime->is_over && !has_work(worker)) {
         worker->tick = clock_ticks();
@@ -90,12 +105,14 @@ static void stay_idle(struct worker *worker)
             since = worker->tick;
             continue;
         }
+        look_for_debugger(worker);
         solo_watch(worker);
         if (idle_microseconds >= IDLE_BEFORE_WIDENING && !solo_excludes(worker))
             unfolding_widen(runtime, WIDEN_GENTLY);
         rest_pause(runtime, idle_microseconds);
     }
     rest_end(runtime->rest);
+    worker_end_idling(worker);
     worker->post_tick = worker->tick;
 }
 
@@ -133,13 +150,12 @@ static bool take_step(struct worker *worker)
     return false;
 }
 
-static void *work(void *argument)
+static __attribute__((noinline)) void work_until_over(struct worker *worker)
 {
-    struct worker *worker = argument;
     struct runtime *runtime = worker->runtime;
-    current_worker = worker;
-    journal_open(worker);
     while (!PEEK(runtime->is_over)) {
+        if (PEEK(runtime->steps_due) > 0)
+            execute_step(worker);
         if (may_work(worker) && take_step(worker))
             continue;
         unfolding_notice_ends(worker, 1);
@@ -147,6 +163,20 @@ static void *work(void *argument)
             queues_put(runtime, queues_take(worker));
         stay_idle(worker);
     }
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    current_worker = worker;
+    journal_open(worker);
+    worker_end_idling(worker);
+    jmp_buf landing;
+    worker->landing = &landing;
+    setjmp(landing);
+    work_until_over(worker);
+    worker->landing = NULL;
+    worker_begin_idling(worker);
     return NULL;
 }
 

@@ -120,6 +120,14 @@ size_t unfolding_count(const struct unfolding *unfolding)
     return unfolding->kept;
 }
 
+size_t unfolding_count_all(struct unfolding *unfolding)
+{
+    lock_take(&unfolding->incoming_lock);
+    size_t count = unfolding->incoming.count + unfolding->kept;
+    lock_release(&unfolding->incoming_lock);
+    return count;
+}
+
 static bool has_room(const struct runtime *runtime, const struct kind_state *state)
 {
     int64_t window = runtime->ranks == 1 && PEEK(runtime->soloist) ? SOLO_WINDOW : state->window;
@@ -250,8 +258,9 @@ static struct fragment *take_candidate(const struct runtime *runtime)
 {
     struct unfolding *unfolding = runtime->unfolding;
     struct fragment *fragment = NULL;
+    /* An iteration that was held fills its own kind's window. */
     while ((fragment = fragment_heap_pop(unfolding->candidates, fragment_precedes)) &&
-           !may_unfold(runtime, fragment->kind))
+           !may_unfold(runtime, fragment->kind) && !fragment->is_iteration)
         park(unfolding, fragment);
     return fragment;
 }
@@ -270,6 +279,25 @@ struct fragment *unfolding_take(struct runtime *runtime)
         unfolding->count--;
         unpark_first(unfolding, fragment->kind);
     }
+    return fragment;
+}
+
+bool unfolding_seize_turn(struct unfolding *unfolding)
+{
+    return lock_try(&unfolding->turn);
+}
+
+struct fragment *unfolding_take_any(struct runtime *runtime)
+{
+    struct unfolding *unfolding = runtime->unfolding;
+    reconsider_parked(runtime);
+    struct fragment *fragment = unfolding_take(runtime);
+    if (fragment)
+        return fragment;
+    FOR_EACH (kind, unfolding->parked_kinds)
+        unpark_first(unfolding, *kind);
+    fragment = fragment_heap_pop(unfolding->candidates, fragment_precedes);
+    unfolding->count -= fragment != NULL;
     return fragment;
 }
 
@@ -327,7 +355,19 @@ struct fragments unfolding_take_all(struct unfolding *unfolding)
     empty_heap(unfolding->candidates, &all);
     FOR_EACH (kind, unfolding->parked_kinds)
         empty_heap(unfolding->kinds[*kind].parked, &all);
+    unfolding->kept = 0;
     return all;
+}
+
+void unfolding_visit(const struct unfolding *unfolding, fragment_visitor *visit, void *context)
+{
+    FOR_EACH (fragment, unfolding->candidates)
+        visit(context, *fragment);
+    fragments_visit(unfolding->incoming.first, visit, context);
+    FOR_EACH (kind, unfolding->parked_kinds) {
+        FOR_EACH (fragment, unfolding->kinds[*kind].parked)
+            visit(context, *fragment);
+    }
 }
 
 const struct trail *unfolding_latest(const struct unfolding *unfolding, size_t kind)

@@ -31,11 +31,17 @@ void unfolding_notice_finishes(struct unfolding *unfolding);
 void unfolding_widen(struct runtime *runtime, enum widening widening);
 bool unfolding_wants_worker(const struct unfolding *unfolding);
 size_t unfolding_count(const struct unfolding *unfolding);
+/* With those that no worker has looked at yet. */
+size_t unfolding_count_all(struct unfolding *unfolding);
 
 /* Returns false if there is nothing to do, or another worker has the turn. */
 bool unfolding_begin_turn(struct runtime *runtime);
 /* NULL if none may unfold now. */
 struct fragment *unfolding_take(struct runtime *runtime);
+/* For a debugger's step. The first is false while another worker has the turn. The second also takes what is
+ * held back. */
+bool unfolding_seize_turn(struct unfolding *unfolding);
+struct fragment *unfolding_take_any(struct runtime *runtime);
 void unfolding_count_spawn(struct unfolding *unfolding, const struct fragment *child);
 /* After a fragment that was taken has run. `rest` is that fragment if it has iterations left, or else NULL.
  */
@@ -46,6 +52,7 @@ void unfolding_end_turn(struct unfolding *unfolding, bool has_more);
 /* While no other thread runs. The second is empty if the kind never unfolded here. */
 struct fragments unfolding_take_all(struct unfolding *unfolding);
 const struct trail *unfolding_latest(const struct unfolding *unfolding, size_t kind);
+void unfolding_visit(const struct unfolding *unfolding, fragment_visitor *visit, void *context);
 
 /* Tells of the ends that the worker has seen, if they are at least so many. */
 static inline void unfolding_notice_ends(struct worker *worker, unsigned least)

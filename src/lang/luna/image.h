@@ -17,10 +17,12 @@ union luna_argument {
     struct parlens_flow_value value;
 };
 
-/* An import or a `C++ sub`, under the name that calls use. One that no statement calls may be absent. */
+typedef void luna_call(union luna_argument *arguments); /* one for each parameter, in their order */
+
+/* An import or a `C++ sub`, under the name that calls use. One that main cannot reach may have no `call`. */
 struct luna_function {
     const char *name;
-    void (*call)(union luna_argument *arguments); /* one for each parameter, in their order */
+    luna_call *call;
 };
 
 /* A file that the front end read when the program was built, under the path by which it asked for it. */
@@ -40,6 +42,11 @@ struct luna_image {
     const struct luna_function *functions;
     size_t function_count;
 };
+
+/* Under a debugger, functions are called through `guard`, which turns an exception into a failure once the
+ * stack is unwound. */
+typedef void luna_guard(union luna_argument *arguments, luna_call *call);
+__attribute__((visibility("default"))) void luna_set_guard(luna_guard *guard);
 
 /* Runs the program with argv[1...] as the arguments of its `main`, and returns the exit status. */
 __attribute__((visibility("default"))) int luna_main(const struct luna_image *image, int argc, char **argv);

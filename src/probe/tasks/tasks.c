@@ -1,6 +1,7 @@
 /* The probe for a task runtime, which writes its own events: this lends it streams, and records how the
  * process ends. */
 #include "log/task_attach.h"
+#include "probe/recorder/debugger.h"
 #include "probe/recorder/fate.h"
 #include "probe/recorder/recorder.h"
 
@@ -29,7 +30,7 @@ __attribute__((visibility("default"))) task_probe_start_function parlens_task_pr
 
 const struct task_probe *parlens_task_probe_start(const char *ring_folder)
 {
-    static const struct task_probe PROBE = {open_thread, watch_faults};
+    static const struct task_probe PROBE = {open_thread, watch_faults, debugger_is_called_for, debugger_admit};
     recording_expect_busy_threads();
     return recording_start(ring_folder, MODEL_TASKS, 0) ? &PROBE : NULL;
 }

@@ -79,6 +79,19 @@ static void need_performance(struct needs *needs, const struct step *step)
         need_start(needs, step->next);
 }
 
+/* A debugger finds the counters in the fragment's ancestry. */
+static void need_label(struct needs *needs, const struct step *step)
+{
+    struct needs all = {0};
+    FOR_EACH (index, step->label_indices)
+        need_node(&all, *index);
+    FOR_EACH (symbol, all.symbols) {
+        if ((*symbol)->kind != LUNA_SYMBOL_COUNTER)
+            arrput(needs->symbols, *symbol);
+    }
+    arrfree(all.symbols);
+}
+
 static bool is_declared_outside(const struct luna_symbol *symbol, const struct luna_statement *statement)
 {
     const struct luna_body *body = statement->parent;
@@ -107,6 +120,7 @@ void find_captures(const struct code *code, struct step *step)
 {
     struct needs needs = {0};
     need_performance(&needs, step);
+    need_label(&needs, step);
     if (step->type == STEP_TEST)
         need_launch(&needs, step, 0);
     else if (step->last_stage > 0)

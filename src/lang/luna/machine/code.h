@@ -156,7 +156,8 @@ struct step {
     struct key_code *deletions;
 
     struct argument *arguments;
-    void (*function)(union luna_argument *arguments);
+    luna_call *function;
+    const struct node **label_indices; /* for a debugger; none if one of them reads a fragment */
     const struct sub_code *callee;
 
     const struct node *condition;

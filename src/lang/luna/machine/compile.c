@@ -118,7 +118,7 @@ static struct step *new_call(const struct code *code, const struct luna_statemen
     }
     step->function = call_absent_function;
     for (size_t i = 0; i < code->image->function_count; i++) {
-        if (text_equal(code->image->functions[i].name, callee->name))
+        if (text_equal(code->image->functions[i].name, callee->name) && code->image->functions[i].call)
             step->function = code->image->functions[i].call;
     }
     return step;
@@ -144,11 +144,26 @@ static void translate_arguments(struct translator *translator, struct step *step
     }
 }
 
+/* A label makes no fragment wait. */
+static void translate_label(const struct code *code, struct step *step)
+{
+    struct translator translator = {.code = code};
+    FOR_EACH (index, step->statement->label->operands) {
+        const struct node *node = translate(&translator, *index);
+        arrput(step->label_indices, node);
+    }
+    if (translator.reads)
+        arrfree(step->label_indices);
+    arrfree(translator.reads);
+}
+
 static struct step *compile_call(struct code *code, const struct luna_statement *statement)
 {
     struct translator translator = {.code = code};
     struct step *step = new_call(code, statement, statement->callee);
     translate_arguments(&translator, step);
+    if (statement->label)
+        translate_label(code, step);
     FOR_EACH (signal, statement->signals)
         add_output(&translator, step, *signal, -1);
     translate_requests(&translator, statement);

@@ -125,6 +125,12 @@ static void unpack(const char **in, const struct capture *capture, union slot *s
     }
 }
 
+unsigned frame_stage(const struct parlens_flow_context *context, const struct step *step)
+{
+    const char *in = parlens_flow_arguments(context);
+    return step->last_stage > 0 ? take_word(&in) : 0;
+}
+
 unsigned frame_unpack(struct frame *frame, const struct step *step)
 {
     if (step->type == STEP_ATOMIC && !step->captures && step->last_stage == 0)

@@ -13,6 +13,9 @@ struct frame {
     struct parlens_flow_context *context;
     union slot *slots; /* those of one sub; only the captured ones and those declared since are set */
     struct scratch *scratch;
+    /* NULL unless a debugger steers. */
+    luna_call *substitute;
+    luna_guard *guard;
     /* Once the step is performed: the arguments of its function, and the value of any other output. */
     const union luna_argument *passed;
     int32_t number;
@@ -27,6 +30,8 @@ static inline struct parlens_flow_value frame_output(const struct frame *frame, 
 /* Sets the task's arguments, in scratch memory. */
 void frame_pack(const struct frame *frame, const struct step *step, unsigned stage,
                 struct parlens_flow_task *task);
+
+unsigned frame_stage(const struct parlens_flow_context *context, const struct step *step);
 
 /* Makes the slots of the running fragment, and returns its stage. */
 unsigned frame_unpack(struct frame *frame, const struct step *step);

@@ -2,6 +2,7 @@
 #include "lang/luna/machine/compile.h"
 #include "lang/luna/machine/evaluate.h"
 #include "lang/luna/machine/execute.h"
+#include "lang/luna/machine/guide.h"
 #include "lang/luna/syntax/front_end.h"
 #include "lang/luna/syntax/main_arguments.h"
 
@@ -57,7 +58,7 @@ int luna_main(const struct luna_image *image, int argc, char **argv)
     struct parlens_flow_task first = {.kind = code->entry->kind};
     if (error)
         first = fault_task(code->entry->fault, error);
-    int status = parlens_flow_run(&tables, &first);
+    int status = parlens_flow_run_guided(&tables, &first, guide_create(code));
     free(error);
     return status;
 }

@@ -67,6 +67,15 @@ void outputs_describe(struct frame *frame, const struct step *step, struct parle
     }
 }
 
+const struct output *outputs_find(struct frame *frame, const struct step *step, size_t position)
+{
+    FOR_EACH (output, step->outputs) {
+        if (!is_dropped(frame, output) && position-- == 0)
+            return output;
+    }
+    return NULL;
+}
+
 static void delete_fragments(struct frame *frame, const struct step *step)
 {
     FOR_EACH (deletion, step->deletions) {

@@ -8,3 +8,6 @@ void outputs_describe(struct frame *frame, const struct step *step, struct parle
 
 /* Takes over the values that the frame has for them, and then does the step's deletions. */
 void outputs_publish(struct frame *frame, const struct step *step);
+
+/* The one at this place among the running fragment's, or NULL. */
+const struct output *outputs_find(struct frame *frame, const struct step *step, size_t position);

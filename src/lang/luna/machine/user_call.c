@@ -69,7 +69,11 @@ void call_user_function(struct frame *frame, const struct step *step)
     for (size_t i = 0; i < count; i++)
         prepare(frame, &step->arguments[i], &passed[i]);
     frame_check(frame);
-    step->function(passed);
+    luna_call *function = frame->substitute ? frame->substitute : step->function;
+    if (frame->guard)
+        frame->guard(passed, function);
+    else
+        function(passed);
     for (size_t i = 0; i < count; i++) {
         if (is_computed_value(&step->arguments[i]))
             parlens_flow_release(passed[i].value);

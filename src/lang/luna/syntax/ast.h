@@ -247,6 +247,13 @@ struct luna_error {
     const struct luna_sub *sub;    /* that it lies in, if that is known */
 };
 
+/* A macro, as a debugger may use it. */
+struct luna_definition {
+    const char *name;
+    const char **parameters;
+    const char *text;
+};
+
 struct luna_program {
     struct luna_file **files;  /* each file that was read, once; the main one is first */
     struct luna_error *errors; /* if there is any, the fields below are empty */
@@ -258,6 +265,7 @@ struct luna_program {
     struct luna_statement **statements;
     struct luna_body **bodies;
     struct luna_symbol **symbols;
+    struct luna_definition **definitions; /* those in force at the end of the text */
 
     struct luna_store *store; /* private to the front end */
 };

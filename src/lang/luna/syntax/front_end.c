@@ -16,6 +16,19 @@ static void drop_tree(struct luna_program *program)
     arrfree(program->symbols);
 }
 
+static void keep_definitions(struct luna_program *program, const struct luna_macros *macros)
+{
+    for (ptrdiff_t i = 0; i < shlen(macros->table); i++) {
+        const struct luna_macro *macro = &macros->table[i].value;
+        struct luna_definition *definition = LUNA_NEW(program, struct luna_definition);
+        definition->name = macro->name;
+        definition->text = macro->text;
+        for (ptrdiff_t place = 0; place < shlen(macro->parameters); place++)
+            LUNA_APPEND(program, definition->parameters, macro->parameters[place].key);
+        LUNA_APPEND(program, program->definitions, definition);
+    }
+}
+
 struct luna_program *luna_load(const struct luna_request *request)
 {
     struct luna_program *program = luna_program_create();
@@ -26,6 +39,8 @@ struct luna_program *luna_load(const struct luna_request *request)
     luna_text_free(&text);
     if (!program->errors)
         luna_check(program, &macros);
+    if (!program->errors)
+        keep_definitions(program, &macros);
     luna_macros_free(&macros);
     if (program->errors)
         drop_tree(program);

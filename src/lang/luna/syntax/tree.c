@@ -84,3 +84,14 @@ void luna_walk_statement(const struct luna_statement *statement, luna_expression
         luna_walk_expression((*rule)->value, visit, context);
     }
 }
+
+bool luna_have_same_parameters(const struct luna_sub *first, const struct luna_sub *second)
+{
+    if (arrlen(first->parameters) != arrlen(second->parameters))
+        return false;
+    for (ptrdiff_t i = 0; i < arrlen(first->parameters); i++) {
+        if (first->parameters[i].type != second->parameters[i].type)
+            return false;
+    }
+    return true;
+}

@@ -45,3 +45,6 @@ bool luna_fold(const struct luna_expression *expression, luna_ref_lookup *lookup
 
 /* The same without refs, truncated to an int. */
 bool luna_fold_int(const struct luna_expression *expression, int32_t *value);
+
+/* By their types alone, so that one can be called in place of the other. */
+bool luna_have_same_parameters(const struct luna_sub *first, const struct luna_sub *second);
