@@ -79,7 +79,10 @@ int parlens_flow_run_guided(const struct parlens_flow_program *program, const st
                             const struct flow_guide *guide)
 {
     check_program(program, first);
-    struct runtime_setup setup = {.program = program, .probe = find_probe(), .guide = guide, .stays_after_hang = setting(FLOW_HOLD_VARIABLE) != NULL};
+    struct runtime_setup setup = {.program = program,
+                                  .probe = find_probe(),
+                                  .guide = guide,
+                                  .stays_after_hang = setting(FLOW_HOLD_VARIABLE) != NULL};
     struct error err;
     if (read_settings(&setup, &err) < 0 || transport_choose(&setup.transport, &err) < 0) {
         tell_user("%s", err.text);

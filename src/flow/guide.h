@@ -48,8 +48,10 @@ struct flow_guide {
     /* Returns how many they are, which is 0 if they cannot be told. */
     size_t (*find_label_indices)(const struct guide_subject *subject, int32_t *indices);
     /* What a call passes, and what else its subprogram knows besides the loops' counters. */
-    void (*visit_arguments)(const struct guide_subject *subject, guide_variable_visitor *visit, void *listener);
-    void (*visit_variables)(const struct guide_subject *subject, guide_variable_visitor *visit, void *listener);
+    void (*visit_arguments)(const struct guide_subject *subject, guide_variable_visitor *visit,
+                            void *listener);
+    void (*visit_variables)(const struct guide_subject *subject, guide_variable_visitor *visit,
+                            void *listener);
     /* These three may return NULL. The last is for a fragment that has just run. */
     const char *(*parameter_of_input)(const void *kind_data, size_t input);
     const char *(*parameter_of_output)(struct parlens_flow_context *context, size_t output);

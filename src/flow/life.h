@@ -10,7 +10,7 @@ struct runtime_setup {
     struct transport *transport;    /* NULL for a lone process */
     const struct task_probe *probe; /* NULL if it is not recorded */
     const struct flow_guide *guide; /* or NULL */
-    bool stays_after_hang; /* for ever, so that it can be looked at */
+    bool stays_after_hang;          /* for ever, so that it can be looked at */
 };
 
 struct runtime *runtime_create(const struct runtime_setup *setup);

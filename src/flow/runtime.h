@@ -166,9 +166,9 @@ struct parlens_flow_context {
     struct fragment *successor; /* what it will become, or NULL */
     uint32_t successor_rank;
     bool is_foreseeing;
-    bool is_described; /* in the log, as failing */
-    bool repeats;      /* if it has a successor: that starts afresh */
-    struct fragment *iteration; /* or NULL: it stands for a loop's present one before a debugger */
+    bool is_described;           /* in the log, as failing */
+    bool repeats;                /* if it has a successor: that starts afresh */
+    struct fragment *iteration;  /* or NULL: it stands for a loop's present one before a debugger */
     struct foresight *foresight; /* while it foresees: NULL, or who listens in place of the log */
 };
 
@@ -202,7 +202,8 @@ static inline struct worker *runtime_courier(const struct runtime *runtime)
     return &runtime->workers[runtime->worker_count];
 }
 
-static inline enum parlens_flow_role runtime_role_of(const struct runtime *runtime, const struct fragment *fragment)
+static inline enum parlens_flow_role runtime_role_of(const struct runtime *runtime,
+                                                     const struct fragment *fragment)
 {
     return runtime->program->kinds[fragment->kind].role;
 }

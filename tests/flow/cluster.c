@@ -141,8 +141,10 @@ static void create_node(struct network *network, unsigned rank, const struct par
                                          .receive_body = receive_body,
                                          .sum = sum,
                                          .poll = poll_events};
-    struct runtime_setup setup = {.program = program, .threads = cluster->threads,
-                                  .graph_limit = cluster->graph_limit ? cluster->graph_limit : UINT64_MAX, .transport = &node->transport,
+    struct runtime_setup setup = {.program = program,
+                                  .threads = cluster->threads,
+                                  .graph_limit = cluster->graph_limit ? cluster->graph_limit : UINT64_MAX,
+                                  .transport = &node->transport,
                                   .probe = cluster->probe};
     node->runtime = runtime_create(&setup);
 }

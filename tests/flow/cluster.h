@@ -12,7 +12,7 @@ enum {
 struct cluster {
     unsigned ranks;
     unsigned threads;
-    uint64_t graph_limit; /* 0 for none */
+    uint64_t graph_limit;           /* 0 for none */
     const struct task_probe *probe; /* or NULL */
 
     /* Results. */

@@ -199,7 +199,8 @@ static void visit_plot(const struct plot *plot, tombstone_visitor *visit, void *
     }
 }
 
-void tombstones_visit(const struct tombstones *tombstones, const bool *declarations, tombstone_visitor *visit, void *context)
+void tombstones_visit(const struct tombstones *tombstones, const bool *declarations, tombstone_visitor *visit,
+                      void *context)
 {
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         for (const struct plot *plot = tombstones->sections[i].oldest; plot; plot = plot->younger) {

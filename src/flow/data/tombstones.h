@@ -23,4 +23,5 @@ bool tombstones_have_forgotten(const struct tombstones *tombstones, size_t decla
 /* While no other thread runs. Keys that differ only in their last index tend to come in rising order.
  * `declarations` says which are wanted, or is NULL for all. */
 typedef void tombstone_visitor(void *context, const struct key *key, struct epitaph epitaph);
-void tombstones_visit(const struct tombstones *tombstones, const bool *declarations, tombstone_visitor *visit, void *context);
+void tombstones_visit(const struct tombstones *tombstones, const bool *declarations, tombstone_visitor *visit,
+                      void *context);

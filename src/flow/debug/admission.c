@@ -1,5 +1,6 @@
 #include "flow/debug/admission.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -17,10 +18,8 @@ static const struct {
     enum gate_role role;
     const char *name; /* for a kind that has none */
 } ROLES[] = {
-    [PARLENS_FLOW_COMPUTE] = {GATE_ROLE_COMPUTE, "fragment"},
-    [PARLENS_FLOW_CALL] = {GATE_ROLE_CALL, "call"},
-    [PARLENS_FLOW_BRANCH] = {GATE_ROLE_BRANCH, "branch"},
-    [PARLENS_FLOW_FOR] = {GATE_ROLE_FOR, "for"},
+    [PARLENS_FLOW_COMPUTE] = {GATE_ROLE_COMPUTE, "fragment"}, [PARLENS_FLOW_CALL] = {GATE_ROLE_CALL, "call"},
+    [PARLENS_FLOW_BRANCH] = {GATE_ROLE_BRANCH, "branch"},     [PARLENS_FLOW_FOR] = {GATE_ROLE_FOR, "for"},
     [PARLENS_FLOW_WHILE] = {GATE_ROLE_WHILE, "while"},
 };
 
@@ -60,9 +59,9 @@ static void list_kinds(const struct runtime *runtime)
             kind->counter_name || kind->role == PARLENS_FLOW_FOR || kind->role == PARLENS_FLOW_WHILE;
         if (runtime->guide)
             traits->guided = runtime->guide->traits_of(kind->data);
-        debugging->kinds[i] = (struct gate_kind){kind->name ? kind->name : ROLES[kind->role].name,
-                                                 traits->guided.label, ROLES[kind->role].role,
-                                                 source_of(kind->source)};
+        debugging->kinds[i] =
+            (struct gate_kind){kind->name ? kind->name : ROLES[kind->role].name, traits->guided.label,
+                               ROLES[kind->role].role, source_of(kind->source)};
     }
 }
 

@@ -114,7 +114,8 @@ static void show_forgotten_writer(void *context, void *object)
         return;
     uint64_t stream = stamp->run >> SERIAL_BITS;
     if (stream / TASK_WORKERS_PER_RANK != runtime->rank ||
-        recollection_covers(runtime->workers[stream % TASK_WORKERS_PER_RANK].recollection, stamp->kind, stamp->run))
+        recollection_covers(runtime->workers[stream % TASK_WORKERS_PER_RANK].recollection, stamp->kind,
+                            stamp->run))
         return;
     struct pedigree pedigree;
     struct portrait portrait;
@@ -132,8 +133,8 @@ static void show_done(struct tour *tour)
     store_visit(runtime->store, show_forgotten_writer, tour);
 }
 
-void serve_computations(struct gate *gate, const bool *kinds, bool wants_done, gate_computation_visitor *visit,
-                        void *context)
+void serve_computations(struct gate *gate, const bool *kinds, bool wants_done,
+                        gate_computation_visitor *visit, void *context)
 {
     struct runtime *runtime = gate_runtime(gate);
     struct tour tour = {runtime, kinds, visit, context};

@@ -34,7 +34,8 @@ static void show_datum(void *context, void *object)
         value = datum_value(datum);
     }
     struct datum_portrait portrait;
-    struct gate_datum *shown = portray_datum(tour->runtime, key_unpack(datum_key(datum)), presence, value, &portrait);
+    struct gate_datum *shown =
+        portray_datum(tour->runtime, key_unpack(datum_key(datum)), presence, value, &portrait);
     if (presence == GATE_STORED) {
         shown->reads_left = datum->reads_left;
         if (value.type == PARLENS_FLOW_UNSET)
@@ -47,7 +48,8 @@ static void show_datum(void *context, void *object)
     tour->visit(tour->context, shown);
 }
 
-static void show_copy(void *context, const struct key *key, struct parlens_flow_value value, struct waiter *waiters)
+static void show_copy(void *context, const struct key *key, struct parlens_flow_value value,
+                      struct waiter *waiters)
 {
     (void)waiters;
     const struct tour *tour = context;

@@ -33,11 +33,12 @@ static bool wants_datum(const struct runtime *runtime, const struct key *key, en
     return gate_wants(runtime->gate.data_interests, key->declaration, code);
 }
 
-OUT_OF_LINE enum gate_verdict tell(struct runtime *runtime, enum gate_event_code code, struct fragment *fragment,
-                                   enum gate_progress progress, const char *words)
+OUT_OF_LINE enum gate_verdict tell(struct runtime *runtime, enum gate_event_code code,
+                                   struct fragment *fragment, enum gate_progress progress, const char *words)
 {
     struct portrait portrait;
-    struct gate_event event = {code, portray_fragment(runtime, fragment, progress, &portrait), NULL, -1, words};
+    struct gate_event event = {code, portray_fragment(runtime, fragment, progress, &portrait), NULL, -1,
+                               words};
     return runtime->gate.observe(&runtime->gate, &event);
 }
 
@@ -85,7 +86,8 @@ enum passage hook_about_to_run(struct worker *worker, struct fragment *fragment)
             return obey(worker, fragment, verdict);
     }
     for (size_t i = 0; i < fragment->input_count; i++) {
-        if (wants_datum(runtime, fragment_input_key(fragment, i), GATE_USED) && fragment->inputs[i].source == i)
+        if (wants_datum(runtime, fragment_input_key(fragment, i), GATE_USED) &&
+            fragment->inputs[i].source == i)
             tell_used(runtime, fragment, i);
     }
     return is_epilogue(runtime, fragment) ? PASSAGE_UNSEEN : PASSAGE_OPEN;
@@ -132,7 +134,8 @@ OUT_OF_LINE void tell_computed(struct parlens_flow_context *context, const struc
     datum->reads_left = result->reads;
     datum->writer = portray_fragment(runtime, context->fragment, GATE_DONE, &writer);
     ending_fragment = context->fragment;
-    runtime->gate.observe(&runtime->gate, &(struct gate_event){GATE_COMPUTED, datum->writer, datum, -1, NULL});
+    runtime->gate.observe(&runtime->gate,
+                          &(struct gate_event){GATE_COMPUTED, datum->writer, datum, -1, NULL});
     ending_fragment = NULL;
 }
 
@@ -231,7 +234,8 @@ OUT_OF_LINE void tell_of_datum(struct runtime *runtime, enum gate_event_code cod
     static const enum gate_presence PRESENCES[GATE_EVENT_CODES] = {
         [GATE_COMPUTED] = GATE_STORED, [GATE_TRANSFERRED] = GATE_COPIED, [GATE_DESTROYED] = GATE_GONE};
     struct datum_portrait portrait;
-    const struct gate_datum *datum = portray_datum(runtime, key_unpack(key), PRESENCES[code], value, &portrait);
+    const struct gate_datum *datum =
+        portray_datum(runtime, key_unpack(key), PRESENCES[code], value, &portrait);
     runtime->gate.observe(&runtime->gate, &(struct gate_event){code, NULL, datum, peer, NULL});
 }
 

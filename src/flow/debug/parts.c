@@ -39,7 +39,8 @@ static void tell_key(const struct inquiry *inquiry, enum gate_part_kind kind, co
 {
     struct datum_portrait portrait;
     enum gate_presence presence = result.value.type == PARLENS_FLOW_UNSET ? GATE_AWAITED : GATE_STORED;
-    struct gate_datum *datum = portray_datum(inquiry->runtime, key_unpack(key), presence, result.value, &portrait);
+    struct gate_datum *datum =
+        portray_datum(inquiry->runtime, key_unpack(key), presence, result.value, &portrait);
     if (presence == GATE_STORED)
         datum->reads_left = result.reads;
     inquiry->visit(inquiry->context, &(struct gate_part){.kind = kind, .word = parameter, .datum = datum});
@@ -89,7 +90,9 @@ static void tell_possible_write(struct foresight *foresight, struct parlens_flow
         portray_datum(inquiry->runtime, (struct parlens_flow_key){name, range_count, first}, GATE_AWAITED,
                       (struct parlens_flow_value){0}, &portrait);
     const int32_t *shown_last = last + (range_count - datum->name.index_count);
-    inquiry->visit(inquiry->context, &(struct gate_part){.kind = PART_MAY_WRITE, .datum = datum, .last = shown_last, .is_open = is_open});
+    inquiry->visit(
+        inquiry->context,
+        &(struct gate_part){.kind = PART_MAY_WRITE, .datum = datum, .last = shown_last, .is_open = is_open});
 }
 
 static void tell_possible_writes(struct inquiry *inquiry)
@@ -112,7 +115,8 @@ static void tell_variable(void *listener, const char *name, const struct gate_va
     }
     if (inquiry->name_count < MOST_HIDING_NAMES)
         inquiry->names[inquiry->name_count++] = name;
-    inquiry->visit(inquiry->context, &(struct gate_part){.kind = PART_VARIABLE, .word = name, .value = *value});
+    inquiry->visit(inquiry->context,
+                   &(struct gate_part){.kind = PART_VARIABLE, .word = name, .value = *value});
 }
 
 static const char *counter_name(const struct inquiry *inquiry, const struct guided_view *view, size_t loop)
@@ -138,7 +142,8 @@ static void tell_variables(struct inquiry *inquiry)
     for (size_t i = 0; i < view.subject.loop_count; i++) {
         const char *name = counter_name(inquiry, &view, i);
         if (name)
-            tell_variable(inquiry, name, &(struct gate_value){.type = GATE_INT, .integer = view.loops[i].counter});
+            tell_variable(inquiry, name,
+                          &(struct gate_value){.type = GATE_INT, .integer = view.loops[i].counter});
     }
     if (guide)
         guide->visit_variables(&view.subject, tell_variable, inquiry);

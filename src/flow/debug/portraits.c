@@ -36,7 +36,8 @@ static void add_loop(const struct runtime *runtime, struct guided_view *view, ui
     if (!runtime->debugging->traits[kind].is_counted)
         return;
     view->loop_kinds[view->subject.loop_count] = kind;
-    view->loops[view->subject.loop_count++] = (struct guide_loop){runtime->program->kinds[kind].data, counter};
+    view->loops[view->subject.loop_count++] =
+        (struct guide_loop){runtime->program->kinds[kind].data, counter};
 }
 
 void view_for_guide(struct runtime *runtime, const struct pedigree *pedigree, struct fragment *fragment,
@@ -93,8 +94,8 @@ static inline const struct gate_computation *portray(struct runtime *runtime, st
     computation->handle = fragment;
     computation->kind = pedigree->kind;
     computation->progress = progress;
-    computation->name =
-        (struct gate_name){kind->name, list_counters(runtime, pedigree, portrait->indices), portrait->indices};
+    computation->name = (struct gate_name){kind->name, list_counters(runtime, pedigree, portrait->indices),
+                                           portrait->indices};
     computation->label = (struct gate_name){kind->label, 0, portrait->label_indices};
     computation->site = 0;
     computation->marks = fragment ? &fragment->lineage.marks : NULL;
@@ -148,8 +149,8 @@ struct gate_datum *portray_datum(const struct runtime *runtime, struct parlens_f
     struct gate_datum *datum = &portrait->datum;
     datum->kind = kind;
     datum->presence = presence;
-    datum->name =
-        (struct gate_name){runtime->gate.data_kinds[kind].name, key.index_count - hidden, key.indices + hidden};
+    datum->name = (struct gate_name){runtime->gate.data_kinds[kind].name, key.index_count - hidden,
+                                     key.indices + hidden};
     datum->instance = key.name.instance;
     datum->scope = &portrait->scope;
     datum->scope_size = offsetof(struct scope, hidden_indices) + hidden * sizeof(int32_t);

@@ -50,7 +50,8 @@ bool guide_sees_preparing(struct runtime *runtime, struct fragment *fragment);
 /* Its next run only works out further inputs, and the user is not shown that. */
 static inline bool fragment_is_preparing(struct runtime *runtime, struct fragment *fragment)
 {
-    return runtime->debugging->traits[fragment->kind].guided.may_prepare && guide_sees_preparing(runtime, fragment);
+    return runtime->debugging->traits[fragment->kind].guided.may_prepare &&
+           guide_sees_preparing(runtime, fragment);
 }
 
 struct pedigree pedigree_of(const struct runtime *runtime, const struct fragment *fragment);

@@ -10,8 +10,8 @@ enum {
     MOST_PAGE_SIZE = 256 * 1024,
     PAGES = 2,
     MOST_INSTANCES = 64,
-    /* An entry is the size of a trail, the trail, a count, and so many numbers: the indices of a label, or the
-     * first counter and the stride of a for-loop's iterations. */
+    /* An entry is the size of a trail, the trail, a count, and so many numbers: the indices of a label, or
+     * the first counter and the stride of a for-loop's iterations. */
     LONGEST_ENTRY = 2 + TRAIL_CAPACITY + GUIDE_MOST_LABEL_INDICES * sizeof(int32_t)
 };
 

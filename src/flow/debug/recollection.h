@@ -1,5 +1,6 @@
-/* What one worker has finished and declared while the gate was armed. It keeps the latest of each kind, so that
- * a frequent one does not push the others out. Only that worker writes, and the reader makes a standstill. */
+/* What one worker has finished and declared while the gate was armed. It keeps the latest of each kind, so
+ * that a frequent one does not push the others out. Only that worker writes, and the reader makes a
+ * standstill. */
 #pragma once
 
 #include "flow/debug/portraits.h"

@@ -11,7 +11,8 @@
 static const char *read_key(const struct runtime *runtime, const struct gate_datum *datum, struct key *key)
 {
     const struct parlens_flow_program *program = runtime->program;
-    size_t hidden = datum->kind < program->declaration_count ? program->declarations[datum->kind].hidden_indices : 0;
+    size_t hidden =
+        datum->kind < program->declaration_count ? program->declarations[datum->kind].hidden_indices : 0;
     struct scope scope;
     if (hidden > PARLENS_FLOW_MAX_INDICES || datum->name.index_count > PARLENS_FLOW_MAX_INDICES - hidden)
         return "it has too many indices";

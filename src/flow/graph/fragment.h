@@ -37,9 +37,9 @@ struct input {
 struct lineage {
     uint64_t parent; /* its run */
     uint32_t time;
-    uint32_t rank; /* for those that name none */
+    uint32_t rank;  /* for those that name none */
     uint32_t marks; /* a debugger's */
-    uint8_t calls; /* enclosing ones, up to a limit */
+    uint8_t calls;  /* enclosing ones, up to a limit */
     bool is_pinned;
     bool is_in_loop;
     bool is_in_split_loop;

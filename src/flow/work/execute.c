@@ -39,7 +39,8 @@ void execute_prepare(struct parlens_flow_context *context, struct worker *worker
 /* A debugger's orders about a fragment outlast the debugger. */
 static bool needs_gate(const struct runtime *runtime, const struct fragment *fragment)
 {
-    return gate_is_armed(&runtime->gate) || __builtin_expect(fragment->is_dropped || fragment->has_substitute, 0);
+    return gate_is_armed(&runtime->gate) ||
+           __builtin_expect(fragment->is_dropped || fragment->has_substitute, 0);
 }
 
 static enum passage pass_gate(struct worker *worker, struct fragment *fragment)
@@ -187,7 +188,8 @@ static unsigned run_slice(struct parlens_flow_context *context)
     bool is_watched = hook_watches_iterations(runtime, loop->kind);
     int32_t first = loop->counter;
     unsigned iterations = 0;
-    for (int64_t counter = first; counter <= loop->last && iterations < SLICE_ITERATIONS; counter += loop->stride) {
+    for (int64_t counter = first; counter <= loop->last && iterations < SLICE_ITERATIONS;
+         counter += loop->stride) {
         loop->counter = context->counter = (int32_t)counter;
         if (++iterations > 1)
             fragment_trail(loop, &context->trail);
@@ -209,7 +211,8 @@ static void end_unfolding(struct parlens_flow_context *context, unsigned iterati
 {
     struct worker *worker = context->worker;
     struct fragment *fragment = context->fragment;
-    unfolding_account(worker->runtime->unfolding, context, fragment->kind, iterations, has_more ? fragment : NULL);
+    unfolding_account(worker->runtime->unfolding, context, fragment->kind, iterations,
+                      has_more ? fragment : NULL);
     if (!has_more)
         finish(context);
     queues_publish(worker, false);

@@ -1,9 +1,9 @@
 /* Lets a debugger's thread look at the whole graph while the run goes on.
  *
- * Each worker says where it is. One that is idle touches the graph only under the post's lock, and one that is
- * in the program's own code does not touch it at all, for however long that takes. So a standstill waits only
- * for those in the runtime, and stops each at its next way in. The workers need no fence for this, as the
- * debugger's thread has the kernel make one for them. */
+ * Each worker says where it is. One that is idle touches the graph only under the post's lock, and one that
+ * is in the program's own code does not touch it at all, for however long that takes. So a standstill waits
+ * only for those in the runtime, and stops each at its next way in. The workers need no fence for this, as
+ * the debugger's thread has the kernel make one for them. */
 #pragma once
 
 #include "flow/runtime.h"

@@ -123,7 +123,8 @@ static bool count_if_quiet(const struct runtime *runtime, int64_t sums[SUM_COUNT
     cast_vote(sums, VOTE_RUNAWAY, runtime->stop == ENDING_RUNAWAY);
     cast_vote(sums, VOTE_HOLDS, holds_have_any(runtime->holds));
     cast_vote(sums, VOTE_CROWDED,
-              sums[SUM_UNFINISHED] > CROWD || runtime_graph_bytes(runtime) > (int64_t)(runtime->graph_limit / 2));
+              sums[SUM_UNFINISHED] > CROWD ||
+                  runtime_graph_bytes(runtime) > (int64_t)(runtime->graph_limit / 2));
     cast_vote(sums, VOTE_WATCHING, gate_is_armed(&runtime->gate) && !termination->debugger_agrees);
     return rest_token_if_all_idle(runtime) == token;
 }

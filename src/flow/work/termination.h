@@ -4,8 +4,8 @@
  * in a row give the same sums, with as many messages received as sent, nothing happened between them and
  * nothing is under way. Then the run is over, unless a part of the graph was only held back.
  *
- * A paused rank joins no wave. A hang does not end the run while a debugger on any rank keeps fragments, or has
- * not agreed to that. All under the post's lock. */
+ * A paused rank joins no wave. A hang does not end the run while a debugger on any rank keeps fragments, or
+ * has not agreed to that. All under the post's lock. */
 #pragma once
 
 #include "flow/runtime.h"

@@ -19,7 +19,8 @@ union luna_argument {
 
 typedef void luna_call(union luna_argument *arguments); /* one for each parameter, in their order */
 
-/* An import or a `C++ sub`, under the name that calls use. One that main cannot reach may have no `call`. */
+/* An import or a `C++ sub`, under the name that calls use. One that main cannot reach may be absent, or have
+ * no `call`. */
 struct luna_function {
     const char *name;
     luna_call *call;

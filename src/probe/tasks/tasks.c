@@ -30,7 +30,8 @@ __attribute__((visibility("default"))) task_probe_start_function parlens_task_pr
 
 const struct task_probe *parlens_task_probe_start(const char *ring_folder)
 {
-    static const struct task_probe PROBE = {open_thread, watch_faults, debugger_is_called_for, debugger_admit};
+    static const struct task_probe PROBE = {open_thread, watch_faults, debugger_is_called_for,
+                                            debugger_admit};
     recording_expect_busy_threads();
     return recording_start(ring_folder, MODEL_TASKS, 0) ? &PROBE : NULL;
 }

@@ -2,6 +2,8 @@
  * It is C++, but brings in little of that library, so that the glue compiles in a moment. */
 #include <cxxabi.h>
 #include <exception>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <typeinfo>
 
@@ -19,23 +21,48 @@ __attribute__((weak)) double wtime()
     return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * SECONDS_PER_NANOSECOND;
 }
 
-/* Nothing has been unwound when no handler is found, so the report can name the line that threw. */
-static void luna_glue_uncaught()
+/* For the exception that is being handled. */
+static void luna_glue_describe_exception(char *text, size_t size)
 {
     const std::type_info *type = abi::__cxa_current_exception_type();
-    if (!type)
-        parlens_flow_fail("std::terminate() was called");
-    const char *name = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
-    name = name ? name : type->name();
+    if (!type) {
+        snprintf(text, size, "std::terminate() was called");
+        return;
+    }
+    char *demangled = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
+    const char *name = demangled ? demangled : type->name();
     try {
         throw;
     } catch (const std::exception &exception) {
-        parlens_flow_fail("uncaught exception %s: %s", name, exception.what());
-    } catch (const char *text) {
-        parlens_flow_fail("uncaught exception: %s", text);
+        snprintf(text, size, "uncaught exception %s: %s", name, exception.what());
+    } catch (const char *words) {
+        snprintf(text, size, "uncaught exception: %s", words);
     } catch (...) {
-        parlens_flow_fail("uncaught exception of type %s", name);
+        snprintf(text, size, "uncaught exception of type %s", name);
     }
+    free(demangled);
+}
+
+const size_t LUNA_GLUE_MESSAGE_SIZE = 4096;
+
+/* Nothing has been unwound when no handler is found, so the report can name the line that threw. */
+static void luna_glue_uncaught()
+{
+    char text[LUNA_GLUE_MESSAGE_SIZE];
+    luna_glue_describe_exception(text, sizeof text);
+    parlens_flow_fail("%s", text);
+}
+
+static void luna_glue_guard(luna_argument *arguments, luna_call *call)
+{
+    char text[LUNA_GLUE_MESSAGE_SIZE];
+    try {
+        call(arguments);
+        return;
+    } catch (...) {
+        luna_glue_describe_exception(text, sizeof text);
+    }
+    parlens_flow_fail("%s", text);
 }
 
 /* The linker sends the user's assert() here, so that the finding can quote it. */
@@ -75,13 +102,9 @@ static inline void luna_glue_drop_input(luna_fragment *input)
     luna_glue_take_output(input);
 }
 
-static inline void luna_glue_unreachable(luna_argument *)
-{
-    parlens_flow_fail("a function was called that main cannot reach, so it was left out of the program");
-}
-
 static inline int luna_glue_main(const luna_image *image, int argc, char **argv)
 {
     std::set_terminate(luna_glue_uncaught);
+    luna_set_guard(luna_glue_guard);
     return luna_main(image, argc, argv);
 }

@@ -35,8 +35,10 @@ static char *program_recipe(const struct workshop *workshop, bool with_mpi)
     command_line_add_all(&recipe, toolchain->link_options);
     command_line_add_all(&recipe, workshop->folders);
     command_line_add_all(&recipe, workshop->headers);
-    FOR_EACH (unit, workshop->units)
-        text_append(&recipe, "\n%d %s", unit->kind, unit->text ? unit->text : unit->path);
+    FOR_EACH (unit, workshop->units) {
+        const char *text = unit->kind == UNIT_GLUE ? workshop->glue_recipe : unit->text;
+        text_append(&recipe, "\n%d %s", unit->kind, text ? text : unit->path);
+    }
     return recipe;
 }
 
@@ -131,6 +133,11 @@ static int assemble(struct workshop *workshop, struct link *link, char **executa
     int status = select_units(workshop, EFFORT_LIBRARIES);
     if (status == 0)
         status = select_and_link(workshop, link, EFFORT_PROGRAMS, &is_linked);
+    /* What only a spare function needs may be missing. */
+    if (status == 0 && !is_linked && workshop->spares) {
+        units_leave_out_spares(workshop);
+        status = select_and_link(workshop, link, EFFORT_PROGRAMS, &is_linked);
+    }
     if (status == 0 && !is_linked)
         status = select_and_link(workshop, link, EFFORT_ALL, &is_linked);
     if (status != 0)
@@ -174,6 +181,7 @@ int luna_build(const struct luna_build_request *request, char **executable)
         .request = request,
         .called = reachable_functions(request->program),
         .stem = text_format("%.*s", (int)(ending ? (size_t)(ending - name) : strlen(name)), name)};
+    workshop.spares = spare_functions(request->program, workshop.called);
     toolchain_create(&workshop.toolchain, request->family, request->launcher);
     int status = find_or_make(&workshop, executable);
     cache_close(&workshop.cache);
@@ -183,5 +191,7 @@ int luna_build(const struct luna_build_request *request, char **executable)
     texts_free(workshop.headers);
     free(workshop.stem);
     arrfree(workshop.called);
+    arrfree(workshop.spares);
+    free(workshop.glue_recipe);
     return status;
 }

@@ -8,6 +8,11 @@
 #include "base/text.h"
 #include "lang/luna/syntax/tree.h"
 
+/* Each takes the compiler a few milliseconds. */
+enum {
+    MOST_SPARES = 64
+};
+
 static const struct {
     const char *declaration;
     const char *member; /* of union luna_argument; NULL for a fragment */
@@ -130,10 +135,11 @@ static void write_fragment(FILE *out, const struct luna_parameter *parameter, pt
 }
 
 /* On x86-64 a variadic call suits any function, and it is the only one that suits an import of printf(). */
-static void write_thunk(FILE *out, const struct luna_sub *sub)
+static void write_thunk(FILE *out, const struct luna_sub *sub, bool is_spare)
 {
     const struct luna_parameter *parameters = sub->parameters;
-    fprintf(out, "\nextern \"C\" void luna_function_%u(...)", sub->id);
+    fprintf(out, "\nextern \"C\" %svoid luna_function_%u(...)", is_spare ? "__attribute__((weak)) " : "",
+            sub->id);
     write_symbol(out, sub);
     fprintf(out, "\nstatic void luna_glue_%u(luna_argument *arguments)\n{\n    luna_glue_enter();\n",
             sub->id);
@@ -161,25 +167,20 @@ static void write_thunk(FILE *out, const struct luna_sub *sub)
 }
 
 /* Each table ends with an empty row, as C++ has no empty arrays. */
-static size_t write_functions(FILE *out, const struct luna_program *program,
-                              const struct luna_sub *const *called)
+static void write_functions(FILE *out, const struct luna_sub *const *called,
+                            const struct luna_sub *const *spares)
 {
     FOR_EACH (sub, called)
-        write_thunk(out, *sub);
+        write_thunk(out, *sub, false);
+    FOR_EACH (sub, spares)
+        write_thunk(out, *sub, true);
     fputs("\nstatic const luna_function luna_glue_functions[] = {\n", out);
-    size_t count = 0;
-    ptrdiff_t next_called = 0;
-    FOR_EACH (sub, program->subs) {
-        if ((*sub)->kind == LUNA_SUB_STRUCTURED)
-            continue;
-        count++;
-        if (next_called < arrlen(called) && called[next_called] == *sub)
-            fprintf(out, "    {\"%s\", luna_glue_%u},\n", (*sub)->name, called[next_called++]->id);
-        else
-            fprintf(out, "    {\"%s\", luna_glue_unreachable},\n", (*sub)->name);
-    }
+    FOR_EACH (sub, called)
+        fprintf(out, "    {\"%s\", luna_glue_%u},\n", (*sub)->name, (*sub)->id);
+    FOR_EACH (sub, spares)
+        fprintf(out, "    {\"%s\", luna_function_%u ? luna_glue_%u : nullptr},\n", (*sub)->name, (*sub)->id,
+                (*sub)->id);
     fputs("    {}};\n", out);
-    return count;
 }
 
 static void write_sources(FILE *out, const struct luna_build_request *request)
@@ -210,21 +211,22 @@ static char *working_directory(const struct luna_program *program)
     return text_copy("/");
 }
 
-char *generate_glue(const struct luna_build_request *request, const struct luna_sub *const *called)
+char *generate_glue(const struct luna_build_request *request, const struct luna_sub *const *called,
+                    const struct luna_sub *const *spares)
 {
     const struct luna_program *program = request->program;
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     fputs("#include <parlens/luna/internal/glue.h>\n", out);
-    size_t function_count = write_functions(out, program, called);
+    write_functions(out, called, spares);
     write_sources(out, request);
     fputs("\nstatic const luna_image luna_glue_image = {luna_glue_files[0].path, ", out);
     char *directory = working_directory(program);
     write_string(out, directory);
     free(directory);
     fprintf(out, ", luna_glue_files, %td, luna_glue_definitions, %td, luna_glue_functions, %zu};\n",
-            arrlen(program->files), arrlen(request->definitions), function_count);
+            arrlen(program->files), arrlen(request->definitions), arrlenu(called) + arrlenu(spares));
     fputs(
         "\nint main(int argc, char **argv)\n{\n    return luna_glue_main(&luna_glue_image, argc, argv);\n}\n",
         out);
@@ -265,4 +267,27 @@ const struct luna_sub **reachable_functions(const struct luna_program *program)
     arrfree(reach.unvisited);
     free(reach.is_reached);
     return functions;
+}
+
+/* A second name for a function that is called would make that weak too. */
+static bool can_stand_in(const struct luna_sub *sub, const struct luna_sub *const *called)
+{
+    bool has_match = false;
+    FOR_EACH (other, called) {
+        if (*other == sub || (sub->c_name && text_equal(sub->c_name, (*other)->c_name)))
+            return false;
+        has_match |= luna_have_same_parameters(sub, *other);
+    }
+    return has_match;
+}
+
+const struct luna_sub **spare_functions(const struct luna_program *program,
+                                        const struct luna_sub *const *called)
+{
+    const struct luna_sub **spares = NULL;
+    FOR_EACH (sub, program->subs) {
+        if ((*sub)->kind != LUNA_SUB_STRUCTURED && arrlen(spares) < MOST_SPARES && can_stand_in(*sub, called))
+            arrput(spares, *sub);
+    }
+    return spares;
 }

@@ -7,8 +7,14 @@
  * nothing else of the program, so that most other changes leave it as it was. */
 char *generate_foreign_code(const struct luna_program *program);
 
-/* main(), the embedded sources, and a thunk for each of `called`. */
-char *generate_glue(const struct luna_build_request *request, const struct luna_sub *const *called);
+/* main(), the embedded sources, and a thunk for each of `called` and `spares`. The latter need not be
+ * defined. */
+char *generate_glue(const struct luna_build_request *request, const struct luna_sub *const *called,
+                    const struct luna_sub *const *spares);
 
 /* The imports and C++ subs that main can reach, as a vector in textual order. */
 const struct luna_sub **reachable_functions(const struct luna_program *program);
+
+/* The others that have the parameters of one of those, in the same form. */
+const struct luna_sub **spare_functions(const struct luna_program *program,
+                                        const struct luna_sub *const *called);

@@ -87,7 +87,8 @@ int units_gather(struct workshop *workshop)
 {
     const struct luna_build_request *request = workshop->request;
     add_generated(workshop, UNIT_FOREIGN, generate_foreign_code(request->program));
-    add_generated(workshop, UNIT_GLUE, generate_glue(request, workshop->called));
+    workshop->glue_recipe = generate_glue(request, workshop->called, workshop->spares);
+    add_generated(workshop, UNIT_GLUE, text_copy(workshop->glue_recipe));
     struct known_file *known = NULL;
     int result = 0;
     FOR_EACH (source, request->sources) {
@@ -107,6 +108,29 @@ int units_gather(struct workshop *workshop)
     return result;
 }
 
+static void unit_free(struct unit *unit)
+{
+    free(unit->path);
+    free(unit->text);
+    outline_free(&unit->outline);
+    free(unit->object);
+    texts_free(unit->inputs);
+    free(unit->messages);
+    object_symbols_free(&unit->symbols);
+}
+
+void units_leave_out_spares(struct workshop *workshop)
+{
+    arrfree(workshop->spares);
+    FOR_EACH (unit, workshop->units) {
+        if (unit->kind != UNIT_GLUE)
+            continue;
+        unit_free(unit);
+        *unit = (struct unit){.kind = UNIT_GLUE, .state = UNIT_ORDERED};
+        unit->text = generate_glue(workshop->request, workshop->called, NULL);
+    }
+}
+
 void units_outline(struct workshop *workshop)
 {
     FOR_EACH (unit, workshop->units) {
@@ -120,14 +144,7 @@ void units_outline(struct workshop *workshop)
 
 void units_free(struct unit *units)
 {
-    FOR_EACH (unit, units) {
-        free(unit->path);
-        free(unit->text);
-        outline_free(&unit->outline);
-        free(unit->object);
-        texts_free(unit->inputs);
-        free(unit->messages);
-        object_symbols_free(&unit->symbols);
-    }
+    FOR_EACH (unit, units)
+        unit_free(unit);
     arrfree(units);
 }

@@ -7,5 +7,8 @@
  */
 int units_gather(struct workshop *workshop);
 
+/* Orders the glue anew, without the spare functions. */
+void units_leave_out_spares(struct workshop *workshop);
+
 void units_outline(struct workshop *workshop);
 void units_free(struct unit *units);

@@ -41,6 +41,8 @@ struct unit {
 struct workshop {
     const struct luna_build_request *request;
     const struct luna_sub **called; /* the imports and C++ subs that main can reach */
+    const struct luna_sub **spares; /* others, which a debugger may call in their place */
+    char *glue_recipe;              /* the glue's first text, which finds the executable in the cache */
     char *stem;                     /* the program's file name without its ending */
     char **folders;                 /* absolute; the program's own is first */
     char **headers;                 /* in those; a new one may hide one that was included before */

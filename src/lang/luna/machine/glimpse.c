@@ -66,7 +66,8 @@ static bool is_at_hand(const struct glimpse *glimpse, const struct node *node)
     return node->kind != NODE_OUTPUT;
 }
 
-bool glimpse_evaluate(struct glimpse *glimpse, const struct node *node, enum luna_type type, struct operand *result)
+bool glimpse_evaluate(struct glimpse *glimpse, const struct node *node, enum luna_type type,
+                      struct operand *result)
 {
     if (!node || !is_at_hand(glimpse, node))
         return false;

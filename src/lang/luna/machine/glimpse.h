@@ -1,4 +1,5 @@
-/* Works out a step's expressions for a debugger, at any time, as far as their variables and inputs are known. */
+/* Works out a step's expressions for a debugger, at any time, as far as their variables and inputs are known.
+ */
 #pragma once
 
 #include "flow/guide.h"
@@ -16,4 +17,5 @@ void glimpse_open(struct glimpse *glimpse, const struct code *code, const struct
 void glimpse_close(struct glimpse *glimpse);
 
 /* Returns false if it cannot be told. The result lasts until the glimpse is closed. */
-bool glimpse_evaluate(struct glimpse *glimpse, const struct node *node, enum luna_type type, struct operand *result);
+bool glimpse_evaluate(struct glimpse *glimpse, const struct node *node, enum luna_type type,
+                      struct operand *result);

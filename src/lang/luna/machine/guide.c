@@ -69,11 +69,13 @@ static struct gate_value gate_value_of(struct operand operand)
     if (operand.type == PARLENS_FLOW_REAL)
         return (struct gate_value){.type = GATE_REAL, .real = operand.real};
     bool is_string = operand.type == PARLENS_FLOW_STRING;
-    return (struct gate_value){
-        .type = is_string ? GATE_STRING : GATE_BLOCK, .bytes = operand.bytes, .size = operand.size - is_string};
+    return (struct gate_value){.type = is_string ? GATE_STRING : GATE_BLOCK,
+                               .bytes = operand.bytes,
+                               .size = operand.size - is_string};
 }
 
-static void visit_arguments(const struct guide_subject *subject, guide_variable_visitor *visit, void *listener)
+static void visit_arguments(const struct guide_subject *subject, guide_variable_visitor *visit,
+                            void *listener)
 {
     static const enum luna_type TYPES[] = {[LUNA_PARAMETER_INT] = LUNA_TYPE_INT,
                                            [LUNA_PARAMETER_REAL] = LUNA_TYPE_REAL,
@@ -97,7 +99,8 @@ static void visit_arguments(const struct guide_subject *subject, guide_variable_
     glimpse_close(&glimpse);
 }
 
-static void visit_variables(const struct guide_subject *subject, guide_variable_visitor *visit, void *listener)
+static void visit_variables(const struct guide_subject *subject, guide_variable_visitor *visit,
+                            void *listener)
 {
     struct glimpse glimpse;
     glimpse_open(&glimpse, guided.code, subject);
@@ -137,7 +140,8 @@ static const char *parameter_of_output(struct parlens_flow_context *context, siz
     open_running(&glimpse, context);
     const struct output *output = outputs_find(&glimpse.frame, glimpse.step, position);
     glimpse_close(&glimpse);
-    return output && output->parameter >= 0 ? callee_of(glimpse.step)->parameters[output->parameter].name : NULL;
+    return output && output->parameter >= 0 ? callee_of(glimpse.step)->parameters[output->parameter].name
+                                            : NULL;
 }
 
 static const char *range_words(struct glimpse *glimpse)
@@ -164,7 +168,8 @@ static const char *outcome_of(struct parlens_flow_context *context)
     if (step->type == STEP_LOOP_START)
         words = range_words(&glimpse);
     else
-        words = evaluate_condition(&glimpse.frame, step->condition) ? "the branch is taken" : "the branch is not taken";
+        words = evaluate_condition(&glimpse.frame, step->condition) ? "the branch is taken"
+                                                                    : "the branch is not taken";
     glimpse_close(&glimpse);
     return words;
 }
@@ -196,12 +201,14 @@ static const char *find_substitute(const struct parlens_flow_context *context, c
         if (text_equal(image->functions[*substitute].name, function) && image->functions[*substitute].call)
             return NULL;
     }
-    return "that function was not linked into the program; define it beside a function that the program calls";
+    return "that function was not linked into the program; define it beside a function that the program "
+           "calls";
 }
 
 static void run(struct parlens_flow_context *context, struct guide_manner manner)
 {
-    execute_steered(context, manner.has_substitute ? guided.code->image->functions[manner.substitute].call : NULL,
+    execute_steered(context,
+                    manner.has_substitute ? guided.code->image->functions[manner.substitute].call : NULL,
                     manner.unwinds ? guided.guard : NULL);
 }
 
@@ -220,7 +227,8 @@ const struct flow_guide *guide_create(const struct code *code)
     struct gate_macro *macros = NULL;
     FOR_EACH (definition, code->program->definitions) {
         const struct luna_definition *known = *definition;
-        arrput(macros, ((struct gate_macro){known->name, known->parameters, arrlenu(known->parameters), known->text}));
+        arrput(macros, ((struct gate_macro){known->name, known->parameters, arrlenu(known->parameters),
+                                            known->text}));
     }
     guide.macros = macros;
     guide.macro_count = arrlenu(macros);
