@@ -1,13 +1,18 @@
 #include "launch/nodes/node_agent.h"
 
 #include "cli/command.h"
+#include "debug/commands/table.h"
+#include "debug/hub/outpost.h"
 #include "log/ring.h"
 
 static int serve(const struct arguments *arguments)
 {
     if (arguments->operand_count != 1)
         return usage_error(arguments->command, "this command is not for typing: ranks start it");
-    return node_agent_start(arguments->operands[0]);
+    struct outpost *outpost = outpost_create(DEBUG_COMMANDS.find_question);
+    int status = node_agent_start(arguments->operands[0], outpost_companion(outpost));
+    outpost_destroy(outpost);
+    return status;
 }
 
 const struct command NODE_AGENT = {

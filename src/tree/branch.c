@@ -3,51 +3,33 @@
 #include "base/clock.h"
 #include "base/containers.h"
 #include "tree/children.h"
+#include "tree/gathering.h"
 #include "tree/service.h"
 #include "tree/uplink.h"
 
 enum {
-    /* What has come by then goes up without the rest, which follows piece by piece. */
-    GATHER_PATIENCE_MS = 300,
     TURN_EVERY_MS = 50,
     MOST_ARRIVALS_PER_TURN = 256
-};
-
-/* The answers to the newest request that have not gone up yet. */
-struct gathering {
-    uint64_t id;
-    uint64_t code;
-    uint64_t deadline_ms;
-    route_id *awaited; /* vectors */
-    uint8_t *folded;
-    uint64_t nodes;
-    bool has_own;
 };
 
 struct tree_branch {
     struct service service;
     struct uplink uplink;
     struct children children;
-    struct gathering gathering;
-    uint8_t *request_body; /* a vector */
-    bool request_is_new;
+    struct gathering gatherings[TREE_LANES];
+    struct answer_folder folder; /* of the companion's lanes */
 };
 
 static void take_request(struct tree_branch *branch, const struct message *request)
 {
-    struct gathering *gathering = &branch->gathering;
-    if (request->id <= gathering->id)
+    struct gathering *gathering = &branch->gatherings[request->lane];
+    if (!gathering_begin(gathering, request))
         return;
-    arrfree(gathering->awaited);
-    arrfree(gathering->folded);
-    *gathering = (struct gathering){
-        .id = request->id, .code = request->code, .deadline_ms = clock_milliseconds() + GATHER_PATIENCE_MS};
     /* A node that has turned to the run directory is nobody's parent any more. */
     if (branch->uplink.state == UPLINK_ATTACHED)
         gathering->awaited = children_broadcast(&branch->children, request);
-    arrfree(branch->request_body);
-    bytes_append(&branch->request_body, request->body);
-    branch->request_is_new = true;
+    if (request->lane != TREE_LANE_RECORD)
+        service_ring_owner(&branch->service);
 }
 
 static void take_from_above(void *context, const struct message *message)
@@ -59,42 +41,42 @@ static void take_from_above(void *context, const struct message *message)
         children_send(&branch->children, message);
 }
 
-static void fold(struct tree_branch *branch, struct cursor answer, uint64_t nodes)
-{
-    branch->uplink.settings.reduce(&branch->gathering.folded, answer);
-    branch->gathering.nodes += nodes;
-}
-
 static void take_from_below(struct tree_branch *branch, const struct arrival *arrival)
 {
     const struct message *message = &arrival->message;
-    struct gathering *gathering = &branch->gathering;
     if (message->kind == MESSAGE_EVENT) {
-        children_notice(&branch->children, arrival);
+        children_notice(&branch->children, arrival, &branch->gatherings[TREE_LANE_STANDING].request);
         uplink_send(&branch->uplink, message);
-    } else if (message->kind == MESSAGE_ANSWER && message->id == gathering->id) {
-        fold(branch, message->body, message->nodes_answered);
-        for (ptrdiff_t i = arrlen(gathering->awaited) - 1; i >= 0; i--) {
-            if (gathering->awaited[i] == arrival->route)
-                arrdelswap(gathering->awaited, i);
-        }
+    } else if (message->kind == MESSAGE_ANSWER) {
+        gathering_add_childs(&branch->gatherings[message->lane], arrival);
     }
 }
 
-static void pass_answers_up(struct tree_branch *branch)
+/* Returns a vector. */
+static uint8_t *fold(const struct tree_branch *branch, const struct gathering *gathering)
 {
-    struct gathering *gathering = &branch->gathering;
-    bool is_whole = gathering->has_own && arrlen(gathering->awaited) == 0;
-    if (gathering->nodes == 0 || (!is_whole && clock_milliseconds() < gathering->deadline_ms))
+    if (gathering->request.lane != TREE_LANE_RECORD)
+        return branch->folder.fold ? branch->folder.fold(branch->folder.context, gathering->answers) : NULL;
+    uint8_t *folded = NULL;
+    FOR_EACH (answer, gathering->answers)
+        branch->uplink.settings.reduce(&folded, bytes_cursor(*answer));
+    return folded;
+}
+
+static void pass_answers_up(struct tree_branch *branch, struct gathering *gathering)
+{
+    if (!gathering_is_due(gathering, branch->uplink.outbox.delivered))
         return;
+    uint8_t *folded = fold(branch, gathering);
     uplink_send(&branch->uplink, &(struct message){.kind = MESSAGE_ANSWER,
+                                                   .lane = gathering->request.lane,
                                                    .node = branch->uplink.token,
-                                                   .id = gathering->id,
-                                                   .code = gathering->code,
+                                                   .id = gathering->request.id,
+                                                   .code = gathering->request.code,
                                                    .nodes_answered = gathering->nodes,
-                                                   .body = bytes_cursor(gathering->folded)});
-    arrfree(gathering->folded);
-    gathering->nodes = 0;
+                                                   .body = bytes_cursor(folded)});
+    arrfree(folded);
+    gathering_drop_answers(gathering);
 }
 
 static long take_turn(void *vertex, zmq_pollitem_t **sockets)
@@ -114,7 +96,8 @@ static long take_turn(void *vertex, zmq_pollitem_t **sockets)
         arrival_close(&arrival);
     }
     uplink_advance(uplink);
-    pass_answers_up(branch);
+    for (size_t lane = 0; lane < TREE_LANES; lane++)
+        pass_answers_up(branch, &branch->gatherings[lane]);
 
     service_watch(sockets, uplink->wire.doorman);
     service_watch(sockets, branch->children.socket);
@@ -146,9 +129,8 @@ void tree_branch_destroy(struct tree_branch *branch)
     service_stop(&branch->service);
     children_free(&branch->children);
     uplink_close(&branch->uplink);
-    arrfree(branch->gathering.awaited);
-    arrfree(branch->gathering.folded);
-    arrfree(branch->request_body);
+    for (size_t lane = 0; lane < TREE_LANES; lane++)
+        gathering_free(&branch->gatherings[lane]);
     free(branch);
 }
 
@@ -157,10 +139,10 @@ uint64_t tree_branch_token(const struct tree_branch *branch)
     return branch->uplink.token;
 }
 
-uint64_t tree_branch_send(struct tree_branch *branch, uint8_t *event)
+uint64_t tree_branch_send(struct tree_branch *branch, enum tree_lane lane, uint8_t *event)
 {
     service_lock(&branch->service);
-    uint64_t place = outbox_add(&branch->uplink.outbox, event);
+    uint64_t place = outbox_add(&branch->uplink.outbox, lane, event);
     service_unlock(&branch->service);
     service_wake(&branch->service);
     return place;
@@ -177,25 +159,44 @@ struct branch_state tree_branch_state(struct tree_branch *branch)
     return state;
 }
 
-bool tree_branch_take_request(struct tree_branch *branch, struct tree_request *request)
+bool tree_branch_take_request(struct tree_branch *branch, enum tree_lane lane, struct tree_request *request)
 {
     service_lock(&branch->service);
-    bool is_new = branch->request_is_new;
+    struct gathering *gathering = &branch->gatherings[lane];
+    const struct message *newest = &gathering->request;
+    bool is_new = gathering->request_is_new;
     if (is_new)
-        *request = (struct tree_request){branch->gathering.id, branch->gathering.code, branch->request_body};
-    branch->request_body = NULL;
-    branch->request_is_new = false;
+        *request = (struct tree_request){lane, newest->id, newest->code, bytes_copy(newest->body)};
+    gathering->request_is_new = false;
     service_unlock(&branch->service);
     return is_new;
 }
 
-void tree_branch_answer(struct tree_branch *branch, uint64_t request_id, struct cursor answer)
+void tree_branch_answer(struct tree_branch *branch, const struct tree_request *request, struct cursor answer)
 {
     service_lock(&branch->service);
-    if (request_id == branch->gathering.id) {
-        fold(branch, answer, 1);
-        branch->gathering.has_own = true;
-    }
+    const struct outbox *outbox = &branch->uplink.outbox;
+    struct gathering *gathering = &branch->gatherings[request->lane];
+    uint64_t last_place = outbox->delivered + arrlenu(outbox->events);
+    if (request->id == gathering->request.id)
+        gathering_add_own(gathering, answer, request->lane == TREE_LANE_RECORD ? 0 : last_place);
     service_unlock(&branch->service);
     service_wake(&branch->service);
+}
+
+void tree_branch_fold_with(struct tree_branch *branch, struct answer_folder folder)
+{
+    service_lock(&branch->service);
+    branch->folder = folder;
+    service_unlock(&branch->service);
+}
+
+int tree_branch_bell(const struct tree_branch *branch)
+{
+    return branch->service.owners_bell;
+}
+
+void tree_branch_silence_bell(struct tree_branch *branch)
+{
+    service_silence_owners_bell(&branch->service);
 }

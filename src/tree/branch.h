@@ -7,9 +7,17 @@
 struct tree_branch;
 
 struct tree_request {
+    enum tree_lane lane;
     uint64_t id;
     uint64_t code;
     uint8_t *body; /* a vector */
+};
+
+/* The tree's own thread calls it. It makes one vector of a vector of answers, any of which may be malformed.
+ */
+struct answer_folder {
+    uint8_t *(*fold)(const void *context, uint8_t *const *answers);
+    const void *context; /* must outlast the branch */
 };
 
 struct branch_state {
@@ -31,11 +39,18 @@ void tree_branch_destroy(struct tree_branch *branch);
 uint64_t tree_branch_token(const struct tree_branch *branch);
 
 /* Takes the vector. Returns the event's place. */
-uint64_t tree_branch_send(struct tree_branch *branch, uint8_t *event);
+uint64_t tree_branch_send(struct tree_branch *branch, enum tree_lane lane, uint8_t *event);
 struct branch_state tree_branch_state(struct tree_branch *branch);
 
-/* Gives the newest request, once. The caller frees its body. */
-bool tree_branch_take_request(struct tree_branch *branch, struct tree_request *request);
+/* Gives the lane's newest request, once. The caller frees its body. */
+bool tree_branch_take_request(struct tree_branch *branch, enum tree_lane lane, struct tree_request *request);
 
-/* It follows the events that were sent before it. */
-void tree_branch_answer(struct tree_branch *branch, uint64_t request_id, struct cursor answer);
+/* It follows the events that were sent before it. In the companion's lanes it waits until the root has them.
+ */
+void tree_branch_answer(struct tree_branch *branch, const struct tree_request *request, struct cursor answer);
+
+/* These are for the companion's lanes. The bell is a descriptor, which is readable when a request has come.
+ */
+void tree_branch_fold_with(struct tree_branch *branch, struct answer_folder folder);
+int tree_branch_bell(const struct tree_branch *branch);
+void tree_branch_silence_bell(struct tree_branch *branch);

@@ -4,8 +4,10 @@
 #include "base/containers.h"
 #include "tree/terms.h"
 
-void children_notice(struct children *children, const struct arrival *arrival)
+void children_notice(struct children *children, const struct arrival *arrival, const struct message *standing)
 {
+    if (standing->id && hmgeti(children->heard_ms, arrival->route) < 0)
+        wire_send(children->socket, arrival->route, standing);
     hmput(children->heard_ms, arrival->route, clock_milliseconds());
     hmput(children->routes, arrival->message.node, arrival->route);
 }

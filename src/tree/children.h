@@ -15,8 +15,9 @@ struct children {
     } * routes; /* by node */
 };
 
-/* For each event that comes up. */
-void children_notice(struct children *children, const struct arrival *arrival);
+/* For each event that comes up. A child that is new gets the standing request, if that has an id. */
+void children_notice(struct children *children, const struct arrival *arrival,
+                     const struct message *standing);
 
 /* Sends a message towards its node. */
 void children_send(struct children *children, const struct message *message);

@@ -23,6 +23,20 @@ void bytes_put_varint(uint8_t **bytes, uint64_t value)
     bytes_append(bytes, (struct cursor){coded, varint_put(coded, value)});
 }
 
+uint8_t *bytes_copy(struct cursor bytes)
+{
+    uint8_t *copy = NULL;
+    bytes_append(&copy, bytes);
+    return copy;
+}
+
+void bytes_free_all(uint8_t ***vectors)
+{
+    FOR_EACH (bytes, *vectors)
+        arrfree(*bytes);
+    arrfree(*vectors);
+}
+
 struct cursor text_cursor(const char *text)
 {
     return (struct cursor){(const uint8_t *)text, (const uint8_t *)text + strlen(text)};
@@ -46,6 +60,7 @@ uint8_t *message_encode(const struct message *message)
     uint8_t *bytes = NULL;
     bytes_put_varint(&bytes, TREE_PROTOCOL);
     bytes_put_varint(&bytes, message->kind);
+    bytes_put_varint(&bytes, message->lane);
     bytes_put_varint(&bytes, varint_from_signed(message->clock.offset_ns));
     bytes_put_varint(&bytes, message->clock.is_measured);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -59,12 +74,15 @@ bool message_decode(struct cursor in, struct message *message)
 {
     uint64_t protocol = 0;
     uint64_t kind = 0;
+    uint64_t lane = 0;
     uint64_t offset = 0;
     uint64_t is_measured = 0;
     if (!cursor_varint(&in, &protocol) || protocol != TREE_PROTOCOL || !cursor_varint(&in, &kind) ||
-        kind >= MESSAGE_KINDS || !cursor_varint(&in, &offset) || !cursor_varint(&in, &is_measured))
+        kind >= MESSAGE_KINDS || !cursor_varint(&in, &lane) || lane >= TREE_LANES ||
+        !cursor_varint(&in, &offset) || !cursor_varint(&in, &is_measured))
         return false;
     *message = (struct message){.kind = (enum message_kind)kind,
+                                .lane = (enum tree_lane)lane,
                                 .clock = {.offset_ns = varint_to_signed(offset), .is_measured = is_measured}};
     uint64_t *numbers[] = PLAIN_NUMBERS(message);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {

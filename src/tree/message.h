@@ -5,7 +5,7 @@
 #include "log/varint.h"
 
 enum {
-    TREE_PROTOCOL = 1,
+    TREE_PROTOCOL = 2,
     MAX_MESSAGE_SIZE = 128 * 1024 * 1024
 };
 
@@ -19,6 +19,14 @@ enum message_kind {
     MESSAGE_KINDS
 };
 
+/* Each lane has its own newest request, so that its user need not know of the others. */
+enum tree_lane {
+    TREE_LANE_RECORD,   /* the supervisor's; the others are its companion's */
+    TREE_LANE_STANDING, /* its newest request also reaches the nodes that join later */
+    TREE_LANE_QUESTIONS,
+    TREE_LANES
+};
+
 /* How a node's clock stands to the root's. */
 struct clock_reading {
     int64_t offset_ns; /* to add to the node's */
@@ -28,9 +36,10 @@ struct clock_reading {
 
 struct message {
     enum message_kind kind;
-    uint64_t node; /* the random token of the node that it is from or for */
-    uint64_t id;   /* a request's, or an event's place from 1; an event of place 0 only shows life */
-    uint64_t code; /* of a request and its answers */
+    enum tree_lane lane; /* of an event, a request or an answer */
+    uint64_t node;       /* the random token of the node that it is from or for */
+    uint64_t id;         /* a request's, or an event's place from 1; an event of place 0 only shows life */
+    uint64_t code;       /* of a request and its answers */
     uint64_t nodes_answered;
     uint64_t port;           /* on which a joining node takes children */
     uint64_t had_dead_place; /* whether its last parent never passed on a receipt to it */
@@ -50,6 +59,10 @@ bool message_decode(struct cursor in, struct message *message);
 struct cursor bytes_cursor(const uint8_t *bytes);
 void bytes_append(uint8_t **bytes, struct cursor more);
 void bytes_put_varint(uint8_t **bytes, uint64_t value);
+uint8_t *bytes_copy(struct cursor bytes);
+
+/* Frees a vector of vectors, and empties it. */
+void bytes_free_all(uint8_t ***vectors);
 
 struct cursor text_cursor(const char *text);
 

@@ -6,9 +6,9 @@ enum {
     MOST_ON_THEIR_WAY = 16
 };
 
-uint64_t outbox_add(struct outbox *outbox, uint8_t *body)
+uint64_t outbox_add(struct outbox *outbox, enum tree_lane lane, uint8_t *body)
 {
-    struct kept_event event = {0};
+    struct kept_event event = {.lane = lane};
     event.body = body;
     arrput(outbox->events, event);
     outbox->bytes += arrlenu(body);
@@ -22,6 +22,7 @@ bool outbox_next(struct outbox *outbox, struct message *message)
     struct kept_event *event = &outbox->events[outbox->sent++];
     event->sent_ns = message->sent_ns;
     message->id = outbox->delivered + outbox->sent;
+    message->lane = event->lane;
     message->body = bytes_cursor(event->body);
     return true;
 }

@@ -5,6 +5,7 @@
 
 struct kept_event {
     uint8_t *body; /* a vector */
+    enum tree_lane lane;
     uint64_t sent_ns;
 };
 
@@ -16,10 +17,10 @@ struct outbox {
 };
 
 /* Takes the vector. Returns the event's place. */
-uint64_t outbox_add(struct outbox *outbox, uint8_t *body);
+uint64_t outbox_add(struct outbox *outbox, enum tree_lane lane, uint8_t *body);
 
-/* Fills in the place and the body of the next event to send, at the message's time. False if there is none,
- * or if enough are on their way. */
+/* Fills in the place, the lane and the body of the next event to send, at the message's time. False if there
+ * is none, or if enough are on their way. */
 bool outbox_next(struct outbox *outbox, struct message *message);
 
 /* The root has all up to that place, and has seen the message that was sent at `echoed_ns`. Messages keep

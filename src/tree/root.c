@@ -18,6 +18,16 @@ enum {
     MOST_ARRIVALS_PER_TURN = 256
 };
 
+struct root_lane {
+    struct tree_event *events; /* a vector */
+    size_t waiting_bytes;
+    struct message request;
+    uint8_t *request_body; /* a vector */
+    uint64_t requests_sent;
+    uint8_t **answers; /* a vector of vectors */
+    size_t nodes_answered;
+};
+
 struct tree_root {
     struct service service;
     struct tree_settings settings;
@@ -28,15 +38,8 @@ struct tree_root {
     bool has_posted_contact;
     bool mail_is_used;
     uint64_t next_mail_ms;
-
-    struct tree_event *events; /* a vector */
-    size_t waiting_bytes;
-
-    struct message request;
-    uint8_t *request_body; /* vectors */
-    uint8_t *folded;
-    uint64_t requests_sent;
-    size_t nodes_answered;
+    struct root_lane lanes[TREE_LANES];
+    struct tree_traffic traffic;
 };
 
 static int start_listening(struct tree_root *root, struct error *err)
@@ -64,28 +67,41 @@ static void post_contact(struct tree_root *root)
         mailbox_write(root->settings.run_folder, MAILBOX_CONTACT, text_cursor(root->contact));
 }
 
+static void note_news(struct tree_root *root, const struct message *message)
+{
+    if (message->lane == TREE_LANE_RECORD)
+        return;
+    root->traffic.messages++;
+    root->traffic.bytes += (uint64_t)(message->body.end - message->body.at);
+    service_ring_owner(&root->service);
+}
+
 /* Returns whether the event has been taken, now or before. */
 static bool take_event(struct tree_root *root, struct tree_node *node, const struct message *message)
 {
+    struct root_lane *lane = &root->lanes[message->lane];
     node->heard_ms = clock_milliseconds();
-    if (message->id == node->events_taken + 1 && root->waiting_bytes < MOST_WAITING_BYTES) {
-        struct tree_event event = {(size_t)(node - root->roster.nodes), message->clock, NULL};
+    if (message->id == node->events_taken + 1 && lane->waiting_bytes < MOST_WAITING_BYTES) {
+        struct tree_event event = {(size_t)(node - root->roster.nodes), message->clock,
+                                   bytes_copy(message->body)};
         if (!event.clock.is_measured)
             event.clock.offset_ns -= wall_clock_lead_ns();
-        bytes_append(&event.body, message->body);
-        arrput(root->events, event);
-        root->waiting_bytes += arrlenu(event.body);
+        arrput(lane->events, event);
+        lane->waiting_bytes += arrlenu(event.body);
         node->events_taken++;
+        note_news(root, message);
     }
     return message->id <= node->events_taken;
 }
 
 static void take_answer(struct tree_root *root, const struct message *answer)
 {
-    if (answer->id != root->request.id)
+    struct root_lane *lane = &root->lanes[answer->lane];
+    if (!answer->id || answer->id != lane->request.id)
         return;
-    root->settings.reduce(&root->folded, answer->body);
-    root->nodes_answered += answer->nodes_answered;
+    arrput(lane->answers, bytes_copy(answer->body));
+    lane->nodes_answered += answer->nodes_answered;
+    note_news(root, answer);
 }
 
 static bool take_mail(void *context, const struct message *message)
@@ -144,7 +160,7 @@ static void take_arrival(struct tree_root *root, const struct arrival *arrival)
         take_answer(root, message);
     if (!node)
         return;
-    children_notice(&root->children, arrival);
+    children_notice(&root->children, arrival, &root->lanes[TREE_LANE_STANDING].request);
     take_event(root, node, message);
     children_send(&root->children, &(struct message){.kind = MESSAGE_RECEIPT,
                                                      .node = message->node,
@@ -162,16 +178,19 @@ static bool some_node_lacks_tcp(const struct tree_root *root)
     return false;
 }
 
-static void send_request(struct tree_root *root)
+static void send_request(struct tree_root *root, struct root_lane *lane)
 {
-    root->requests_sent = root->request.id;
-    route_id *reached = children_broadcast(&root->children, &root->request);
-    arrfree(reached);
-    if (some_node_lacks_tcp(root)) {
-        uint8_t *bytes = message_encode(&root->request);
+    lane->requests_sent = lane->request.id;
+    route_id *reached = children_broadcast(&root->children, &lane->request);
+    if (lane->request.lane != TREE_LANE_RECORD) {
+        root->traffic.messages += arrlenu(reached);
+        root->traffic.bytes += arrlenu(reached) * arrlenu(lane->request_body);
+    } else if (some_node_lacks_tcp(root)) {
+        uint8_t *bytes = message_encode(&lane->request);
         mailbox_write(root->settings.run_folder, MAILBOX_REQUEST, bytes_cursor(bytes));
         arrfree(bytes);
     }
+    arrfree(reached);
 }
 
 static long take_turn(void *vertex, zmq_pollitem_t **sockets)
@@ -188,8 +207,10 @@ static long take_turn(void *vertex, zmq_pollitem_t **sockets)
         if (some_node_lacks_tcp(root))
             post_contact(root);
     }
-    if (root->requests_sent != root->request.id)
-        send_request(root);
+    for (struct root_lane *lane = root->lanes; lane < root->lanes + TREE_LANES; lane++) {
+        if (lane->requests_sent != lane->request.id)
+            send_request(root, lane);
+    }
     service_watch(sockets, root->wire.doorman);
     service_watch(sockets, root->children.socket);
     return root->mail_is_used ? MAIL_IN_USE_EVERY_MS : MAIL_EVERY_MS;
@@ -216,11 +237,13 @@ void tree_root_destroy(struct tree_root *root)
     wire_close(&root->wire);
     if (root->settings.run_folder)
         mailbox_remove(root->settings.run_folder);
-    FOR_EACH (event, root->events)
-        arrfree(event->body);
-    arrfree(root->events);
-    arrfree(root->request_body);
-    arrfree(root->folded);
+    for (struct root_lane *lane = root->lanes; lane < root->lanes + TREE_LANES; lane++) {
+        FOR_EACH (event, lane->events)
+            arrfree(event->body);
+        arrfree(lane->events);
+        arrfree(lane->request_body);
+        bytes_free_all(&lane->answers);
+    }
     roster_free(&root->roster);
     free(root->contact);
     free(root);
@@ -235,12 +258,12 @@ char *tree_root_listen(struct tree_root *root, struct error *err)
     return contact;
 }
 
-struct tree_event *tree_root_take_events(struct tree_root *root)
+struct tree_event *tree_root_take_events(struct tree_root *root, enum tree_lane lane)
 {
     service_lock(&root->service);
-    struct tree_event *events = root->events;
-    root->events = NULL;
-    root->waiting_bytes = 0;
+    struct tree_event *events = root->lanes[lane].events;
+    root->lanes[lane].events = NULL;
+    root->lanes[lane].waiting_bytes = 0;
     service_unlock(&root->service);
     return events;
 }
@@ -261,17 +284,19 @@ void tree_root_list_nodes(struct tree_root *root, struct tree_node **nodes)
     service_unlock(&root->service);
 }
 
-void tree_root_ask(struct tree_root *root, uint64_t code, struct cursor body)
+void tree_root_ask(struct tree_root *root, enum tree_lane lane, uint64_t code, struct cursor body)
 {
     service_lock(&root->service);
-    ARRAY_CLEAR(root->request_body);
-    ARRAY_CLEAR(root->folded);
-    bytes_append(&root->request_body, body);
-    root->request = (struct message){.kind = MESSAGE_REQUEST,
-                                     .id = root->request.id + 1,
-                                     .code = code,
-                                     .body = bytes_cursor(root->request_body)};
-    root->nodes_answered = 0;
+    struct root_lane *state = &root->lanes[lane];
+    ARRAY_CLEAR(state->request_body);
+    bytes_free_all(&state->answers);
+    bytes_append(&state->request_body, body);
+    state->request = (struct message){.kind = MESSAGE_REQUEST,
+                                      .lane = lane,
+                                      .id = state->request.id + 1,
+                                      .code = code,
+                                      .body = bytes_cursor(state->request_body)};
+    state->nodes_answered = 0;
     service_unlock(&root->service);
     service_wake(&root->service);
 }
@@ -280,8 +305,38 @@ size_t tree_root_answers(struct tree_root *root, uint8_t **folded)
 {
     ARRAY_CLEAR(*folded);
     service_lock(&root->service);
-    bytes_append(folded, bytes_cursor(root->folded));
-    size_t count = root->nodes_answered;
+    const struct root_lane *lane = &root->lanes[TREE_LANE_RECORD];
+    FOR_EACH (answer, lane->answers)
+        root->settings.reduce(folded, bytes_cursor(*answer));
+    size_t count = lane->nodes_answered;
     service_unlock(&root->service);
     return count;
+}
+
+size_t tree_root_take_answers(struct tree_root *root, enum tree_lane lane, uint8_t ***answers)
+{
+    service_lock(&root->service);
+    *answers = root->lanes[lane].answers;
+    root->lanes[lane].answers = NULL;
+    size_t count = root->lanes[lane].nodes_answered;
+    service_unlock(&root->service);
+    return count;
+}
+
+int tree_root_bell(const struct tree_root *root)
+{
+    return root->service.owners_bell;
+}
+
+void tree_root_silence_bell(struct tree_root *root)
+{
+    service_silence_owners_bell(&root->service);
+}
+
+struct tree_traffic tree_root_traffic(struct tree_root *root)
+{
+    service_lock(&root->service);
+    struct tree_traffic traffic = root->traffic;
+    service_unlock(&root->service);
+    return traffic;
 }

@@ -13,6 +13,12 @@ struct tree_event {
     uint8_t *body; /* a vector */
 };
 
+/* What the root has sent and taken in the companion's lanes. The bytes are those of the bodies. */
+struct tree_traffic {
+    uint64_t messages;
+    uint64_t bytes;
+};
+
 /* It opens no port until it is told to, or a node shows itself in the run directory. It borrows the settings'
  * strings. */
 struct tree_root *tree_root_create(const struct tree_settings *settings, int fan_out, struct error *err);
@@ -24,7 +30,7 @@ void tree_root_destroy(struct tree_root *root);
 char *tree_root_listen(struct tree_root *root, struct error *err);
 
 /* Returns a vector of the events since the last call, each node's in order. The caller frees their bodies. */
-struct tree_event *tree_root_take_events(struct tree_root *root);
+struct tree_event *tree_root_take_events(struct tree_root *root, enum tree_lane lane);
 
 /* Looks into the run directory now, and not when that is next due. */
 void tree_root_read_mail(struct tree_root *root);
@@ -32,8 +38,19 @@ void tree_root_read_mail(struct tree_root *root);
 /* Renews a vector with the state of every node. The host names stay the root's. */
 void tree_root_list_nodes(struct tree_root *root, struct tree_node **nodes);
 
-/* Sends a request to all, in place of the one before. */
-void tree_root_ask(struct tree_root *root, uint64_t code, struct cursor body);
+/* Sends a request to all, in place of the lane's last. */
+void tree_root_ask(struct tree_root *root, enum tree_lane lane, uint64_t code, struct cursor body);
 
-/* How many nodes have answered the last request. Renews a vector with their answers, folded into one. */
+/* How many nodes have answered the record's last request. Renews a vector with their answers, folded into
+ * one. */
 size_t tree_root_answers(struct tree_root *root, uint8_t **folded);
+
+/* The same count for one of the companion's lanes. Gives a vector of the answers since the last call, for
+ * bytes_free_all(). */
+size_t tree_root_take_answers(struct tree_root *root, enum tree_lane lane, uint8_t ***answers);
+
+/* A descriptor, which is readable when the companion's lanes have had an event or an answer. */
+int tree_root_bell(const struct tree_root *root);
+void tree_root_silence_bell(struct tree_root *root);
+
+struct tree_traffic tree_root_traffic(struct tree_root *root);

@@ -31,6 +31,7 @@ void service_prepare(struct service *service, service_turn *turn, void *vertex)
 {
     *service = (struct service){.lock = PTHREAD_MUTEX_INITIALIZER,
                                 .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                .owners_bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                 .turn = turn,
                                 .vertex = vertex};
 }
@@ -42,7 +43,9 @@ int service_start(struct service *service, struct error *err)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int problem = service->bell < 0 ? EMFILE : pthread_create(&service->thread, NULL, serve, service);
+    int problem = service->bell < 0 || service->owners_bell < 0
+                      ? EMFILE
+                      : pthread_create(&service->thread, NULL, serve, service);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     service->is_running = !problem;
     return problem ? fail(err, "cannot start the thread that serves other nodes: %s", strerror(problem)) : 0;
@@ -57,6 +60,7 @@ void service_stop(struct service *service)
     if (service->is_running)
         pthread_join(service->thread, NULL);
     close(service->bell);
+    close(service->owners_bell);
 }
 
 void service_lock(struct service *service)
@@ -72,6 +76,17 @@ void service_unlock(struct service *service)
 void service_wake(struct service *service)
 {
     eventfd_write(service->bell, 1);
+}
+
+void service_ring_owner(struct service *service)
+{
+    eventfd_write(service->owners_bell, 1);
+}
+
+void service_silence_owners_bell(struct service *service)
+{
+    eventfd_t rings = 0;
+    eventfd_read(service->owners_bell, &rings);
 }
 
 void service_watch(zmq_pollitem_t **sockets, void *socket)

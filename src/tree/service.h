@@ -15,6 +15,7 @@ struct service {
     pthread_t thread;
     pthread_mutex_t lock;
     int bell;
+    int owners_bell; /* readable when the companion's lanes have news */
     bool is_running;
     bool must_stop;
     service_turn *turn;
@@ -32,6 +33,9 @@ void service_unlock(struct service *service);
 
 /* Asks for a turn. */
 void service_wake(struct service *service);
+
+void service_ring_owner(struct service *service);
+void service_silence_owners_bell(struct service *service);
 
 /* For a turn. Passes over NULL. */
 void service_watch(zmq_pollitem_t **sockets, void *socket);

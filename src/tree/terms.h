@@ -3,7 +3,8 @@
  * The tree joins the agents of a run, and knows nothing of what they say. A node joins at the root, which
  * gives it a parent. Its events go up, numbered, and it keeps each until the root's receipt has come back, so
  * a dead parent loses none but its own. A node that gets no receipts joins anew, and if that fails too it
- * turns to the run directory. Requests go down to all, and their answers are folded on the way up.
+ * turns to the run directory. Requests go down to all, and their answers are folded on the way up. Only the
+ * record's lane has requests through the run directory.
  */
 #pragma once
 

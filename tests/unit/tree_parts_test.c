@@ -105,7 +105,7 @@ static void every_event_gets_over_a_lossy_link(void **state)
         random_seed(seed);
         struct outbox outbox = {0};
         for (int i = 0; i < EVENTS; i++)
-            outbox_add(&outbox, random_bytes());
+            outbox_add(&outbox, TREE_LANE_RECORD, random_bytes());
         uint64_t taken = 0;
         uint64_t now_ns = 0;
         for (int turn = 0; turn < ROUNDS; turn++) {

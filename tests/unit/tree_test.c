@@ -50,14 +50,14 @@ static int be_agent(char **words)
     for (uint64_t next_ms = 0;; sleep_milliseconds(CHECK_EVERY_MS)) {
         struct tree_request request;
         uint8_t *bytes = NULL;
-        if (tree_branch_take_request(branch, &request)) {
+        if (tree_branch_take_request(branch, TREE_LANE_RECORD, &request)) {
             bytes_put_varint(&bytes, strtoul(words[1], NULL, DECIMAL));
-            tree_branch_answer(branch, request.id, bytes_cursor(bytes));
+            tree_branch_answer(branch, &request, bytes_cursor(bytes));
             arrfree(bytes);
             arrfree(request.body);
         } else if (clock_milliseconds() >= next_ms) {
             bytes_put_varint(&bytes, ++sent);
-            tree_branch_send(branch, bytes);
+            tree_branch_send(branch, TREE_LANE_RECORD, bytes);
             next_ms = clock_milliseconds() + EVENT_EVERY_MS;
         }
     }
@@ -114,7 +114,7 @@ static void listen_a_moment(struct forest *forest)
 {
     assert_true(clock_milliseconds() < forest->deadline_ms);
     sleep_milliseconds(CHECK_EVERY_MS);
-    struct tree_event *events = tree_root_take_events(forest->root);
+    struct tree_event *events = tree_root_take_events(forest->root, TREE_LANE_RECORD);
     tree_root_list_nodes(forest->root, &forest->nodes);
     FOR_EACH (event, events) {
         struct cursor body = bytes_cursor(event->body);
@@ -148,7 +148,7 @@ static void expect_all_to_talk_and_answer(struct forest *forest)
     for (uint64_t ask_ms = 0; !ask_ms || tree_root_answers(forest->root, &folded) < living;
          listen_a_moment(forest)) {
         if (clock_milliseconds() >= ask_ms) {
-            tree_root_ask(forest->root, ORDER_LOOK, (struct cursor){0});
+            tree_root_ask(forest->root, TREE_LANE_RECORD, ORDER_LOOK, (struct cursor){0});
             ask_ms = clock_milliseconds() + wait_ms;
             wait_ms *= 2;
         }

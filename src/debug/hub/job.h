@@ -23,7 +23,8 @@ void job_serve(struct debug_job *job);
 void job_give_orders(struct debug_job *job, json_t *orders);
 
 /* Takes the body. Returns the folded answers of the nodes that gave one in time, never NULL. By then all
- * events that the guests told before they answered can be taken. The run is tended meanwhile. */
+ * events that the guests told before they answered can be taken, and the live replay has all that the
+ * ranks recorded before. The run is tended meanwhile. */
 json_t *job_ask(struct debug_job *job, const struct question *question, json_t *body, const json_t *ranks);
 
 /* The same for desk_ask_guests(). */
@@ -36,7 +37,8 @@ json_t *job_take_silent_ranks(struct debug_job *job);
 char *job_silence_words(const struct debug_job *job, const json_t *ranks);
 
 /* The oldest event of guest/protocol.h, with its "rank", and its "time" by the root's clock; or NULL. There
- * are two more: "came" when a guest has its first orders, and "went" when it is gone. */
+ * are two more: "came" when a guest has its first orders, and "went" when it is gone. An event of
+ * another node has "time_error", the nanoseconds by which its time may be off. */
 json_t *job_take_event(struct debug_job *job);
 
 /* 0 until a rank has said. */
@@ -44,6 +46,9 @@ int job_size(const struct debug_job *job);
 
 /* The ranks that have a guest now. The caller releases it. */
 json_t *job_present_ranks(const struct debug_job *job);
+
+/* Those that can get none, as where TCP between the nodes is blocked. The caller releases it. */
+json_t *job_unreachable_ranks(const struct debug_job *job);
 
 /* A rank of the job that is debugged, with or without a guest, in the live replay; NULL if it is unknown. */
 const struct process *job_process(const struct debug_job *job, int rank);

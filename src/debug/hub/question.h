@@ -26,7 +26,8 @@ typedef const struct question *question_finder(const char *name);
  * in which equal items are one. A guest that is silent for too long is not among those that have answered. */
 json_t *desk_ask_guests(struct desk *desk, const json_t *operation, const json_t *ranks);
 
-/* The reduction for that. Past MOST_FOLDED_ITEMS, or the "limit" that an operation has, they are counted. */
+/* The reduction for that. Past MOST_FOLDED_ITEMS, or the "limit" that an operation has, they are counted,
+ * once for each rank. Items are in the order of their lowest ranks, and then in that rank's own. */
 void fold_equal_items(json_t *folded, const json_t *answer);
 
 struct agent *desk_agent(const struct desk *desk);

@@ -38,6 +38,7 @@ static int announce(const struct fleet *fleet, char *const *launch_command, stru
     setenv(ROOT_HOST_VARIABLE, system.nodename, true);
     setenv(RUN_FOLDER_VARIABLE, fleet->run_folder, true);
     setenv(TRANSPORT_VARIABLE, TRANSPORT_CHOICE_NAMES[transport], true);
+    unsetenv(DEBUGGED_VARIABLE);
     if (contact)
         setenv(CONTACT_VARIABLE, contact, true);
     else
@@ -92,7 +93,7 @@ static void update_node(struct fleet *fleet, struct far_node *node, const struct
 static void collect_far_nodes(struct fleet *fleet)
 {
     /* Events first, so that the list has the node of each. */
-    struct tree_event *events = tree_root_take_events(fleet->tree);
+    struct tree_event *events = tree_root_take_events(fleet->tree, TREE_LANE_RECORD);
     tree_root_list_nodes(fleet->tree, &fleet->links);
     for (ptrdiff_t i = 0; i < arrlen(fleet->links); i++) {
         if (i == arrlen(fleet->nodes))
@@ -129,7 +130,7 @@ static uint64_t give_order(struct fleet *fleet, enum order order, const uint8_t 
 {
     if (!fleet->nodes)
         return 0;
-    tree_root_ask(fleet->tree, order, bytes_cursor(body));
+    tree_root_ask(fleet->tree, TREE_LANE_RECORD, order, bytes_cursor(body));
     uint64_t deadline_ms = clock_milliseconds() + patience_ms;
     uint8_t *folded = NULL;
     for (bool is_answered = false; !is_answered && clock_milliseconds() < deadline_ms;) {
@@ -271,7 +272,7 @@ void fleet_finish_far_nodes(struct fleet *fleet)
     uint64_t ask_ms = start_ms;
     while (awaits_last_words(fleet) && clock_milliseconds() - start_ms < FINISH_PATIENCE_MS) {
         if (clock_milliseconds() >= ask_ms) {
-            tree_root_ask(fleet->tree, ORDER_FINISH, (struct cursor){0});
+            tree_root_ask(fleet->tree, TREE_LANE_RECORD, ORDER_FINISH, (struct cursor){0});
             ask_ms += ASK_AGAIN_MS;
         }
         sleep_milliseconds(CHECK_EVERY_MS);
@@ -288,7 +289,7 @@ void fleet_dismiss(struct fleet *fleet)
     if (!fleet->is_finished)
         give_order(fleet, ORDER_DISMISS, NULL, ORDER_PATIENCE_MS);
     else if (fleet->nodes)
-        tree_root_ask(fleet->tree, ORDER_DISMISS, (struct cursor){0});
+        tree_root_ask(fleet->tree, TREE_LANE_RECORD, ORDER_DISMISS, (struct cursor){0});
 }
 
 void fleet_await_dismissal(struct fleet *fleet)

@@ -1,7 +1,6 @@
 #include "launch/nodes/node_agent.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -13,6 +12,7 @@
 #include "agent/parcel.h"
 #include "base/clock.h"
 #include "base/containers.h"
+#include "base/descriptors.h"
 #include "base/exit_status.h"
 #include "base/text.h"
 #include "launch/dismissal.h"
@@ -36,6 +36,9 @@ struct node_agent {
     struct tree_settings settings;
     struct tree_branch *branch;
     struct agent *agent;
+    const struct node_companion *companion;
+    struct node_facilities facilities;
+    struct branch_state state; /* as of the last turn */
     struct parcel_label label; /* of the next parcel */
     uint64_t last_place;       /* of the last parcel */
     uint64_t sent_ms;
@@ -55,7 +58,7 @@ static void send_parcel(void *context, const struct batch batches[LANE_COUNT])
     struct node_agent *node = context;
     node->label.polling_ms = agent_single_out_pollers(node->agent);
     node->label.has_lapsed_poller = agent_has_lapsed_poller(node->agent);
-    node->last_place = tree_branch_send(node->branch, parcel_pack(&node->label, batches));
+    node->last_place = tree_branch_send(node->branch, TREE_LANE_RECORD, parcel_pack(&node->label, batches));
     node->label.look = 0;
     node->sent_ms = clock_milliseconds();
 }
@@ -209,13 +212,13 @@ static uint64_t count_dying(const struct node_agent *node)
 static void obey_root(struct node_agent *node)
 {
     struct tree_request request;
-    if (!tree_branch_take_request(node->branch, &request))
+    if (!tree_branch_take_request(node->branch, TREE_LANE_RECORD, &request))
         return;
     if (request.code < ORDER_KINDS && !(node->is_finished && ORDERS[request.code].writes_record))
         ORDERS[request.code].obey(node, bytes_cursor(request.body));
     uint8_t *answer = NULL;
     bytes_put_varint(&answer, count_dying(node));
-    tree_branch_answer(node->branch, request.id, bytes_cursor(answer));
+    tree_branch_answer(node->branch, &request, bytes_cursor(answer));
     arrfree(answer);
     arrfree(request.body);
     node->busy_ms = clock_milliseconds();
@@ -245,21 +248,53 @@ static bool is_needed(struct node_agent *node, const struct branch_state *state)
     return now_ms - node->busy_ms < patience_ms || state->root_silent_ms < patience_ms;
 }
 
-static void serve(struct node_agent *node, int signals)
+static bool tend(void *context)
 {
-    for (struct branch_state state = {0};;) {
-        struct pollfd sources[] = {{signals, POLLIN, 0}, {node->agent->death_watch, POLLIN, 0}};
-        poll(sources, can_collect(node, &state) ? COUNT_OF(sources) : 1, DRAIN_EVERY_MS);
-        struct signalfd_siginfo info;
-        while (read(signals, &info, sizeof info) == sizeof info)
-            node->is_terminated |= info.ssi_signo == SIGTERM;
-        state = tree_branch_state(node->branch);
-        collect(node, &state);
-        obey_root(node);
-        advance_dismissals(node);
-        if (!is_needed(node, &state))
-            break;
-    }
+    struct node_agent *node = context;
+    node->state = tree_branch_state(node->branch);
+    collect(node, &node->state);
+    obey_root(node);
+    advance_dismissals(node);
+    return !node->is_finished;
+}
+
+static void flush(void *context)
+{
+    struct node_agent *node = context;
+    if (!can_collect(node, &node->state))
+        return;
+    agent_collect(node->agent);
+    if (arrlen(node->agent->journal->batches[LANE_EVENTS].bytes) > 0)
+        agent_store(node->agent);
+}
+
+static void wait_for_news(struct node_agent *node, int signals)
+{
+    int *descriptors = NULL;
+    arrput(descriptors, signals);
+    if (can_collect(node, &node->state))
+        arrput(descriptors, node->agent->death_watch);
+    node->companion->list_descriptors(node->companion->self, &descriptors);
+    await_descriptors(descriptors, DRAIN_EVERY_MS);
+    arrfree(descriptors);
+    struct signalfd_siginfo info;
+    while (read(signals, &info, sizeof info) == sizeof info)
+        node->is_terminated |= info.ssi_signo == SIGTERM;
+}
+
+/* Closing `readiness` lets the node's first rank go on. */
+static void serve(struct node_agent *node, int signals, int readiness)
+{
+    const struct node_companion *companion = node->companion;
+    node->facilities = (struct node_facilities){node->agent, node->branch, tend, flush, node};
+    companion->begin(companion->self, &node->facilities);
+    close(readiness);
+    do {
+        wait_for_news(node, signals);
+        tend(node);
+        companion->serve(companion->self);
+    } while (is_needed(node, &node->state));
+    companion->end(companion->self);
     if (!node->is_finished)
         finish(node, (struct cursor){0});
 }
@@ -293,7 +328,7 @@ static int leave_rank_behind(void)
     return signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-static int run_agent(const char *ring_folder, int readiness)
+static int run_agent(const char *ring_folder, const struct node_companion *companion, int readiness)
 {
     int signals = leave_rank_behind();
     struct utsname system;
@@ -301,18 +336,20 @@ static int run_agent(const char *ring_folder, int readiness)
     struct error err;
     struct node_agent node = {.settings = tree_settings_for(
                                   transport_choice_named(getenv(TRANSPORT_VARIABLE)), shared_run_folder()),
+                              .companion = companion,
                               .busy_ms = clock_milliseconds()};
     node.branch = tree_branch_create(&node.settings, system.nodename, getenv(CONTACT_VARIABLE), &err);
     struct ring_folder *rings = node.branch ? ring_folder_adopt_far(ring_folder) : NULL;
-    close(readiness);
     if (rings) {
         struct journal *journal = journal_create(NULL, (struct journal_listener){0});
         journal->courier = (struct journal_courier){send_parcel, &node};
         node.agent = agent_create(rings, journal);
-        serve(&node, signals);
+        serve(&node, signals, readiness);
         agent_destroy(node.agent);
         journal_destroy(journal);
         ring_folder_remove(rings);
+    } else {
+        close(readiness);
     }
     tree_branch_destroy(node.branch);
     arrfree(node.condemned);
@@ -320,7 +357,7 @@ static int run_agent(const char *ring_folder, int readiness)
     return rings ? 0 : EXIT_PARLENS_FAILED;
 }
 
-int node_agent_start(const char *ring_folder)
+int node_agent_start(const char *ring_folder, const struct node_companion *companion)
 {
     closefrom(STDERR_FILENO + 1);
     int readiness[2];
@@ -329,7 +366,7 @@ int node_agent_start(const char *ring_folder)
         return EXIT_PARLENS_FAILED;
     close(readiness[agent == 0 ? 0 : 1]);
     if (agent == 0)
-        return run_agent(ring_folder, readiness[1]);
+        return run_agent(ring_folder, companion, readiness[1]);
     char nothing = 0;
     return read(readiness[0], &nothing, 1) == 0 ? 0 : EXIT_PARLENS_FAILED;
 }

@@ -6,6 +6,8 @@
 #define RUN_FOLDER_VARIABLE "PARLENS_RUN"
 #define CONTACT_VARIABLE "PARLENS_CONTACT"
 #define TRANSPORT_VARIABLE "PARLENS_TRANSPORT"
+/* Set if the ranks must wait for the debugger from their beginning. */
+#define DEBUGGED_VARIABLE "PARLENS_DEBUGGED"
 #define INTERFACE_VARIABLE "PARLENS_INTERFACE"
 
 /* A body is varints. A process is named by its node's token and its number there. Every answer is the number
