@@ -47,7 +47,7 @@ static const char *data_state(const struct invocation *invocation, const json_t 
 {
     const char *state = member_text(datum, "state");
     if (session_model(invocation->session) == FOR_MPI)
-        return text_equal(state, "stored") ? "sent" : "received";
+        return "latest message";
     /* A copy has come before its home has heard of the value. */
     bool is_ahead = json_array_size(json_object_get(datum, "ranks")) > 0 && !text_equal(state, "stored") &&
                     !text_equal(state, "gone") && !invocation->ranks;
@@ -76,8 +76,7 @@ static void tell_datum(struct invocation *invocation, json_t *datum)
         text_append(text, " left");
     }
     if (json_object_get(datum, "writer"))
-        append_words(text, session_model(invocation->session) == FOR_MPI ? ", by " : ", written by ",
-                     computation_words(json_object_get(datum, "writer")));
+        append_words(text, ", written by ", computation_words(json_object_get(datum, "writer")));
     if (text_equal(member_text(datum, "state"), "awaited"))
         text_append(text, ", and waited for");
     text_append(text, "\n");
@@ -151,7 +150,7 @@ static void tell_absent(struct invocation *invocation, const struct pattern *pat
     if (invocation->ranks) {
         remark = " there";
     } else if (session_model(invocation->session) == FOR_MPI) {
-        remark = subjects & SUBJECT_DATUM ? ": the debugger has seen no such message"
+        remark = subjects & SUBJECT_DATUM ? ": the debugger has seen no such message; `watch` it"
                                           : ": no rank is at such a call";
     } else if (subjects & SUBJECT_DATUM) {
         state = inquire_activity(invocation->session).has_mail ? IN_TRANSIT : "not computed";

@@ -124,6 +124,8 @@ static void add_pieces(struct piece_value **pieces, const struct source *source,
         struct piece_value piece = {source->pieces[i], value_from_json(told), NULL};
         if (piece.value.type == GATE_UNSET)
             piece.problem = member_text(json_array_get(values, (size_t)i), "problem");
+        else if (value_is_cut(told) && piece.value.size == 0)
+            piece.problem = "only the size of the block is known";
         else if (value_is_cut(told))
             piece.problem = "a block of more than 4 MiB would have to leave its rank; take a slice of it";
         arrput(*pieces, piece);
@@ -258,7 +260,7 @@ json_t *evaluate_to_one(struct session *session, const char *text, const json_t 
     else if (!json_object_get(row, "value"))
         fail(err, "%s", member_text(row, "problem"));
     else if (value_is_cut(json_object_get(row, "value")))
-        fail(err, "the value has more than 4 MiB; take a slice of it");
+        fail(err, "the value is too large to be moved whole; take a slice of it");
     else
         value = json_incref(json_object_get(row, "value"));
     json_decref(result);

@@ -37,7 +37,7 @@ static bool is_text(const struct gate_value *value)
 static int require_bytes(const struct gate_value *value, struct error *err)
 {
     if (!value_is_number(value) && !value->bytes && value->size > 0)
-        return fail(err, "the bytes of the block are kept on another rank");
+        return fail(err, "only the size of the block is known on this rank");
     return 0;
 }
 

@@ -53,10 +53,11 @@ static void add_formatted(const struct data_inquiry *inquiry, const struct gate_
     }
 }
 
-static bool is_in_state(const struct gate_datum *datum, const char *state)
+static bool is_in_state(const struct data_inquiry *inquiry, const struct gate_datum *datum)
 {
+    const char *state = inquiry->state;
     if (text_equal(state, "valued"))
-        return datum_is_here(datum);
+        return datum_is_here(inquiry->guest, datum);
     return !state || text_equal(state, STATES[datum->presence]);
 }
 
@@ -64,14 +65,14 @@ static void consider(void *context, const struct gate_datum *datum)
 {
     struct data_inquiry *inquiry = context;
     inquiry->counts[datum->presence]++;
-    if (!is_in_state(datum, inquiry->state))
+    if (!is_in_state(inquiry, datum))
         return;
     listing_start_key(&inquiry->listing);
     listing_extend_key_by_datum(&inquiry->listing, datum);
     if (!listing_wants(&inquiry->listing))
         return;
     json_t *entry = describe_datum(inquiry->guest, datum, inquiry->most_bytes);
-    if (datum_is_here(datum)) {
+    if (datum_is_here(inquiry->guest, datum)) {
         json_object_set_new(entry, "holds", json_true());
         if (datum->value.type == GATE_BLOCK)
             add_formatted(inquiry, datum, entry);

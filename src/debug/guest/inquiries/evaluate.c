@@ -106,7 +106,7 @@ static void evaluate_for_datum(void *context, const struct gate_datum *datum)
         tally_add(inquiry->listing.tally, "entries", 1);
     listing_start_key(&inquiry->listing);
     listing_extend_key_by_datum(&inquiry->listing, datum);
-    if (!datum_is_here(datum) || !listing_wants(&inquiry->listing) || is_passed_over(inquiry))
+    if (!datum_is_here(inquiry->guest, datum) || !listing_wants(&inquiry->listing) || is_passed_over(inquiry))
         return;
     /* What only some ranks know is left out, so that the entries of all holders fold. */
     struct gate_datum plain = {.kind = datum->kind,

@@ -16,6 +16,7 @@
 #include "debug/guest/describe.h"
 #include "debug/guest/inquiries/listing.h"
 #include "debug/guest/inquiries/selection.h"
+#include "debug/language/value.h"
 
 enum {
     STATM_BYTES = 256,
@@ -28,20 +29,15 @@ struct use {
     json_int_t bytes;
 };
 
-static json_int_t size_of(const struct gate_value *value)
-{
-    if (value->type == GATE_INT)
-        return sizeof(int32_t);
-    return value->type == GATE_REAL ? (json_int_t)sizeof(double) : (json_int_t)value->size;
-}
-
 static void count_datum(void *by_kind, const struct gate_datum *datum)
 {
     struct use *use = (struct use *)by_kind + datum->kind;
     use->fragments += datum->presence == GATE_STORED;
     use->copies += datum->presence == GATE_COPIED;
-    if (datum_is_here(datum))
-        use->bytes += size_of(&datum->value);
+    if (value_is_number(&datum->value))
+        use->bytes += sizeof(int64_t);
+    else if (datum->value.bytes)
+        use->bytes += (json_int_t)datum->value.size;
 }
 
 static enum gate_verdict count_computation(void *count, const struct gate_computation *computation)

@@ -2,6 +2,7 @@
 
 #include "debug/guest/fitting.h"
 #include "debug/guest/inquiries/listing.h"
+#include "debug/language/value.h"
 
 struct filter {
     const struct selection *selection;
@@ -94,10 +95,11 @@ bool data_are_same(const struct gate_datum *first, const struct gate_datum *seco
     return count == 0 || memcmp(first->name.indices, second->name.indices, count * sizeof(int32_t)) == 0;
 }
 
-bool datum_is_here(const struct gate_datum *datum)
+bool datum_is_here(const struct guest *guest, const struct gate_datum *datum)
 {
     const struct gate_value *value = &datum->value;
     if ((datum->presence != GATE_STORED && datum->presence != GATE_COPIED) || value->type == GATE_UNSET)
         return false;
-    return value->type == GATE_INT || value->type == GATE_REAL || value->bytes || value->size == 0;
+    return value_is_number(value) || value->bytes || value->size == 0 ||
+           guest_gate(guest)->model == GATE_MODEL_MPI;
 }

@@ -25,5 +25,5 @@ void visit_unfinished(struct guest *guest, gate_computation_visitor *visit, void
 
 bool data_are_same(const struct gate_datum *first, const struct gate_datum *second);
 
-/* Whether it is written, and its value is on this rank. */
-bool datum_is_here(const struct gate_datum *datum);
+/* Whether it is written, and its value is on this rank. A large message is, though only its size is kept. */
+bool datum_is_here(const struct guest *guest, const struct gate_datum *datum);
