@@ -148,7 +148,7 @@ static void warn_of_writer(struct invocation *invocation, const json_t *target)
                         words);
         else
             text_append(&invocation->text,
-                        "%s is to write it too, which would be an error; `abandon` that.\n", words);
+                        "%s is to write it too, and that value will be ignored.\n", words);
         free(words);
     }
     wait_graph_destroy(graph);

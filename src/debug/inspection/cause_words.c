@@ -113,7 +113,7 @@ static void append_cycle(char **text, const struct root_cause *cause)
     text_append(text, "%s%s.\n", length > 2 * (size_t)STEPS_AT_AN_END ? "... -> " : "",
                 name_of(&cause->steps[end]));
     append_reader_line(text, cause);
-    text_append(text, "To go on, `abandon` one of the writers and `set` its output.\n");
+    text_append(text, "`set %s = VALUE` breaks it.\n", name_of(&cause->steps[end]));
 }
 
 static int tell_near_miss(struct invocation *invocation, const json_t *missing, struct error *err)
