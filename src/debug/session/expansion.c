@@ -50,14 +50,6 @@ static bool program_has_name(const json_t *program, const char *name)
            find_named(json_object_get(program, "data_kinds"), "name", name);
 }
 
-static size_t quoted_length(const char *text)
-{
-    size_t length = 1;
-    while (text[length] && text[length] != text[0])
-        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
-    return length + (text[length] != 0);
-}
-
 /* Up to the comma or the parenthesis that ends it. */
 static size_t argument_length(const char *text)
 {
