@@ -27,25 +27,25 @@ sanitized:
 	@scripts/build.sh "$(BUILD)/sanitize" $(CMAKE_FLAGS) -DPARLENS_SANITIZE=ON
 
 demo:
-	@scripts/packages.sh install build one-mpi
+	@scripts/packages.sh install build console one-mpi
 	@$(MAKE) all
 	@scripts/demo.sh
 
 test: unit-test end-to-end-test
 
 unit-test:
-	@scripts/packages.sh install build both-mpis test
+	@scripts/packages.sh install build console both-mpis test
 	@PARLENS_TARGET=unit_tests $(MAKE) sanitized
 	cd "$(BUILD)/sanitize" && ctest -L unit --parallel "$$(nproc)" --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
 
 end-to-end-test:
-	@scripts/packages.sh install build both-mpis package test
+	@scripts/packages.sh install build console both-mpis package test
 	@$(MAKE) all
 	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e \
 		--numprocesses $(TEST_WORKERS) --dist loadfile $(PYTEST_FLAGS)
 
 lint:
-	@scripts/packages.sh install build both-mpis format lint
+	@scripts/packages.sh install build console both-mpis format lint
 	@PARLENS_TARGET=unit_tests $(MAKE) sanitized
 	@scripts/lint.sh
 
@@ -58,12 +58,12 @@ install: all
 	cmake --install "$(BUILD)" --prefix "$$(echo "$(PREFIX)" | sed "s|^~/|$$HOME/|")"
 
 package:
-	@scripts/packages.sh install build both-mpis package
+	@scripts/packages.sh install build console both-mpis package
 	@$(MAKE) all
 	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$$(realpath -m "$(PACKAGE_DIR)")"
 
 bench:
-	@scripts/packages.sh install build one-mpi bench
+	@scripts/packages.sh install build console one-mpi bench
 	@$(MAKE) all
 	@"$(PYTHON)" -m bench --parlens "$(BUILD)/bin/parlens" $(BENCH_FLAGS)
 

@@ -5,7 +5,9 @@ local -A opt_args
 local -a subcommands=(
     'run:run an MPI program and report its errors, hang or crash'
     'report:print the report of a recorded run'
-    'attach:show where the ranks of a running job are'
+    'debug:run a program under the debugger'
+    'attach:join a running job, or show where its ranks are'
+    'dap:serve an editor as its debug adapter'
     'lint:check the text of a LuNA program'
     'xref:list who uses each sub and name of a LuNA program'
     'explain:describe a kind of finding'
@@ -17,12 +19,21 @@ local -a findings=(
     deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation
     unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified
     lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall
-    unset-fragment double-assignment use-after-delete runaway unused-fragment
+    unset-fragment double-assignment use-after-delete runaway unused-fragment assertion
     invalid-program unused-name hidden-definition constant-condition ignored-recommendation
 )
 local help='[show the help]'
 local color='--color=[colour the report]:when:(auto always never)'
 local suppressions='--suppressions=[set aside the findings that match this file]:file:_files'
+local -a client=(
+    '--batch=[run the commands in this file]:file:_files'
+    '--json[speak in JSON lines]'
+    '--init=[run these commands first]:file:_files'
+    '--ssh=[do it on this host]:host:_hosts'
+    '--ssh-command=[use this for ssh]:command:_command_names -e'
+    '--remote-parlens=[the parlens command on that host]:path:'
+    '--remote-shell=[reach other hosts with this command]:command:_command_names -e'
+)
 
 _arguments \
     '(- : *)'{-h,--help}$help \
@@ -36,7 +47,17 @@ if [[ $state == command ]]; then
 fi
 
 case $words[1] in
-run)
+run | debug)
+    local -a own=(
+        '--build-only[build a LuNA program and print the path of its executable]'
+        '--dial=[hand the job to the debugger that wrote this file]:file:_files'
+    )
+    [[ $words[1] == debug ]] && own=(
+        $client
+        '--listen=[write this file, and wait for a job to dial]:file:_files'
+        '--input=[the standard input of the program]:file:_files'
+        '--chdir=[start the job in this folder]:folder:_directories'
+    )
     _arguments -S -A '-*' \
         '(-n --ranks)'{-n+,--ranks=}'[start this many ranks]:ranks:' \
         '(-o --output)'{-o+,--output=}'[record into this folder]:folder:_directories' \
@@ -55,7 +76,8 @@ run)
         '*'{-D+,--define=}'[define a macro of a LuNA program]:definition:' \
         '*--cpp-dir=[look for user code in this folder too]:folder:_directories' \
         '*--cpp-source=[link this C++ or C file]:file:_files' \
-        '--build-only[build a LuNA program and print the path of its executable]' \
+        '*--assert=[report an error if this does not hold]:condition:' \
+        $own \
         $suppressions \
         $color \
         '(- : *)'{-h,--help}$help \
@@ -81,13 +103,13 @@ attach)
         '--threads=[which threads to show]:threads:(main all)' \
         '--all-frames[also show the frames inside MPI]' \
         '--timeout=[give up on a node after this long]:seconds:' \
-        '--remote-shell=[reach other hosts with this command]:command:_command_names -e' \
+        $client \
         '--hosts=[look on these hosts too]:hosts:_hosts' \
         '--format=[the form of the report]:format:(text json dot)' \
         '(-o --output)'{-o+,--output=}'[write to this file]:file:_files' \
         $color \
         '(- : *)'{-h,--help}$help \
-        '1:Slurm job or process:_pids'
+        '1:run directory, Slurm job or process:{_directories; _pids}'
     ;;
 lint)
     _arguments \
@@ -122,6 +144,6 @@ probe)
         '(- : *)'{-h,--help}$help \
         '1:action:(build list)'
     ;;
-doctor) _arguments '(- : *)'{-h,--help}$help ;;
+dap | doctor) _arguments '(- : *)'{-h,--help}$help ;;
 help) _describe command subcommands ;;
 esac

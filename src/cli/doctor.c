@@ -2,7 +2,9 @@
 
 #include "base/containers.h"
 #include "base/exit_status.h"
+#include "base/text.h"
 #include "cli/command.h"
+#include "debug/console/editor.h"
 #include "lang/luna/build/readiness.h"
 #include "launch/checkup.h"
 
@@ -16,6 +18,10 @@ static int doctor(const struct arguments *arguments)
     int status = 0;
     struct observation *observations = checkup();
     luna_check_readiness(&observations);
+    observe(&observations, EDITOR_IS_BUILT ? HEALTH_GOOD : HEALTH_LIMITED,
+            text_copy(EDITOR_IS_BUILT
+                          ? "debugger: the console has line editing, history and completion"
+                          : "debugger: built without libedit, so the console has no history or completion"));
     FOR_EACH (observation, observations) {
         printf("%-9s%s\n", LABELS[observation->health], observation->text);
         status = observation->health == HEALTH_BROKEN ? EXIT_PARLENS_FAILED : status;

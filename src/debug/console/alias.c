@@ -93,7 +93,7 @@ static int alias(struct client *client, const char *words, char **text, struct e
 const struct own_command ALIAS_COMMAND = {
     .name = "alias",
     .usage = "[NAME = TEXT | remove NAME]",
-    .summary = "Give a command a name of your own, or list those names",
+    .summary = "give a command a name of your own, or list those names",
     .details =
         "A line that begins with NAME gets TEXT in its place. Put aliases in the init file to keep them.\n"
         "  alias b = break\n"

@@ -31,7 +31,7 @@ static int detach(struct client *client, const char *words, char **text, struct 
 const struct own_command DETACH_COMMAND = {
     .name = "detach",
     .usage = "",
-    .summary = "Leave the debugger, and let the job run on",
+    .summary = "leave the debugger, and let the job run on",
     .details = "When its last client has gone, the job drops all breakpoints and holds, and runs on.\n"
                "`parlens attach RUN` joins it again.\n",
     .run = detach,

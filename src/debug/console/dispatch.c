@@ -13,32 +13,61 @@ static json_t *run_own(struct client *client, const struct own_command *command,
 {
     struct error err;
     char *text = text_copy("");
-    int result = command->run(client, words_after(line, command->name), &text, &err);
+    int result = command->run(client, words_rest(line), &text, &err);
     json_t *response =
         result == 0 ? packet_response(0, "ok", text) : packet_answer(0, "error", "%s%s", text, err.text);
     free(text);
     return response;
 }
 
-static json_t *run_at_root(struct client *client, const char *line)
+/* Takes the root's response to `trace`. A trace that cannot be written is removed again. */
+static json_t *open_trace_file(struct client *client, const char *line, json_t *response)
 {
     struct error err;
-    if (trace_files_prepare(&client->traces, line, &err) < 0)
-        return packet_answer(0, "error", "%s", err.text);
+    const char *name = json_string_value(packet_datum(response, "to"));
+    if (!name || trace_files_open(&client->traces, name, line, &err) == 0)
+        return response;
+    char *removal = text_format("trace remove %lld", json_integer_value(packet_datum(response, "point")));
+    json_decref(client_ask(client, "command", removal));
+    free(removal);
+    json_decref(response);
+    return packet_answer(0, "error", "%s", err.text);
+}
+
+static json_t *run_at_root(struct client *client, const char *line)
+{
     bool was_alive = !client->has_exited;
     json_t *response = client_ask(client, "command", line);
     bool is_accepted = packet_is(response, "response", "ok");
-    trace_files_settle(&client->traces, is_accepted);
-    if (is_accepted && words_after(line, "quit")) {
+    if (is_accepted && words_begin_like(line, "trace"))
+        return open_trace_file(client, line, response);
+    if (is_accepted && (words_begin_like(line, "quit") || words_begin_like(line, "exit"))) {
         client->is_quitting = true;
         client->has_ended_job = was_alive;
     }
     return response;
 }
 
+/* The own command whose name the line cuts short, unless one of the root's begins so too. */
+static const struct own_command *own_command_meant(struct client *client, const char *line)
+{
+    const struct own_command *const *command = OWN_COMMANDS;
+    while (*command && !words_begin_like(line, (*command)->name))
+        command++;
+    if (!*command || words_after(line, (*command)->name))
+        return *command;
+    char *word = text_format("%.*s", (int)strcspn(line, BLANKS), line);
+    json_t *response = client_ask(client, "complete", word);
+    bool is_clear =
+        packet_is(response, "response", "ok") && json_array_size(packet_datum(response, "words")) == 0;
+    json_decref(response);
+    free(word);
+    return is_clear ? *command : NULL;
+}
+
 static json_t *run_expanded(struct client *client, const char *line)
 {
-    const struct own_command *command = own_command_of(line);
+    const struct own_command *command = own_command_meant(client, line);
     if (command)
         return run_own(client, command, line);
     const char *topic = words_after(line, "help");

@@ -26,6 +26,8 @@ enum {
     GAP_BETWEEN_WORDS = 2
 };
 
+const bool EDITOR_IS_BUILT = true;
+
 struct editor {
     struct client *client;
     EditLine *line;
@@ -274,6 +276,8 @@ bool editor_read(struct editor *editor, struct text_line *line)
 }
 
 #else
+
+const bool EDITOR_IS_BUILT = false;
 
 struct editor *editor_create(struct client *client)
 {

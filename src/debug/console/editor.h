@@ -8,6 +8,9 @@
 
 struct editor;
 
+/* Whether this build has libedit. */
+extern const bool EDITOR_IS_BUILT;
+
 /* NULL if the terminal cannot do it, or this build has no libedit. */
 struct editor *editor_create(struct client *client);
 /* Accepts NULL. */

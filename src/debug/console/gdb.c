@@ -133,7 +133,7 @@ static int gdb(struct client *client, const char *words, char **text, struct err
 const struct own_command GDB_COMMAND = {
     .name = "gdb",
     .usage = "RANK [GDB-OPTION...]",
-    .summary = "Open a rank's process in gdb, and come back",
+    .summary = "open a rank's process in gdb, and come back",
     .details = "A running job is paused first, and stays paused. Quit gdb to come back.\n"
                "A rank on another host is reached with srun in a Slurm job, and else with ssh.\n"
                "  gdb 2\n"

@@ -11,7 +11,7 @@
 #include "debug/link/packet.h"
 
 enum {
-    NAME_WIDTH = 16
+    NAME_COLUMNS = 18
 };
 
 static json_t *describe(const struct own_command *command)
@@ -25,11 +25,16 @@ static json_t *list_commands(struct client *client)
     json_t *response = client_ask(client, "command", "help");
     if (!packet_is(response, "response", "ok"))
         return response;
-    char *text = text_format("%s\nThe console's own:\n", packet_string(response, "text"));
+    /* The root's list ends at the first blank line. */
+    const char *listing = packet_string(response, "text");
+    const char *gap = strstr(listing, "\n\n");
+    size_t length = gap ? (size_t)(gap - listing) + 1 : strlen(listing);
+    char *text = text_format("%.*s", (int)length, listing);
     for (const struct own_command *const *command = OWN_COMMANDS; *command; command++) {
-        text_append(&text, "  %-*s%s\n", NAME_WIDTH, (*command)->name, (*command)->summary);
+        text_append(&text, "%-*s %s\n", NAME_COLUMNS, (*command)->name, (*command)->summary);
         json_array_append_new(packet_datum(response, "commands"), describe(*command));
     }
+    text_append(&text, "%s", listing + length);
     json_object_set_new(response, "text", json_string(text));
     free(text);
     return response;
@@ -37,8 +42,8 @@ static json_t *list_commands(struct client *client)
 
 static json_t *explain(const struct own_command *command)
 {
-    char *text = text_format("%s%s%s\n%s.\n%s", command->name, command->usage[0] ? " " : "", command->usage,
-                             command->summary, command->details);
+    char *text = text_format("%s%s%s\n  %s\n\n%s", command->name, command->usage[0] ? " " : "",
+                             command->usage, command->summary, command->details);
     json_t *response = packet_response(0, "ok", text);
     json_object_set_new(response, "data", json_pack("{s:[o]}", "commands", describe(command)));
     free(text);

@@ -119,7 +119,7 @@ static int source(struct client *client, const char *words, char **text, struct 
 const struct own_command SOURCE_COMMAND = {
     .name = "source",
     .usage = "FILE",
-    .summary = "Run the commands in a file",
+    .summary = "run the commands in a file",
     .details = "As with --batch, a command that sets the job going waits for the next stop, and a line that\n"
                "begins with # is a comment.\n",
     .run = source,

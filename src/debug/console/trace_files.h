@@ -10,20 +10,16 @@
 struct trace_file {
     char *name;
     int descriptor;
-    bool is_new;    /* opening it made it */
-    bool is_in_use; /* a trace to it was accepted, and it was emptied then */
 };
 
 struct trace_files {
     struct trace_file *files; /* a vector */
 };
 
-/* Before a command is sent: opens the file that it names, if it names one. */
-int trace_files_prepare(struct trace_files *files, const char *line, struct error *err);
-/* After its response. A refused command leaves the file as it was. */
-void trace_files_settle(struct trace_files *files, bool is_accepted);
+/* Opens and empties the file that the root has read from a command line, unless it is open. */
+int trace_files_open(struct trace_files *files, const char *name, const char *line, struct error *err);
 
 /* Returns false if the event is for no such file, or cannot be written. */
-bool trace_files_write(struct trace_files *files, const json_t *event);
+bool trace_files_write(const struct trace_files *files, const json_t *event);
 
 void trace_files_free(struct trace_files *files);

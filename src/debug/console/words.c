@@ -13,13 +13,24 @@ char *words_trim(const char *text)
     return text_format("%.*s", (int)length, text);
 }
 
+const char *words_rest(const char *line)
+{
+    line += strspn(line, BLANKS);
+    line += strcspn(line, BLANKS);
+    return line + strspn(line, BLANKS);
+}
+
 const char *words_after(const char *line, const char *word)
 {
     line += strspn(line, BLANKS);
     size_t length = strcspn(line, BLANKS);
-    if (length != strlen(word) || !text_starts_with(line, word))
-        return NULL;
-    return line + length + strspn(line + length, BLANKS);
+    return length == strlen(word) && text_starts_with(line, word) ? words_rest(line) : NULL;
+}
+
+bool words_begin_like(const char *line, const char *word)
+{
+    line += strspn(line, BLANKS);
+    return line[0] && strncmp(line, word, strcspn(line, BLANKS)) == 0;
 }
 
 bool words_split(const char *text, char ***words)

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "analysis/diagnosis.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "debug/link/calling_card.h"
@@ -14,11 +15,12 @@ enum {
     PATIENCE_SECONDS = 20
 };
 
-/* A provisional report may be there while the job runs. */
+/* A report on a job that was cut short may be the provisional one before Slurm's time limit. */
 static bool has_final_report(const struct run_folder *folder)
 {
     json_t *report = json_load_file(folder->findings_path, 0, NULL);
-    bool is_final = report && !text_equal(json_string_value(json_object_get(report, "outcome")), "running");
+    const char *outcome = json_string_value(json_object_get(report, "outcome"));
+    bool is_final = outcome && !text_equal(outcome, OUTCOME_KILLED) && !text_equal(outcome, OUTCOME_TIMEOUT);
     json_decref(report);
     return is_final;
 }

@@ -47,6 +47,8 @@ class Debugger:
     @classmethod
     def listen(cls, parlens: Parlens, contact: Argument, *options: Argument) -> Self:
         """Returns once the contact file is there. Start `parlens run --dial`, and then enter."""
+        if not parlens.shell.prefix:
+            parlens.shell.env["PARLENS_INTERFACE"] = "lo"
         debugger = cls(parlens, *options, command=["debug", "--listen", contact])
         debugger.await_event("notice")
         return debugger

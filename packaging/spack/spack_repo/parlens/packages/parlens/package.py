@@ -1,6 +1,5 @@
-from spack_repo.builtin.build_systems.cmake import CMakePackage
-
 from spack.package import *
+from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Parlens(CMakePackage):
@@ -26,6 +25,7 @@ class Parlens(CMakePackage):
 
     depends_on("elfutils")
     depends_on("jansson")
+    depends_on("libedit")
     depends_on("libunwind libs=shared")
     depends_on("libxml2")
     depends_on("libzmq+libsodium")
