@@ -4,7 +4,7 @@ file(GLOB flow_tests CONFIGURE_DEPENDS *_test.c)
 cmake_host_system_information(RESULT machine QUERY OS_PLATFORM)
 
 function(flow_tests_under name sanitizers)
-  add_library(flow_${name} STATIC ${runtime_sources} cluster.c ../unit/support/testing.c
+  add_library(flow_${name} STATIC ${runtime_sources} cluster.c debugged.c ../unit/support/testing.c
                                   ${PROJECT_SOURCE_DIR}/src/base/text.c)
   target_include_directories(flow_${name} SYSTEM PUBLIC ${STB_INCLUDE_DIR})
   target_compile_options(flow_${name} PUBLIC -O1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
