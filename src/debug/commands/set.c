@@ -138,20 +138,19 @@ static int supply(struct session *session, const json_t *target, json_t *value, 
 
 static void warn_of_writer(struct invocation *invocation, const json_t *target)
 {
-    struct wait_graph *graph = wait_graph_create(invocation->session);
+    struct writer_map *map = writer_map_create(invocation->session);
     struct writer writer = {0};
-    wait_graph_find_writer(graph, json_object_get(target, "key"), &writer, &(struct error){0});
+    writer_map_find_writer(map, json_object_get(target, "key"), &writer, &(struct error){0});
     if (writer.link && writer.is_certain) {
         char *words = link_words(writer.link);
         if (text_equal(member_text(writer.link, "state"), "broken"))
             text_append(&invocation->text, "When all its outputs are set, `skip` goes on without %s.\n",
                         words);
         else
-            text_append(&invocation->text,
-                        "%s is to write it too, and that value will be ignored.\n", words);
+            text_append(&invocation->text, "%s is to write it too, and that value will be ignored.\n", words);
         free(words);
     }
-    wait_graph_destroy(graph);
+    writer_map_destroy(map);
 }
 
 static int set_fragment(struct invocation *invocation, const char *name, const char *words, struct error *err)

@@ -17,7 +17,7 @@ struct stage {
 
 struct search {
     struct session *session;
-    struct wait_graph *graph;
+    struct writer_map *map;
     struct stage *path; /* a vector */
     json_t *places;     /* of each datum that was met, in the path, or LEFT_BEHIND; by the text of its key */
     struct root_cause *best;
@@ -60,7 +60,7 @@ static void conclude(struct search *search, enum cause_kind kind, size_t length,
 
 static void set_place(struct search *search, const json_t *datum, json_int_t place)
 {
-    char *text = key_text(json_object_get(datum, "key"));
+    char *text = key_as_member(json_object_get(datum, "key"));
     json_object_set_new(search->places, text, json_integer(place));
     free(text);
 }
@@ -114,7 +114,7 @@ static int enter_by_record(struct search *search, struct wait_step step)
     else if (step.writer)
         enter_writer(search, step);
     else
-        conclude(search, wait_graph_has_gaps(search->graph) ? CAUSE_UNKNOWN : CAUSE_UNWRITTEN, length, step);
+        conclude(search, writer_map_has_gaps(search->map) ? CAUSE_UNKNOWN : CAUSE_UNWRITTEN, length, step);
     json_decref(record);
     return 0;
 }
@@ -122,7 +122,7 @@ static int enter_by_record(struct search *search, struct wait_step step)
 static int enter_datum(struct search *search, json_t *datum)
 {
     const json_t *key = json_object_get(datum, "key");
-    char *text = key_text(key);
+    char *text = key_as_member(key);
     const json_t *place = json_object_get(search->places, text);
     free(text);
     if (place && json_integer_value(place) != LEFT_BEHIND)
@@ -131,7 +131,7 @@ static int enter_datum(struct search *search, json_t *datum)
         return 0;
     set_place(search, datum, LEFT_BEHIND);
     struct writer writer;
-    if (wait_graph_find_writer(search->graph, key, &writer, search->err) < 0)
+    if (writer_map_find_writer(search->map, key, &writer, search->err) < 0)
         return -1;
     struct wait_step step = {datum, writer.link, writer.is_certain};
     if (!writer.is_certain)
@@ -161,7 +161,7 @@ int root_cause_find(struct session *session, struct wait_step start, struct root
                     struct error *err)
 {
     *cause = (struct root_cause){0};
-    struct search search = {session, wait_graph_create(session), NULL, json_object(), cause, err};
+    struct search search = {session, writer_map_create(session), NULL, json_object(), cause, err};
     uint64_t deadline = clock_milliseconds() + MOST_SEARCH_MILLISECONDS;
     int status = 0;
     if (start.datum)
@@ -174,6 +174,6 @@ int root_cause_find(struct session *session, struct wait_step start, struct root
         conclude(&search, CAUSE_UNKNOWN, 0, start);
     arrfree(search.path);
     json_decref(search.places);
-    wait_graph_destroy(search.graph);
+    writer_map_destroy(search.map);
     return status;
 }

@@ -2,7 +2,7 @@
  * are several ways, a cause that running on cannot remove is preferred. */
 #pragma once
 
-#include "debug/inspection/wait_graph.h"
+#include "debug/inspection/writer_map.h"
 
 enum cause_kind {
     /* Running on removes these. */

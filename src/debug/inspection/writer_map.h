@@ -6,22 +6,22 @@
 
 #include "debug/session/session.h"
 
-struct wait_graph;
+struct writer_map;
 
 struct writer {
-    json_t *link;    /* the graph's; NULL if no unfinished computation can write the datum */
+    json_t *link;    /* the map's; NULL if no unfinished computation can write the datum */
     bool is_certain; /* it names the datum itself, and not just a range around it */
 };
 
-struct wait_graph *wait_graph_create(struct session *session);
-void wait_graph_destroy(struct wait_graph *graph);
+struct writer_map *writer_map_create(struct session *session);
+void writer_map_destroy(struct writer_map *map);
 
 /* Of several it takes the one that is most likely to do it. */
-int wait_graph_find_writer(struct wait_graph *graph, const json_t *key, struct writer *writer,
+int writer_map_find_writer(struct writer_map *map, const json_t *key, struct writer *writer,
                            struct error *err);
 
 /* Whether some rank has not answered, so that a writer may have been missed. */
-bool wait_graph_has_gaps(const struct wait_graph *graph);
+bool writer_map_has_gaps(const struct writer_map *map);
 
 /* The text by which a key can be a member of an object. The caller frees it. */
-char *key_text(const json_t *key);
+char *key_as_member(const json_t *key);

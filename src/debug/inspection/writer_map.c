@@ -1,4 +1,4 @@
-#include "debug/inspection/wait_graph.h"
+#include "debug/inspection/writer_map.h"
 
 #include "base/text.h"
 #include "debug/inspection/inquiry.h"
@@ -10,7 +10,7 @@ enum {
     KEY_INDICES = 2
 };
 
-struct wait_graph {
+struct writer_map {
     struct session *session;
     json_t *by_output;   /* LINKs, by the texts of keys */
     json_t *by_instance; /* arrays of {"link", "range"}, from the latest answer */
@@ -19,28 +19,28 @@ struct wait_graph {
     bool has_gaps;
 };
 
-struct wait_graph *wait_graph_create(struct session *session)
+struct writer_map *writer_map_create(struct session *session)
 {
-    struct wait_graph *graph = NEW(struct wait_graph);
-    *graph = (struct wait_graph){
+    struct writer_map *map = NEW(struct writer_map);
+    *map = (struct writer_map){
         .session = session, .by_output = json_object(), .by_instance = json_object(), .all = json_array()};
-    return graph;
+    return map;
 }
 
-void wait_graph_destroy(struct wait_graph *graph)
+void writer_map_destroy(struct writer_map *map)
 {
-    json_decref(graph->by_output);
-    json_decref(graph->by_instance);
-    json_decref(graph->all);
-    free(graph);
+    json_decref(map->by_output);
+    json_decref(map->by_instance);
+    json_decref(map->all);
+    free(map);
 }
 
-bool wait_graph_has_gaps(const struct wait_graph *graph)
+bool writer_map_has_gaps(const struct writer_map *map)
 {
-    return graph->has_gaps;
+    return map->has_gaps;
 }
 
-char *key_text(const json_t *key)
+char *key_as_member(const json_t *key)
 {
     char *text = json_dumps(key, JSON_COMPACT);
     return text ? text : text_copy("");
@@ -56,36 +56,36 @@ static char *instance_text(const json_t *key)
     return text_format("%lld %lld", (long long)number_at(key, 0), (long long)number_at(key, 1));
 }
 
-static void add_link(struct wait_graph *graph, json_t *link)
+static void add_link(struct writer_map *map, json_t *link)
 {
     size_t place = 0;
     json_t *part = NULL;
     json_array_foreach(json_object_get(link, "writes"), place, part)
     {
-        char *text = key_text(json_object_get(part, "key"));
-        if (!json_object_get(graph->by_output, text))
-            json_object_set(graph->by_output, text, link);
+        char *text = key_as_member(json_object_get(part, "key"));
+        if (!json_object_get(map->by_output, text))
+            json_object_set(map->by_output, text, link);
         free(text);
     }
     json_array_foreach(json_object_get(link, "may_write"), place, part)
     {
         char *text = instance_text(json_object_get(part, "key"));
-        if (!json_object_get(graph->by_instance, text))
-            json_object_set_new(graph->by_instance, text, json_array());
-        json_array_append_new(json_object_get(graph->by_instance, text),
+        if (!json_object_get(map->by_instance, text))
+            json_object_set_new(map->by_instance, text, json_array());
+        json_array_append_new(json_object_get(map->by_instance, text),
                               json_pack("{sOsO}", "link", link, "range", part));
         free(text);
     }
 }
 
-static int learn_around(struct wait_graph *graph, const json_t *key, struct error *err)
+static int learn_around(struct writer_map *map, const json_t *key, struct error *err)
 {
     json_t *request = inquiry_request("writers", NULL, LINKS_AT_ONCE);
     json_object_set_new(request, "key", json_deep_copy(key));
-    json_t *answer = inquire(graph->session, request, NULL, err);
+    json_t *answer = inquire(map->session, request, NULL, err);
     if (!answer)
         return -1;
-    json_object_clear(graph->by_instance);
+    json_object_clear(map->by_instance);
     json_t *entries = json_object_get(answer, "items");
     size_t place = 0;
     json_t *entry = NULL;
@@ -94,10 +94,10 @@ static int learn_around(struct wait_graph *graph, const json_t *key, struct erro
         json_t *link = json_object_get(entry, "item");
         json_object_del(link, "key");
         json_object_set(link, "ranks", json_object_get(entry, "ranks"));
-        add_link(graph, link);
+        add_link(map, link);
     }
-    graph->is_whole = (json_int_t)json_array_size(entries) == inquiry_count(answer, "unfinished");
-    graph->has_gaps |= !inquiry_is_complete(graph->session, answer);
+    map->is_whole = (json_int_t)json_array_size(entries) == inquiry_count(answer, "unfinished");
+    map->has_gaps |= !inquiry_is_complete(map->session, answer);
     json_decref(answer);
     return 0;
 }
@@ -157,13 +157,13 @@ static enum promise promise_of(struct writer writer, const json_t *key)
     return writer.is_certain ? WAITS_AND_NAMES_IT : WAITS_AND_MIGHT;
 }
 
-static struct writer find_possible_writer(const struct wait_graph *graph, const json_t *key)
+static struct writer find_possible_writer(const struct writer_map *map, const json_t *key)
 {
     char *text = instance_text(key);
     struct writer best = {0};
     size_t place = 0;
     json_t *candidate = NULL;
-    json_array_foreach(json_object_get(graph->by_instance, text), place, candidate)
+    json_array_foreach(json_object_get(map->by_instance, text), place, candidate)
     {
         const json_t *range = json_object_get(candidate, "range");
         if (!range_has(range, key))
@@ -173,20 +173,20 @@ static struct writer find_possible_writer(const struct wait_graph *graph, const 
             best = writer;
     }
     free(text);
-    json_array_append(graph->all, best.link);
+    json_array_append(map->all, best.link);
     return best;
 }
 
-int wait_graph_find_writer(struct wait_graph *graph, const json_t *key, struct writer *writer,
+int writer_map_find_writer(struct writer_map *map, const json_t *key, struct writer *writer,
                            struct error *err)
 {
-    char *text = key_text(key);
+    char *text = key_as_member(key);
     int status = 0;
-    if (!graph->is_whole && !json_object_get(graph->by_output, text))
-        status = learn_around(graph, key, err);
-    *writer = (struct writer){json_object_get(graph->by_output, text), true};
+    if (!map->is_whole && !json_object_get(map->by_output, text))
+        status = learn_around(map, key, err);
+    *writer = (struct writer){json_object_get(map->by_output, text), true};
     free(text);
     if (status == 0 && !writer->link)
-        *writer = find_possible_writer(graph, key);
+        *writer = find_possible_writer(map, key);
     return status;
 }
