@@ -122,7 +122,7 @@ static char *replace_name(struct expansion *expansion, const struct scope *scope
     const json_t *macro = find_named(json_object_get(expansion->program, "macros"), "name", name);
     if (!has_dollar) {
         /* In the program a macro needs its dollar, so the bare word may be something else. */
-        bool is_macro = macro && scope->depth == 0 && !program_has_name(expansion->program, name);
+        bool is_macro = macro && !scope->parameters && !program_has_name(expansion->program, name);
         return is_macro ? call_macro(expansion, scope, macro, text) : text_copy(name);
     }
     for (size_t i = 0; i < arrlenu(scope->arguments); i++) {
