@@ -158,24 +158,15 @@ static void take(struct assertion *assertion, enum side_name name, json_t *event
     free(identity);
 }
 
-/* Where the clocks leave a doubt, A is taken to have come first. */
-static int64_t greatest_doubt_ns(const struct assertion *assertion)
-{
-    const struct debug_job *job = session_job(assertion->session);
-    int64_t greatest = 0;
-    for (int rank = 1; rank < job_size(job); rank++) {
-        int64_t doubt = clock_doubt_ns(job, 0, rank);
-        greatest = doubt > greatest ? doubt : greatest;
-    }
-    return 2 * greatest;
-}
-
 static void on_event(struct assertion *assertion, size_t rule, const json_t *event)
 {
     struct order *order = assertion->state;
-    if (rule < SIDES && !order->is_given_up)
-        arrput(order->pending, ((struct sighting){member_number(event, "time"), (enum side_name)rule,
-                                                  json_deep_copy(event)}));
+    if (rule >= SIDES || order->is_given_up)
+        return;
+    /* Where the nodes' clocks leave a doubt, A is taken to have come first. */
+    int64_t doubt = member_number(event, "time_error");
+    int64_t time = member_number(event, "time") + (rule == FIRST ? -doubt : doubt);
+    arrput(order->pending, ((struct sighting){time, (enum side_name)rule, json_deep_copy(event)}));
 }
 
 static int compare_sightings(const void *first, const void *second)
@@ -185,22 +176,29 @@ static int compare_sightings(const void *first, const void *second)
     return one->time != other->time ? ORDER(one->time, other->time) : ORDER(one->side, other->side);
 }
 
-/* After a flush, all that happened before the latest of the pending events has come. */
+/* A flush brings every A that came before the Bs known by then. It may bring further Bs that are as early. */
+static void fetch_up_to(struct assertion *assertion, int64_t horizon)
+{
+    const struct order *order = assertion->state;
+    for (bool has_more = true; has_more;) {
+        ptrdiff_t known = arrlen(order->pending);
+        session_flush(assertion->session);
+        has_more = false;
+        for (ptrdiff_t i = known; i < arrlen(order->pending); i++)
+            has_more |= order->pending[i].side == SECOND && order->pending[i].time <= horizon;
+    }
+}
+
 static void on_tick(struct assertion *assertion)
 {
     struct order *order = assertion->state;
     if (arrlen(order->pending) == 0)
         return;
     int64_t horizon = 0;
-    FOR_EACH (sighting, order->pending) {
-        int64_t time = member_number(sighting->event, "time");
-        horizon = time > horizon ? time : horizon;
-    }
-    session_flush(assertion->session);
-    order->is_given_up |= assertion->point->dropped > 0;
-    int64_t doubt = greatest_doubt_ns(assertion);
     FOR_EACH (sighting, order->pending)
-        sighting->time = member_number(sighting->event, "time") - (sighting->side == FIRST ? doubt : 0);
+        horizon = sighting->time > horizon ? sighting->time : horizon;
+    fetch_up_to(assertion, horizon);
+    order->is_given_up |= assertion->point->dropped > 0;
     qsort(order->pending, arrlenu(order->pending), sizeof *order->pending, compare_sightings);
     size_t taken = 0;
     for (; taken < arrlenu(order->pending) && order->pending[taken].time <= horizon; taken++) {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "debug/commands/table.h"
+#include "debug/inspection/formats.h"
 #include "debug/language/rank_ranges.h"
 #include "debug/session/trigger.h"
 #include "debug/session/wording.h"
@@ -10,7 +11,7 @@ static void show(struct session *session, struct point *point, size_t rule, cons
 {
     json_t *datum = json_object_get(event, "datum");
     bool has_one_moment = json_array_size(json_object_get(json_array_get(point->rules, rule), "events")) == 1;
-    char *words = datum && has_one_moment ? datum_words(datum) : event_words(event);
+    char *words = datum && has_one_moment ? formatted_datum_words(session, datum) : event_words(event);
     int rank = (int)member_number(event, "rank");
     char *line = text_format("rank %d: %s\n", rank, words);
     session_tell(session, "monitor", line,
@@ -27,6 +28,9 @@ static int run(struct invocation *invocation, struct error *err)
     int status = trigger_read_command(&trigger, invocation, MOMENTS_END, err);
     if (status == 0) {
         json_t *rules = trigger_rules(&trigger, "tell", invocation->ranks);
+        /* A print format may reach beyond a block's first bytes. */
+        if (json_array_size(session_formats(invocation->session)) > 0)
+            json_object_set_new(json_array_get(rules, 0), "whole", json_true());
         trigger_set_point(&trigger, invocation,
                           (struct point){.family = FAMILY, .rules = rules, .on_event = show});
     }

@@ -1,7 +1,6 @@
 #include "debug/session/subject.h"
 
 #include "base/text.h"
-#include "debug/hub/job.h"
 #include "debug/session/wording.h"
 
 enum {
@@ -52,20 +51,4 @@ bool subject_fits(const json_t *subject, const struct pattern *pattern)
     bool is_call = text_equal(member_text(subject, "role"), "mpi");
     return name_fits(member_text(subject, "name"), subject, pattern) ||
            name_fits(member_text(subject, is_call ? "function" : "label"), subject, pattern);
-}
-
-static int64_t error_of(const struct node *node)
-{
-    if (node->number == 0)
-        return 0;
-    return node->clock_is_measured ? (int64_t)node->clock_error_ns : UNMEASURED_CLOCK_ERROR_NS;
-}
-
-int64_t clock_doubt_ns(const struct debug_job *job, int first_rank, int second_rank)
-{
-    const struct process *first = job_process(job, first_rank);
-    const struct process *second = job_process(job, second_rank);
-    if (!first || !second)
-        return first_rank == second_rank ? 0 : UNMEASURED_CLOCK_ERROR_NS;
-    return first->node == second->node ? 0 : error_of(first->node) + error_of(second->node);
 }

@@ -12,7 +12,3 @@ const json_t *event_subject(const json_t *event);
 int32_t *subject_indices(const json_t *subject, const struct pattern *pattern);
 
 bool subject_fits(const json_t *subject, const struct pattern *pattern);
-
-/* By how much two times of events on these ranks may be off against each other. */
-struct debug_job;
-int64_t clock_doubt_ns(const struct debug_job *job, int first_rank, int second_rank);

@@ -7,6 +7,7 @@
 #include "debug/language/pattern.h"
 #include "debug/language/rank_ranges.h"
 #include "debug/language/value.h"
+#include "debug/link/packet.h"
 
 enum {
     MESSAGE_INDICES = 3,
@@ -48,23 +49,7 @@ json_int_t member_number(const json_t *object, const char *key)
 
 json_t *json_of_text(const char *text)
 {
-    json_t *string = json_string(text ? text : "");
-    if (string || !text)
-        return string;
-    char *repaired = NULL;
-    while (*text) {
-        int length = (int)strcspn(text, "\n");
-        bool has_end = text[length] == '\n';
-        char *line = text_format("%.*s", length, text);
-        char *printable = text_printable(line);
-        text_append(&repaired, "%s%s", printable, has_end ? "\n" : "");
-        free(printable);
-        free(line);
-        text += length + has_end;
-    }
-    string = json_string(repaired);
-    free(repaired);
-    return string;
+    return text ? json_from_bytes(text, strlen(text)) : json_string("");
 }
 
 json_t *json_taking_text(char *text)
