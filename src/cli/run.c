@@ -8,6 +8,7 @@
 
 #include "base/byte_size.h"
 #include "base/clock.h"
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/exit_status.h"
 #include "base/flow_settings.h"
@@ -16,6 +17,9 @@
 #include "cli/command.h"
 #include "cli/luna_start.h"
 #include "cli/option_values.h"
+#include "debug/assertions/assertion.h"
+#include "debug/commands/table.h"
+#include "debug/session/root.h"
 #include "launch/job.h"
 #include "launch/launcher.h"
 #include "launch/nodes/orders.h"
@@ -34,6 +38,8 @@ enum {
     MPI,
     FAIL_ON,
     SUPPRESSIONS,
+    ASSERT,
+    DIAL,
     GUARD,
     THOROUGH,
     MAX_SIZE,
@@ -68,6 +74,9 @@ static const struct option_spec OPTIONS[] = {
     [FAIL_ON] = {"fail-on", 0, "error|warning|advice|never", "error",
                  "exit with 66 for a finding this grave or worse"},
     [SUPPRESSIONS] = {"suppressions", 0, "FILE", NULL, "set aside the findings that match a rule in FILE"},
+    [ASSERT] = {"assert", 0, "CONDITION", NULL,
+                "report an error if it does not hold, as in 'x[*] < 50' or 'a before b'"},
+    [DIAL] = {"dial", 0, "FILE", NULL, "hand the job, before its start, to `parlens debug --listen FILE`"},
     [GUARD] = {"guard", 0, NULL, NULL, "catch the line that touches a pending nonblocking buffer (slow)"},
     [THOROUGH] = {"thorough", 0, NULL, NULL, "compare ranks over the whole run, however long that takes"},
     [TRANSPORT] = {"transport", 0, "auto|tcp|directory", "auto",
@@ -225,6 +234,30 @@ static int run_luna(const struct arguments *arguments, struct run_request *reque
     return status;
 }
 
+static bool check_assertions(const struct arguments *arguments)
+{
+    struct error err;
+    FOR_EACH (text, arguments->lists[ASSERT]) {
+        if (assertion_check_syntax(*text, &err) < 0) {
+            usage_error(arguments->command, "--assert '%s': %s", *text, err.text);
+            return false;
+        }
+    }
+    return true;
+}
+
+static int run_with_debugger(const struct arguments *arguments, struct run_request *request, bool is_luna)
+{
+    struct session *session = session_create((struct session_plan){.commands = &DEBUG_COMMANDS,
+                                                                   .contact_path = arguments->values[DIAL],
+                                                                   .assertions = arguments->lists[ASSERT],
+                                                                   .set_assertion = assertion_set_for_run});
+    request->companion = session_companion(session);
+    int status = is_luna ? run_luna(arguments, request) : run_job(request);
+    session_destroy(session);
+    return status;
+}
+
 static int run(const struct arguments *arguments)
 {
     if (arguments->operand_count == 0)
@@ -242,7 +275,7 @@ static int run(const struct arguments *arguments)
         !parse_ranks(arguments, &request.ranks) || !parse_seconds(arguments, TIMEOUT, &request.timeout_ms) ||
         !parse_seconds(arguments, STALL_AFTER, &request.stall_ms) ||
         !parse_max_size(arguments, &request.max_size) ||
-        !parse_count(arguments, FAN_OUT, WIDEST_FAN_OUT, &request.fan_out))
+        !parse_count(arguments, FAN_OUT, WIDEST_FAN_OUT, &request.fan_out) || !check_assertions(arguments))
         return EXIT_USAGE;
     if (arguments->values[OUTPUT] && !arguments->values[OUTPUT][0])
         return usage_error(arguments->command, "-o takes the name of a directory");
@@ -255,7 +288,7 @@ static int run(const struct arguments *arguments)
 
     char *chosen = arguments->values[OUTPUT] ? NULL : default_folder(request.command);
     request.folder = chosen ? chosen : arguments->values[OUTPUT];
-    int status = is_luna ? run_luna(arguments, &request) : run_job(&request);
+    int status = run_with_debugger(arguments, &request, is_luna);
     if (chosen)
         rmdir(chosen);
     free(chosen);

@@ -85,10 +85,21 @@ def test_watches_and_monitors_of_fragments(parlens: Parlens) -> None:
         assert [what for what, _ in steps].count("used") == 1
         assert "destroyed" in dict(steps)
         assert "y[3] = 18 is computed by doubling[3]" in history["text"]
-        assert [what for what, _ in happenings(debugger.ask("history add[2]"))] == ["created", "ready", "finished"]
+        assert [what for what, _ in happenings(debugger.ask("history add[2]"))] == [
+            "created",
+            "ready",
+            "finished",
+        ]
         assert {rank for _, rank in happenings(debugger.ask("history y[3] on 2"))} == {2}
         sums = debugger.ask("history sum")["data"]["events"]
-        assert [event["datum"]["value"] for event in sums if event["what"] == "computed"] == [0, 0, 2, 10, 28, 60]
+        assert [event["datum"]["value"] for event in sums if event["what"] == "computed"] == [
+            0,
+            0,
+            2,
+            10,
+            28,
+            60,
+        ]
 
         shown = sorted(event["text"] for event in debugger.events("monitor"))
         assert shown == sorted(f"rank {i % 3}: x[{i}] = {i * i}\n" for i in range(0, 10, 2))
@@ -136,7 +147,12 @@ def test_violations_pause_a_dataflow_program(parlens: Parlens) -> None:
 
 def test_channels_in_the_debugger(parlens: Parlens, build: Builder) -> None:
     with Debugger(parlens, "-n", 3, build("rounds.c", MPICH)) as debugger:
-        for line in ("watch 2->0", "monitor *->0 received", "assert max(*->0) < 22", "assert 1->0 before 2->0"):
+        for line in (
+            "watch 2->0",
+            "monitor *->0 received",
+            "assert max(*->0) < 22",
+            "assert 1->0 before 2->0",
+        ):
             debugger.ask(line)
         stop = debugger.run("start")
         assert (reasons(stop), ranks_of(stop["data"]["causes"][0]["ranks"])) == (["assertion"], [2])
@@ -144,7 +160,9 @@ def test_channels_in_the_debugger(parlens: Parlens, build: Builder) -> None:
         assert debugger.run("resume")["data"]["status"] == 0
         history = debugger.ask("history 2->0:500")
         assert happenings(history) == [("computed", 2), ("used", 0)] * 3
-        assert "{1, 21} (2 ints) is received by MPI_Recv at rounds.c:" in history["text"].replace("int32", "int")
+        assert "{1, 21} (2 ints) is received by MPI_Recv at rounds.c:" in history["text"].replace(
+            "int32", "int"
+        )
         assert [event["text"].split(" (")[0] for event in debugger.events("monitor")] == [
             f"rank 0: {rank}->0:500 = {{{step}, {10 * rank + step}}}" for step in range(3) for rank in (1, 2)
         ]
@@ -172,7 +190,10 @@ def test_violations_are_findings_in_every_format(parlens: Parlens) -> None:
 
 def test_assertions_on_calls_and_messages(parlens: Parlens, build: Builder) -> None:
     run = parlens.run(*asserting([*FALSE_OF_ROUNDS, *TRUE_OF_ROUNDS]), "-n", 3, build("rounds.c", OPENMPI))
-    expected = {text.replace("Bcast on 1", "Bcast on rank 1", "count" in text): count for text, count in FALSE_OF_ROUNDS.items()}
+    expected = {
+        text.replace("Bcast on 1", "Bcast on rank 1", "count" in text): count
+        for text, count in FALSE_OF_ROUNDS.items()
+    }
     assert (run.status, run.stdout, run.report["gaps"]) == (FOUND_ERROR, "total 99\n", [])
     assert violations(run) == expected
     [finding] = [finding for finding in run.report["findings"] if "payload" in finding["message"]]

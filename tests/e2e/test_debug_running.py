@@ -97,7 +97,15 @@ def test_breakpoints_stop_a_dataflow_program(parlens: Parlens) -> None:
         assert cause(debugger.run("continue"), "breakpoint")["computation"]["name"] == "add[6]"
         datum = cause(debugger.run("resume"), "breakpoint")["datum"]
         assert (datum["name"], datum["value"]) == ("sum[8]", 280)
-        assert [point["hits"] for point in debugger.ask("break list")["data"]["points"]] == [1, 1, 1, 1, 0, 0, 0]
+        assert [point["hits"] for point in debugger.ask("break list")["data"]["points"]] == [
+            1,
+            1,
+            1,
+            1,
+            0,
+            0,
+            0,
+        ]
         assert debugger.ask("break remove 1 7")["data"]["removed"] == [1, 7]
         assert_clean_end(debugger, debugger.run("resume"), "sum 570")
 

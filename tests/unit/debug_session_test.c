@@ -15,12 +15,13 @@ enum {
     KEY_VALUES = 3
 };
 
-static const char PROGRAM[] = "{\"kinds\": [{\"name\": \"step\"}], \"data_kinds\": [{\"name\": \"x\"}], \"macros\": ["
-                              "{\"name\": \"N\", \"parameters\": [], \"body\": \"8\"},"
-                              "{\"name\": \"x\", \"parameters\": [], \"body\": \"1\"},"
-                              "{\"name\": \"ADD\", \"parameters\": [\"a\", \"b\"], \"body\": \"($a + $b * $N)\"},"
-                              "{\"name\": \"LOOP\", \"parameters\": [], \"body\": \"$LOOP\"},"
-                              "{\"name\": \"TWO\", \"parameters\": [\"a\"], \"body\": \"$a $a\"}]}";
+static const char PROGRAM[] =
+    "{\"kinds\": [{\"name\": \"step\"}], \"data_kinds\": [{\"name\": \"x\"}], \"macros\": ["
+    "{\"name\": \"N\", \"parameters\": [], \"body\": \"8\"},"
+    "{\"name\": \"x\", \"parameters\": [], \"body\": \"1\"},"
+    "{\"name\": \"ADD\", \"parameters\": [\"a\", \"b\"], \"body\": \"($a + $b * $N)\"},"
+    "{\"name\": \"LOOP\", \"parameters\": [], \"body\": \"$LOOP\"},"
+    "{\"name\": \"TWO\", \"parameters\": [\"a\"], \"body\": \"$a $a\"}]}";
 
 static char *expanded(const char *text, struct error *err)
 {
@@ -74,7 +75,8 @@ static void endless_and_swelling_macros_are_refused(void **state)
 static void any_text_is_expanded_or_refused(void **state)
 {
     (void)state;
-    static const char *const PIECES[] = {"$", "N", "$ADD", "(", ")", ",", "\"", "'", "\\", " ", " on ", "1", "é", "[", "."};
+    static const char *const PIECES[] = {"$",  "N", "$ADD", "(", ")", ",", "\"", "'",
+                                         "\\", " ", " on ", "1", "é", "[", "."};
     random_seed(1);
     for (int round = 0; round < ROUNDS; round++) {
         char *text = text_copy("");
@@ -97,7 +99,8 @@ static void only_a_last_clause_names_ranks(void **state)
     (void)state;
     assert_string_equal(ranks_clause_find("a on 0 before b on ranks 1-2"), "on ranks 1-2");
     assert_string_equal(ranks_clause_find("on $r"), "on $r");
-    static const char *const WITHOUT[] = {"on", "x if on > 1", "a on 0 before b", "s == \"go on 1\"", "won 1"};
+    static const char *const WITHOUT[] = {"on", "x if on > 1", "a on 0 before b", "s == \"go on 1\"",
+                                          "won 1"};
     for (size_t i = 0; i < COUNT_OF(WITHOUT); i++)
         assert_null(ranks_clause_find(WITHOUT[i]));
 }

@@ -13,6 +13,15 @@ enum {
     MOST_NEWS_IN_A_TURN = 16
 };
 
+static void append_unreachable_ranks(char **text, struct debug_job *job)
+{
+    json_t *ranks = job_unreachable_ranks(job);
+    char *words = json_array_size(ranks) > 0 ? job_silence_words(job, ranks) : NULL;
+    text_append(text, "%s", words ? words : "");
+    free(words);
+    json_decref(ranks);
+}
+
 void clients_greet(struct session *session)
 {
     FOR_EACH (client, session->clients) {
@@ -20,6 +29,7 @@ void clients_greet(struct session *session)
             continue;
         client->is_greeted = true;
         char *text = job_summary(session);
+        append_unreachable_ranks(&text, session->job);
         json_t *data = json_pack("{s:i, s:s, s:i, s:s, s:o}", "protocol", PROTOCOL_VERSION, "model",
                                  model_word(session_model(session)), "ranks", job_size(session->job), "state",
                                  state_word(session->state), "run",

@@ -50,11 +50,11 @@ static void list_descriptors(void *self, int **descriptors)
     job_list_descriptors(session->job, descriptors);
 }
 
-static size_t count_guests(const struct session *session)
+/* It releases them. */
+static size_t count_ranks(json_t *ranks)
 {
-    json_t *present = job_present_ranks(session->job);
-    size_t count = present ? ranks_count(present) : 0;
-    json_decref(present);
+    size_t count = ranks ? ranks_count(ranks) : 0;
+    json_decref(ranks);
     return count;
 }
 
@@ -75,7 +75,7 @@ static void set_assertions(struct session *session)
 
 static void await_guests(struct session *session, uint64_t now_ms)
 {
-    size_t guests = count_guests(session);
+    size_t guests = count_ranks(job_present_ranks(session->job));
     size_t size = (size_t)job_size(session->job);
     bool awaits_assertions = session->plan.assertions && !session->has_assertions;
     if (awaits_assertions && guests > 0)
@@ -85,7 +85,8 @@ static void await_guests(struct session *session, uint64_t now_ms)
     if (!session->joined_ms)
         session->joined_ms = now_ms;
     uint64_t patience_ms = session->state == JOB_NOT_STARTED ? STARTING_PATIENCE_MS : JOINING_PATIENCE_MS;
-    session->is_ready = guests >= size || now_ms > session->joined_ms + patience_ms;
+    size_t unreachable = count_ranks(job_unreachable_ranks(session->job));
+    session->is_ready = guests + unreachable >= size || now_ms > session->joined_ms + patience_ms;
 }
 
 static void follow_job(struct session *session)
