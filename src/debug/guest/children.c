@@ -15,7 +15,7 @@ static _Thread_local struct {
 static bool may_be_listed(const struct rule_set *rules, uint32_t marks)
 {
     FOR_EACH (rule, rules->by_event[GATE_FINISHED]) {
-        if ((*rule)->lists_children && (!(*rule)->under || (*rule)->under & marks))
+        if ((*rule)->lists_children && rule_fits_marks(*rule, marks))
             return true;
     }
     return false;

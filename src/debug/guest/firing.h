@@ -9,7 +9,7 @@ bool rule_condition_holds(struct guest *guest, const struct rule *rule, const st
 /* For a rule of that event. Unless it matches, or its condition is at fault, this takes no lock. */
 static inline bool rule_matches(struct guest *guest, const struct rule *rule, const struct gate_event *event)
 {
-    uint32_t marks = rule->under ? marks_of(event->computation) : 0;
+    uint32_t marks = marks_of(event->computation);
     const struct gate_name *subject = rule->is_about_data
                                           ? rule_fit_datum(rule, event->datum, marks)
                                           : rule_fit_computation(rule, event->computation, marks);

@@ -34,6 +34,7 @@
  *               of the computation. One that cannot be evaluated does not fire, and tells "trouble" once.
  *   "ranks"     on which it is in force
  *   "under"     bits, one of which the computation must have; for a datum, its writer or reader
+ *   "outside"   bits, none of which it may have
  *   "limit"     it fires so often at most
  *   "children"  a "finished" event lists what the computation has created
  *   "detail"    the computation of a "seen" is in detail, as that of a "hit" is

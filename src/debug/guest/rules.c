@@ -110,6 +110,7 @@ static int read_rule(struct rule *rule, const struct gate *gate, const json_t *j
     rule->action = (enum rule_action)action;
     rule->is_about_data = subject > 0;
     rule->under = bits_member(json, "under");
+    rule->outside = bits_member(json, "outside");
     rule->sets = bits_member(json, "sets");
     rule->clears = bits_member(json, "clears");
     const json_t *limit = json_object_get(json, "limit");

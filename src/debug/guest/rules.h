@@ -29,6 +29,7 @@ struct rule {
     bool is_about_data;
     unsigned events; /* a bit for each gate_event_code */
     uint32_t under;
+    uint32_t outside;
     struct sieve *sieve;
     struct sieve **exceptions;   /* a vector */
     struct condition *condition; /* or NULL */
@@ -66,11 +67,16 @@ uint8_t rule_set_interests(const struct rule_set *set, bool is_about_data, unsig
 const char *event_name(enum gate_event_code code);
 json_t *trouble_event(int64_t rule, const char *words);
 
+static inline bool rule_fits_marks(const struct rule *rule, uint32_t marks)
+{
+    return (!rule->under || rule->under & marks) && !(rule->outside & marks);
+}
+
 /* These leave out the condition. They return the name or the label by which the subject fits, or NULL. */
 static inline const struct gate_name *
 rule_fit_computation(const struct rule *rule, const struct gate_computation *computation, uint32_t marks)
 {
-    if (rule->under && !(rule->under & marks))
+    if (!rule_fits_marks(rule, marks))
         return NULL;
     const struct gate_name *name = sieve_fit_computation(rule->sieve, computation);
     for (ptrdiff_t i = 0; name && i < arrlen(rule->exceptions); i++) {
@@ -83,7 +89,7 @@ rule_fit_computation(const struct rule *rule, const struct gate_computation *com
 static inline const struct gate_name *rule_fit_datum(const struct rule *rule, const struct gate_datum *datum,
                                                      uint32_t marks)
 {
-    if ((rule->under && !(rule->under & marks)) || !sieve_fits_datum(rule->sieve, datum))
+    if (!rule_fits_marks(rule, marks) || !sieve_fits_datum(rule->sieve, datum))
         return NULL;
     FOR_EACH (exception, rule->exceptions) {
         if (sieve_fits_datum(*exception, datum))

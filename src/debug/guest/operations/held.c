@@ -54,9 +54,17 @@ static int choose_keeps(struct guest *guest, const json_t *request, bool takes_s
     return 0;
 }
 
+/* Without the id, which differs from rank to rank. */
+static json_t *describe_foldably(struct guest *guest, const struct keep *keep, bool in_detail)
+{
+    json_t *description = describe_keep(guest->gate, keep, in_detail);
+    json_object_del(description, "id");
+    return description;
+}
+
 static json_t *describe_held(struct guest *guest, const struct keep *keep, bool in_detail)
 {
-    json_t *item = json_pack("{so}", "computation", describe_keep(guest->gate, keep, in_detail));
+    json_t *item = json_pack("{so}", "computation", describe_foldably(guest, keep, in_detail));
     if (keep->reason == KEPT_HELD)
         json_object_set_new(item, "rule", json_integer(keep->holder->id));
     put_text(item, "words", keep->words);
@@ -110,8 +118,7 @@ static int settle(struct guest *guest, const json_t *request, struct guest_answe
     struct keep **keeps = NULL;
     int status = choose_keeps(guest, request, substitutes, &keeps, err);
     for (ptrdiff_t i = 0; i < arrlen(keeps) && status == 0; i++) {
-        json_t *description = answer_is_full(answer) ? NULL : describe_keep(guest->gate, keeps[i], false);
-        json_object_del(description, "id");
+        json_t *description = answer_is_full(answer) ? NULL : describe_foldably(guest, keeps[i], false);
         if (substitutes) {
             status = substitute(guest, keeps[i], function, err);
         } else {
