@@ -24,6 +24,10 @@ endforeach()
 target_sources(luna_limits_test PRIVATE unit/fuzz/luna_fuzzer.c)
 target_compile_definitions(luna_limits_test PRIVATE FUZZ_SEED="${CMAKE_CURRENT_SOURCE_DIR}/unit/fuzz/everything.fa")
 
+file(GLOB_RECURSE guest_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/debug/guest/*.c)
+target_sources(guest_test PRIVATE unit/guest/mock_rank.c ${guest_sources})
+target_link_libraries(guest_test PRIVATE parlens_debug)
+
 # What the tests need, which leaves out the probes.
 add_custom_target(unit_tests)
 get_directory_property(folders SUBDIRECTORIES)
