@@ -67,17 +67,17 @@ static void a_stop_keeps_its_fragment_until_the_round_grows(void **state)
 static void conditions_limits_and_ranks_narrow_a_rule(void **state)
 {
     struct mock_rank *rank = *state;
-    mock_order(rank, 1, false,
-               RULE(1, "tell", "finished", "'if': 'n == 20 && index1 == 2 && rank == 1'") "," RULE(
-                   2, "count", "ready",
-                   "'pattern': 'first[1..]', 'limit': 2") "," RULE(3, "stop", "ready",
-                                                                   "'ranks': [[0, 0]]") "," RULE(4, "stop",
-                                                                                                 "ready",
-                                                                                                 "'if': 'm > "
-                                                                                                 "0'") "," DATA_RULE(5,
-                                                                                                                     "tell",
-                                                                                                                     "'pattern': 'x[*]', 'if': 'value > "
-                                                                                                                     "2'"));
+    mock_order(
+        rank, 1, false,
+        RULE(1, "tell", "finished", "'if': 'n == 20 && index1 == 2 && rank == 1'") "," RULE(
+            2, "count", "ready",
+            "'pattern': 'first[1..]', 'limit': 2") "," RULE(3, "stop", "ready",
+                                                            "'ranks': [[0, 0]]") "," RULE(4, "stop", "ready",
+                                                                                          "'if': 'm > "
+                                                                                          "0'") "," DATA_RULE(5,
+                                                                                                              "tell",
+                                                                                                              "'pattern': 'x[*]', 'if': 'value > "
+                                                                                                              "2'"));
     for (int index = 0; index < 4; index++) {
         assert_true(mock_run(rank, mock_create(rank, LEAF, index, NULL)));
         mock_compute(rank, index, value_of_int(index));

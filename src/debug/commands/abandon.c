@@ -50,7 +50,7 @@ static int abandon(struct invocation *invocation, struct error *err)
     reply_with_point(invocation, point);
     size_t dropped = count_dropped(invocation->session, point);
     char *count = count_words(dropped, "fragment");
-    text_append(&invocation->text, "%s dropped so far; whatever reads their outputs will wait for `set`\n",
+    text_append(&invocation->text, "%s dropped so far; whatever reads their outputs will wait for `set`.\n",
                 count);
     free(count);
     json_object_set_new(invocation->data, "dropped", json_integer((json_int_t)dropped));

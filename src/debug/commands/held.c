@@ -59,7 +59,7 @@ static int held(struct invocation *invocation, struct error *err)
     if (more > 0)
         text_append(&invocation->text, "and %lld more\n", (long long)more);
     if (count_folded(folded) == 0)
-        text_append(&invocation->text, "nothing%s is held\n", *invocation->words ? " of that name" : "");
+        text_append(&invocation->text, "Nothing%s is held.\n", *invocation->words ? " of that name" : "");
     json_object_set_new(invocation->data, "computations", computations);
     json_object_set_new(invocation->data, "more", json_integer(more));
     json_decref(folded);

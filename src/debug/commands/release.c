@@ -28,7 +28,7 @@ static bool remove_holds(struct invocation *invocation, const char *pattern)
     struct point **holds = find_holds(invocation->session, pattern, invocation->ranks);
     json_t *numbers = json_array();
     FOR_EACH (hold, holds) {
-        text_append(&invocation->text, "released hold %u: %s\n", (*hold)->number, (*hold)->words);
+        text_append(&invocation->text, "Released hold %u: %s\n", (*hold)->number, (*hold)->words);
         json_array_append_new(numbers, json_integer((*hold)->number));
         session_remove_point(invocation->session, *hold);
     }
@@ -90,7 +90,7 @@ static int release_some(struct invocation *invocation, const char *pattern, stru
     if (invocation->ranks || session_model(invocation->session) == FOR_MPI)
         return has_released ? 0 : fail(err, "no such thing is held now; see `held` and `hold list`");
     if (!has_released)
-        text_append(&invocation->text, "%s is not held now, and the holds will let it pass\n", pattern);
+        text_append(&invocation->text, "%s is not held now, and the holds will let it pass.\n", pattern);
     return exempt(invocation->session, pattern, err);
 }
 

@@ -3,17 +3,54 @@
 
 #include "base/text.h"
 #include "debug/commands/table.h"
+#include "debug/inspection/data.h"
+#include "debug/inspection/inquiry.h"
 #include "debug/session/wording.h"
 #include "debug/steering/settling.h"
 #include "debug/steering/subtrees.h"
 
+static bool is_written(struct session *session, const json_t *datum)
+{
+    struct error ignored;
+    char *name = datum_full_name(datum);
+    struct pattern *pattern = pattern_parse(name, &ignored);
+    free(name);
+    if (!pattern)
+        return false;
+    pattern->is_open = false;
+    json_t *found = data_find(session, inquiry_request("data", pattern, 1), NULL, &ignored);
+    bool has_value = datum_is_written(json_array_get(json_object_get(found, "data"), 0));
+    json_decref(found);
+    pattern_destroy(pattern);
+    return has_value;
+}
+
+static void warn_of_unwritten(struct invocation *invocation, const json_t *skipped)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; folded_item(skipped, i); i++) {
+        const json_t *outputs = json_object_get(folded_item(skipped, i), "outputs");
+        for (size_t j = 0; j < json_array_size(outputs); j++) {
+            const json_t *output = json_array_get(outputs, j);
+            if (is_written(invocation->session, output))
+                continue;
+            text_append(&invocation->text, "%s has no value; whatever reads it waits until you `set` it.\n",
+                        member_text(output, "name"));
+            json_array_append(names, json_object_get(output, "name"));
+        }
+    }
+    json_object_set_new(invocation->data, "unwritten", names);
+}
+
 static int skip_failed(struct invocation *invocation, const char *pattern, struct error *err)
 {
-    json_t *operation = json_pack("{sssssb}", "op", "settle", "how", "drop", "broken", true);
+    json_t *operation =
+        json_pack("{sssssbsb}", "op", "settle", "how", "drop", "broken", true, "detail", true);
     json_t *skipped = ask_about_kept(invocation, operation, pattern, err);
     if (!skipped)
         return -1;
     reply_with_settled(invocation, skipped, "is skipped");
+    warn_of_unwritten(invocation, skipped);
     size_t count = count_folded(skipped);
     json_decref(skipped);
     if (count > 0)

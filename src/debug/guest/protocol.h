@@ -79,9 +79,9 @@
  *   held       {"rule", "computation"} for each that it keeps; "rule" is left out for a broken one, which
  *              has "words". It takes "detail", and the filters of "settle".
  *   settle     each COMPUTATION that it has settled. It takes "how": release | drop | substitute, with
- *              "function"; and these filters: "pattern", which with "subtree" an ancestor may fit instead;
- *              "computation" (an id); "rules" (the ids of those that hold it); "broken" (true or false).
- *              A held one stays held when its function is substituted. */
+ *              "function"; "detail"; and these filters: "pattern", which with "subtree" an ancestor may
+ *              fit instead; "computation" (an id); "rules" (the ids of those that hold it); "broken" (true
+ *              or false). A held one stays held when its function is substituted. */
 #pragma once
 
 #define GUEST_FILE_NAME "libparlens-guest.so"

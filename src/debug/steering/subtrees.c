@@ -14,11 +14,10 @@ char *computations_named(struct session *session, const char *words, struct erro
     int subjects = session_subjects_of(session, pattern, err);
     char *plain = pattern_words(pattern);
     pattern_destroy(pattern);
-    if (subjects > 0 && subjects & SUBJECT_COMPUTATION)
+    if (subjects > 0 && (subjects & SUBJECT_COMPUTATION || session_model(session) == FOR_MPI))
         return plain;
     if (subjects > 0)
-        fail(err, "%s names data; name a %s instead", plain,
-             session_model(session) == FOR_MPI ? "function or a line" : "call, a label or a line");
+        fail(err, "%s names data; name a call, a label or a line instead", plain);
     free(plain);
     return NULL;
 }
@@ -82,11 +81,6 @@ struct point *add_subtree_point(struct session *session, struct point point, con
     }
     json_decref(rules);
     return mark ? added : NULL;
-}
-
-void ignore_event(struct session *session, struct point *point, size_t rule, const json_t *event)
-{
-    (void)session, (void)point, (void)rule, (void)event;
 }
 
 void reply_with_point(struct invocation *invocation, const struct point *point)

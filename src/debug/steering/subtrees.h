@@ -4,8 +4,8 @@
 
 #include "debug/session/session.h"
 
-/* Expands a pattern, which must name computations of this program, and returns it in its plain form. The
- * caller frees it. */
+/* Expands a pattern, which must name computations of this program or MPI messages, and returns it in its
+ * plain form. The caller frees it. */
 char *computations_named(struct session *session, const char *words, struct error *err);
 
 /* Whether some of the computations that it names can have descendants. */
@@ -22,9 +22,6 @@ void add_mark_rule(struct point *point, const char *change, uint32_t mark, const
  * Returns NULL, having freed what the point holds, if no mark is left. */
 struct point *add_subtree_point(struct session *session, struct point point, const char *root,
                                 struct error *err);
-
-/* For a point whose events need no answer. */
-void ignore_event(struct session *session, struct point *point, size_t rule, const json_t *event);
 
 /* "hold 2: write[*]", and the number for tools. */
 void reply_with_point(struct invocation *invocation, const struct point *point);

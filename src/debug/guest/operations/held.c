@@ -54,6 +54,11 @@ static int choose_keeps(struct guest *guest, const json_t *request, bool takes_s
     return 0;
 }
 
+static bool wants_detail(const json_t *request)
+{
+    return json_is_true(json_object_get(request, "detail"));
+}
+
 /* Without the id, which differs from rank to rank. */
 static json_t *describe_foldably(struct guest *guest, const struct keep *keep, bool in_detail)
 {
@@ -77,9 +82,9 @@ static int list_held(struct guest *guest, const json_t *request, struct guest_an
     struct keep **keeps = NULL;
     if (choose_keeps(guest, request, false, &keeps, err) < 0)
         return -1;
-    bool in_detail = json_is_true(json_object_get(request, "detail"));
     FOR_EACH (keep, keeps)
-        answer_add(answer, answer_is_full(answer) ? NULL : describe_held(guest, *keep, in_detail));
+        answer_add(answer,
+                   answer_is_full(answer) ? NULL : describe_held(guest, *keep, wants_detail(request)));
     arrfree(keeps);
     return 0;
 }
@@ -118,7 +123,8 @@ static int settle(struct guest *guest, const json_t *request, struct guest_answe
     struct keep **keeps = NULL;
     int status = choose_keeps(guest, request, substitutes, &keeps, err);
     for (ptrdiff_t i = 0; i < arrlen(keeps) && status == 0; i++) {
-        json_t *description = answer_is_full(answer) ? NULL : describe_foldably(guest, keeps[i], false);
+        json_t *description =
+            answer_is_full(answer) ? NULL : describe_foldably(guest, keeps[i], wants_detail(request));
         if (substitutes) {
             status = substitute(guest, keeps[i], function, err);
         } else {
