@@ -52,15 +52,16 @@ def test_trace_follows_only_one_subtree_across_ranks(parlens: Parlens) -> None:
         run_to_end(debugger, "start")
 
     first, second = traced(debugger, 1), traced(debugger, 2)
-    assert set(first) == {"solve[1]", "for[1]", "if[1]", "put[1]", "put[1][0]", "put[1][1]", "divide[1]"}
+    loop = {"for[1][0]", "for[1][1]", "put[1][0]", "put[1][1]"}
+    assert set(first) == {"solve[1]", "if[1]", "put[1]", "divide[1]"} | loop
     assert [child["name"] for child in first["solve[1]"]["children"]] == ["for[1]", "if[1]", "divide[1]"]
-    assert [child["name"] for child in first["for[1]"]["children"]] == ["put[1][0]", "put[1][1]"]
+    assert [child["name"] for child in first["for[1][1]"]["children"]] == ["put[1][1]"]
     assert [child["line"] for child in first["if[1]"]["children"]] == [line_of(SUBTREES, "cf extra")]
     assert ranks_of(first["put[1][1]"]["ranks"]) == [2]
     assert set(second) == {"solve[2]", "if[2]", "divide[2]"}
     assert second["if[2]"]["children"] == []
-    assert "true" in first["if[1]"]["words"]
-    assert "false" in second["if[2]"]["words"]
+    assert first["if[1]"]["words"] == "the branch is taken"
+    assert second["if[2]"]["words"] == "the branch is not taken"
     assert not traced(debugger, 3)
     written = (parlens.shell.folder / "second trace").read_text()
     assert "creates divide[2]" in written
@@ -131,8 +132,8 @@ def test_abandon_drops_a_subtree_and_set_stands_in_for_it(parlens: Parlens) -> N
         debugger.ask("abandon solve[2]")
         debugger.ask("hold piece under solve[1]")
         assert reasons(debugger.run("start")) == ["held"]
-        # Two pieces that are held, and the division that waits for them.
-        assert debugger.ask("abandon solve[1]")["data"]["dropped"] == 3
+        # Two pieces that are held, and the branch and the division that wait for them.
+        assert debugger.ask("abandon solve[1]")["data"]["dropped"] == 4
         assert places(debugger.ask("held")) == []
         assert len(debugger.ask("abandon list")["data"]["points"]) == 2
         assert debugger.ask("abandon remove all")["data"]["removed"] == [1, 3]
@@ -179,7 +180,7 @@ def test_skip_names_the_outputs_that_nobody_has_supplied(parlens: Parlens) -> No
 def test_holding_mpi_calls_decides_a_race(parlens: Parlens, build: Builder) -> None:
     with Debugger(parlens, "-n", 3, build("first_come.c", MPI)) as debugger:
         debugger.refused("trace MPI_Send")
-        debugger.ask("hold MPI_Send if tag == 7")
+        debugger.ask("hold MPI_Send peer 0 tag 7")
         debugger.ask("hold MPI_Send if tag == 8")
         assert reasons(debugger.run("start")) == ["held"]
         assert places(debugger.ask("held")) == [("MPI_Send", [1, 2])]
@@ -192,7 +193,20 @@ def test_holding_mpi_calls_decides_a_race(parlens: Parlens, build: Builder) -> N
     assert "order: 2 1 2 1" in debugger.output
 
 
-def test_the_guest_exports_only_its_entry(parlens: Parlens, shell: Shell) -> None:
+def test_a_held_channel_keeps_only_its_own_messages(parlens: Parlens, build: Builder) -> None:
+    with Debugger(parlens, "-n", 3, build("first_come.c", MPI)) as debugger:
+        debugger.refused("hold MPI_Send under MPI_Recv")
+        debugger.refused("hold MPI_Send returned")
+        debugger.ask("hold 1->0")
+        assert reasons(debugger.run("start")) == ["held"]
+        assert places(debugger.ask("held 1->0")) == [("MPI_Send", [1])]
+        assert debugger.ask("release 1->0")["data"]["removed"] == [1]
+        run_to_end(debugger)
+    assert "order: 2 2 1 1" in debugger.output
+
+
+def test_the_guest_exports_only_its_entry_and_shares_no_jansson(parlens: Parlens, shell: Shell) -> None:
     guest = parlens.path.parents[1] / "lib/parlens/libparlens-guest.so"
     symbols = shell.run("nm", "--dynamic", "--defined-only", "--format=just-symbols", guest)
     assert symbols.stdout.split() == ["parlens_guest_enter"]
+    assert " json_" not in shell.output("nm", "--dynamic", guest)

@@ -48,7 +48,7 @@ const struct debug_command SUBSTITUTE_DEBUG_COMMAND = {
     .usage = "FUNCTION [for FRAGMENT]",
     .summary = "run a failed fragment again with another function",
     .details =
-        "The function must be one of the program's, with the same kinds of parameters. Without `for`, it\n"
+        "The function must be one of the program's, with the same types of parameters. Without `for`, it\n"
         "serves all that have failed. With it, the fragment may also be held, or stopped at.\n"
         "  substitute safe_divide\n"
         "  substitute safe_divide for divide[2]\n",
