@@ -77,7 +77,7 @@ static void tell_datum(struct invocation *invocation, json_t *datum)
     }
     if (json_object_get(datum, "writer"))
         append_words(text, ", written by ", computation_words(json_object_get(datum, "writer")));
-    if (text_equal(member_text(datum, "state"), "awaited"))
+    if (json_object_get(datum, "is_awaited"))
         text_append(text, ", and waited for");
     text_append(text, "\n");
     json_object_set_new(datum, "status", json_string(state));
@@ -96,7 +96,8 @@ static int tell_data(struct invocation *invocation, const struct pattern *patter
     size_t place = 0;
     json_t *datum = NULL;
     json_array_foreach(json_object_get(found, "data"), place, datum) tell_datum(invocation, datum);
-    tell_rest(invocation, found, (json_int_t)place, datum_state_words);
+    if (place >= MOST_LISTED)
+        tell_rest(invocation, found, (json_int_t)place, datum_state_words);
     json_decref(found);
     return (int)place;
 }

@@ -125,17 +125,17 @@ static int explain_any(struct invocation *invocation, const struct pattern *patt
     return found;
 }
 
-static void tell_nothing_found(struct invocation *invocation, const struct pattern *pattern)
+static void tell_nothing_found(struct invocation *invocation, const struct pattern *pattern, int subjects)
 {
     if (!pattern) {
         tell_no_wait(invocation, "none", text_copy("No fragment waits."));
         return;
     }
     char *words = pattern_words(pattern);
+    const char *reason = subjects & SUBJECT_DATUM ? "nothing has written it or asked for it yet"
+                                                  : "it has not been created yet, or is done and forgotten";
     tell_no_wait(invocation, "none",
-                 text_format("No rank knows of %s: it has not been created yet, or is done and forgotten. "
-                             "`why` alone explains what waits now.",
-                             words));
+                 text_format("No rank knows of %s: %s. `why` alone explains what waits now.", words, reason));
     free(words);
 }
 
@@ -149,7 +149,7 @@ static int run(struct invocation *invocation, struct error *err)
     }
     int found = subjects < 0 ? -1 : explain_any(invocation, pattern, subjects, err);
     if (found == 0)
-        tell_nothing_found(invocation, pattern);
+        tell_nothing_found(invocation, pattern, subjects);
     pattern_destroy(pattern);
     return found < 0 ? -1 : 0;
 }

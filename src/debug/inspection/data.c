@@ -45,6 +45,8 @@ static void absorb(json_t *datum, const json_t *entry)
         copy_member(datum, item, "writer");
         json_object_set(datum, "home", ranks);
     }
+    if (is_in_state(item, "awaited"))
+        json_object_set_new(datum, "is_awaited", json_true());
     if (json_object_get(item, "holds")) {
         copy_member(datum, item, "value");
         json_object_set_new(datum, "ranks", ranks_union(json_object_get(datum, "ranks"), ranks));

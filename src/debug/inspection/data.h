@@ -10,7 +10,8 @@ json_t *data_values(struct session *session, const struct pattern *pattern, size
                     struct error *err);
 
 /* Takes the request of guest/inquiries/data.c, and returns {"data": [DATUM...], "tally"}, or NULL. A DATUM
- * also has "key", "ranks", which are those that hold its value, and "home", which keeps its record. */
+ * also has "key", "title", "ranks" (those that hold its value), "home" (which keeps its record), and
+ * "is_awaited" if something waits for it. */
 json_t *data_find(struct session *session, json_t *request, const json_t *ranks, struct error *err);
 
 /* The DATUM with that "key", or JSON's null if no rank has a record of it; or NULL. */

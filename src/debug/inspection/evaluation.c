@@ -92,21 +92,31 @@ static int fail_without_value(struct session *session, const struct pattern *nam
     return -1;
 }
 
-static int ask_source(struct job_evaluation *evaluation, struct source *source, struct error *err)
+static json_t *request_for(const struct job_evaluation *evaluation, const struct source *source)
 {
     const struct evaluation_wish *wish = &evaluation->wish;
-    bool is_whole = expression_piece_is_whole(evaluation->expression, source->pieces[0]);
-    size_t most_rows = wish->wants_only_false && !is_whole ? MOST_JUDGED_ROWS : wish->most_rows;
+    bool is_final = expression_piece_is_whole(evaluation->expression, source->pieces[0]);
+    size_t most_rows = wish->wants_only_false && !is_final ? MOST_JUDGED_ROWS : wish->most_rows;
+    bool may_be_many = source->name && !pattern_names_one(source->name);
+    size_t most_bytes = is_final ? wish->most_bytes : MOST_VALUE_BYTES / (may_be_many ? most_rows : 1);
     json_t *pieces = json_array();
     FOR_EACH (piece, source->pieces)
         json_array_append_new(pieces, json_integer(*piece));
     json_t *request = inquiry_request("evaluate", source->name, most_rows);
-    json_object_update_new(
-        request, json_pack("{sososIsbsb}", "expression", json_of_text(evaluation->text), "pieces", pieces,
-                           "bytes", (json_int_t)(is_whole ? wish->most_bytes : MOST_VALUE_BYTES), "unless",
-                           is_whole && wish->wants_only_false, "anywhere", !evaluation->has_locals));
+    json_object_set_new(request, "expression", json_of_text(evaluation->text));
+    json_object_set_new(request, "pieces", pieces);
+    json_object_set_new(request, "bytes", json_integer((json_int_t)most_bytes));
+    json_object_set_new(request, "whole", json_boolean(!is_final || most_bytes == MOST_VALUE_BYTES));
+    json_object_set_new(request, "unless", json_boolean(is_final && wish->wants_only_false));
+    json_object_set_new(request, "anywhere", json_boolean(!evaluation->has_locals));
+    return request;
+}
+
+static int ask_source(struct job_evaluation *evaluation, struct source *source, struct error *err)
+{
+    const struct evaluation_wish *wish = &evaluation->wish;
     const json_t *ranks = source->name && evaluation->has_locals ? NULL : wish->ranks;
-    source->answer = inquire(evaluation->session, request, ranks, err);
+    source->answer = inquire(evaluation->session, request_for(evaluation, source), ranks, err);
     if (!source->answer)
         return -1;
     if (json_array_size(entries_of(source)) == 0 && !wish->wants_only_false)
@@ -124,10 +134,8 @@ static void add_pieces(struct piece_value **pieces, const struct source *source,
         struct piece_value piece = {source->pieces[i], value_from_json(told), NULL};
         if (piece.value.type == GATE_UNSET)
             piece.problem = member_text(json_array_get(values, (size_t)i), "problem");
-        else if (value_is_cut(told) && piece.value.size == 0)
-            piece.problem = "only the size of the block is known";
         else if (value_is_cut(told))
-            piece.problem = "a block of more than 4 MiB would have to leave its rank; take a slice of it";
+            piece.problem = "only the size of the block is known";
         arrput(*pieces, piece);
     }
 }
@@ -260,7 +268,7 @@ json_t *evaluate_to_one(struct session *session, const char *text, const json_t 
     else if (!json_object_get(row, "value"))
         fail(err, "%s", member_text(row, "problem"));
     else if (value_is_cut(json_object_get(row, "value")))
-        fail(err, "the value is too large to be moved whole; take a slice of it");
+        fail(err, "only the size of the block is known");
     else
         value = json_incref(json_object_get(row, "value"));
     json_decref(result);

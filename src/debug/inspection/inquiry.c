@@ -21,7 +21,9 @@ json_t *inquire(struct session *session, json_t *request, const json_t *ranks, s
 {
     json_t *merged = job_ask(session_job(session), &INQUIRY_QUESTION, request, ranks);
     json_object_update_missing_new(merged, json_pack("{s[]s{}s[]}", "items", "tally", "answered"));
-    if (folded_require_success(merged, err) == 0)
+    if (member_number(merged, "more") > 0)
+        fail(err, "the answer is too large to be sent; name fewer fragments, or take a slice");
+    else if (folded_require_success(merged, err) == 0)
         return merged;
     json_decref(merged);
     return NULL;

@@ -117,6 +117,8 @@ void tally_merge(json_t *sums, json_t *tally, json_int_t times)
 
 static void add_rest(json_t *merged, const json_t *other)
 {
+    json_object_set_new(merged, "more",
+                        json_integer(member_number(merged, "more") + member_number(other, "more")));
     add_ranks(merged, "answered", json_object_get(other, "answered"));
     if (json_array_size(json_object_get(merged, "errors")) == 0)
         json_object_set_new(merged, "errors", json_deep_copy(json_object_get(other, "errors")));

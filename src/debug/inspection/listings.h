@@ -1,8 +1,9 @@
 /* Merges the listings of guest/inquiries/listing.h into
  *
- *   {"items": [{"ranks", "item": ENTRY}...], "tally", "most", "answered": RANKS, "errors"}
+ *   {"items": [{"ranks", "item": ENTRY}...], "tally", "most", "answered": RANKS, "errors", "more"}
  *
- * It keeps the entries that have the first "most" keys, in order, and equal ones are one. */
+ * It keeps the entries that have the first "most" keys, in order, and equal ones are one. "more" counts
+ * the listings that were too large to be sent. */
 #pragma once
 
 #include <jansson.h>

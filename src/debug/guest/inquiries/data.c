@@ -9,6 +9,11 @@
 #include "debug/language/print_format.h"
 #include "debug/language/value.h"
 
+enum {
+    /* One rank may have a record of a datum, a copy of it, and the memory that it was destroyed. */
+    MOST_ENTRIES_OF_A_DATUM = 3
+};
+
 struct user_format {
     struct pattern *pattern;
     struct print_format *format;
@@ -87,6 +92,7 @@ static void list_data(struct data_inquiry *inquiry, const struct selection *sele
     inquiry->most_bytes = bytes > 0 ? (size_t)bytes : PREVIEW_BYTES;
     inquiry->state = json_string_value(json_object_get(request, "state"));
     inquiry->listing = listing_begin(request);
+    inquiry->listing.most *= MOST_ENTRIES_OF_A_DATUM;
     selection_visit_data(selection, consider, inquiry);
     for (enum gate_presence presence = GATE_AWAITED; presence <= GATE_GONE; presence++) {
         if (presence != GATE_COPIED && inquiry->counts[presence] > 0)

@@ -5,9 +5,9 @@
  * computation at which the rank stands and which has them all; the entries are {"computation", "values"}.
  * With "anywhere" no computation is needed.
  *
- * "values" has {"value": VALUE} or {"problem": TEXT} for each piece, with up to "bytes" of a block. With
- * "unless", there is an entry only where the first piece is false. The tally counts all "entries", less
- * copies. */
+ * "values" has {"value": VALUE} or {"problem": TEXT} for each piece, with up to "bytes" of a block; with
+ * "whole" a larger one is a problem. With "unless", there is an entry only where the first piece is false.
+ * The tally counts all "entries", less copies. */
 #include "base/text.h"
 #include "debug/guest/describe.h"
 #include "debug/guest/inquiries/listing.h"
@@ -21,6 +21,7 @@ struct evaluation_inquiry {
     struct expression *expression;
     int64_t *pieces; /* a vector */
     size_t most_bytes;
+    bool wants_whole;
     bool wants_only_false;
     struct listing listing;
 
@@ -79,6 +80,8 @@ static json_t *evaluate_pieces(struct evaluation_inquiry *inquiry)
         struct error err;
         if (evaluate_piece(inquiry, *piece, &value, &err) < 0)
             put_text(outcome, "problem", err.text);
+        else if (inquiry->wants_whole && value.size > inquiry->most_bytes)
+            put_text(outcome, "problem", "a large block would have to leave its rank; take a slice of it");
         else
             json_object_set_new(outcome, "value", value_to_json(&value, inquiry->most_bytes));
         value_free(&value);
@@ -152,6 +155,7 @@ static int perform(struct guest *guest, const json_t *request, struct guest_answ
                                          .pieces = key_from_json(json_object_get(request, "pieces")),
                                          .most_bytes =
                                              (size_t)json_integer_value(json_object_get(request, "bytes")),
+                                         .wants_whole = json_is_true(json_object_get(request, "whole")),
                                          .wants_only_false = json_is_true(json_object_get(request, "unless")),
                                          .listing = listing_begin(request)};
     if (selection.pattern)
