@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "tree/children.h"
 #include "tree/gathering.h"
+#include "tree/packing.h"
 #include "tree/service.h"
 #include "tree/uplink.h"
 
@@ -18,6 +19,7 @@ struct tree_branch {
     struct children children;
     struct gathering gatherings[TREE_LANES];
     struct answer_folder folder; /* of the companion's lanes */
+    struct packing packing;
 };
 
 static void take_request(struct tree_branch *branch, const struct message *request)
@@ -68,13 +70,20 @@ static void pass_answers_up(struct tree_branch *branch, struct gathering *gather
     if (!gathering_is_due(gathering, branch->uplink.outbox.delivered))
         return;
     uint8_t *folded = fold(branch, gathering);
-    uplink_send(&branch->uplink, &(struct message){.kind = MESSAGE_ANSWER,
+    struct message answer = {.kind = MESSAGE_ANSWER,
                                                    .lane = gathering->request.lane,
                                                    .node = branch->uplink.token,
                                                    .id = gathering->request.id,
                                                    .code = gathering->request.code,
                                                    .nodes_answered = gathering->nodes,
-                                                   .body = bytes_cursor(folded)});
+                                                   .body = bytes_cursor(folded)};
+    struct uplink *uplink = &branch->uplink;
+    if (answer.lane != TREE_LANE_RECORD && uplink->state == UPLINK_ATTACHED && uplink->parent_is_root) {
+        outbox_add(&uplink->outbox, TREE_LANE_PACKED, packing_pack(&branch->packing, &answer));
+        uplink_advance(uplink);
+    } else {
+        uplink_send(uplink, &answer);
+    }
     arrfree(folded);
     gathering_drop_answers(gathering);
 }
@@ -128,6 +137,7 @@ void tree_branch_destroy(struct tree_branch *branch)
         return;
     service_stop(&branch->service);
     children_free(&branch->children);
+    packing_free(&branch->packing);
     uplink_close(&branch->uplink);
     for (size_t lane = 0; lane < TREE_LANES; lane++)
         gathering_free(&branch->gatherings[lane]);

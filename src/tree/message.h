@@ -21,9 +21,10 @@ enum message_kind {
 
 /* Each lane has its own newest request, so that its user need not know of the others. */
 enum tree_lane {
-    TREE_LANE_RECORD,   /* the supervisor's; the others are its companion's */
+    TREE_LANE_RECORD,   /* the supervisor's; the next two are its companion's */
     TREE_LANE_STANDING, /* its newest request also reaches the nodes that join later */
     TREE_LANE_QUESTIONS,
+    TREE_LANE_PACKED, /* the tree's own: events in which the root's children send the companion's answers */
     TREE_LANES
 };
 

@@ -39,7 +39,6 @@ struct tree_root {
     bool mail_is_used;
     uint64_t next_mail_ms;
     struct root_lane lanes[TREE_LANES];
-    struct tree_traffic traffic;
 };
 
 static int start_listening(struct tree_root *root, struct error *err)
@@ -67,33 +66,6 @@ static void post_contact(struct tree_root *root)
         mailbox_write(root->settings.run_folder, MAILBOX_CONTACT, text_cursor(root->contact));
 }
 
-static void note_news(struct tree_root *root, const struct message *message)
-{
-    if (message->lane == TREE_LANE_RECORD)
-        return;
-    root->traffic.messages++;
-    root->traffic.bytes += (uint64_t)(message->body.end - message->body.at);
-    service_ring_owner(&root->service);
-}
-
-/* Returns whether the event has been taken, now or before. */
-static bool take_event(struct tree_root *root, struct tree_node *node, const struct message *message)
-{
-    struct root_lane *lane = &root->lanes[message->lane];
-    node->heard_ms = clock_milliseconds();
-    if (message->id == node->events_taken + 1 && lane->waiting_bytes < MOST_WAITING_BYTES) {
-        struct tree_event event = {(size_t)(node - root->roster.nodes), message->clock,
-                                   bytes_copy(message->body)};
-        if (!event.clock.is_measured)
-            event.clock.offset_ns -= wall_clock_lead_ns();
-        arrput(lane->events, event);
-        lane->waiting_bytes += arrlenu(event.body);
-        node->events_taken++;
-        note_news(root, message);
-    }
-    return message->id <= node->events_taken;
-}
-
 static void take_answer(struct tree_root *root, const struct message *answer)
 {
     struct root_lane *lane = &root->lanes[answer->lane];
@@ -101,7 +73,35 @@ static void take_answer(struct tree_root *root, const struct message *answer)
         return;
     arrput(lane->answers, bytes_copy(answer->body));
     lane->nodes_answered += answer->nodes_answered;
-    note_news(root, answer);
+    if (answer->lane != TREE_LANE_RECORD)
+        service_ring_owner(&root->service);
+}
+
+static void keep_event(struct tree_root *root, const struct tree_node *node, const struct message *message)
+{
+    struct root_lane *lane = &root->lanes[message->lane];
+    struct tree_event event = {(size_t)(node - root->roster.nodes), message->clock, bytes_copy(message->body)};
+    if (!event.clock.is_measured)
+        event.clock.offset_ns -= wall_clock_lead_ns();
+    arrput(lane->events, event);
+    lane->waiting_bytes += arrlenu(event.body);
+    if (message->lane != TREE_LANE_RECORD)
+        service_ring_owner(&root->service);
+}
+
+/* Returns whether the event has been taken, now or before. */
+static bool take_event(struct tree_root *root, struct tree_node *node, const struct message *message)
+{
+    node->heard_ms = clock_milliseconds();
+    if (message->id == node->events_taken + 1 && root->lanes[message->lane].waiting_bytes < MOST_WAITING_BYTES) {
+        struct message answer;
+        if (message->lane != TREE_LANE_PACKED)
+            keep_event(root, node, message);
+        else if (packing_unpack(&node->packing, message->body, &answer))
+            take_answer(root, &answer);
+        node->events_taken++;
+    }
+    return message->id <= node->events_taken;
 }
 
 static bool take_mail(void *context, const struct message *message)
@@ -182,10 +182,7 @@ static void send_request(struct tree_root *root, struct root_lane *lane)
 {
     lane->requests_sent = lane->request.id;
     route_id *reached = children_broadcast(&root->children, &lane->request);
-    if (lane->request.lane != TREE_LANE_RECORD) {
-        root->traffic.messages += arrlenu(reached);
-        root->traffic.bytes += arrlenu(reached) * arrlenu(lane->request_body);
-    } else if (some_node_lacks_tcp(root)) {
+    if (lane->request.lane == TREE_LANE_RECORD && some_node_lacks_tcp(root)) {
         uint8_t *bytes = message_encode(&lane->request);
         mailbox_write(root->settings.run_folder, MAILBOX_REQUEST, bytes_cursor(bytes));
         arrfree(bytes);
@@ -331,12 +328,4 @@ int tree_root_bell(const struct tree_root *root)
 void tree_root_silence_bell(struct tree_root *root)
 {
     service_silence_owners_bell(&root->service);
-}
-
-struct tree_traffic tree_root_traffic(struct tree_root *root)
-{
-    service_lock(&root->service);
-    struct tree_traffic traffic = root->traffic;
-    service_unlock(&root->service);
-    return traffic;
 }

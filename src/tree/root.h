@@ -13,12 +13,6 @@ struct tree_event {
     uint8_t *body; /* a vector */
 };
 
-/* What the root has sent and taken in the companion's lanes. The bytes are those of the bodies. */
-struct tree_traffic {
-    uint64_t messages;
-    uint64_t bytes;
-};
-
 /* It opens no port until it is told to, or a node shows itself in the run directory. It borrows the settings'
  * strings. */
 struct tree_root *tree_root_create(const struct tree_settings *settings, int fan_out, struct error *err);
@@ -52,5 +46,3 @@ size_t tree_root_take_answers(struct tree_root *root, enum tree_lane lane, uint8
 /* A descriptor, which is readable when the companion's lanes have had an event or an answer. */
 int tree_root_bell(const struct tree_root *root);
 void tree_root_silence_bell(struct tree_root *root);
-
-struct tree_traffic tree_root_traffic(struct tree_root *root);

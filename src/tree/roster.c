@@ -78,8 +78,10 @@ const struct tree_node *roster_place(struct roster *roster, struct tree_node *no
 
 void roster_free(struct roster *roster)
 {
-    FOR_EACH (node, roster->nodes)
+    FOR_EACH (node, roster->nodes) {
         free(node->host);
+        packing_free(&node->packing);
+    }
     arrfree(roster->nodes);
     hmfree(roster->indices);
 }

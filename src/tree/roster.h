@@ -4,7 +4,7 @@
 #include <netinet/in.h>
 
 #include "log/format.h"
-#include "tree/message.h"
+#include "tree/packing.h"
 
 enum {
     PARENT_IS_ROOT = -1
@@ -16,6 +16,7 @@ struct tree_node {
     enum node_transport transport; /* TRANSPORT_NONE until it has found one */
     uint64_t heard_ms;
     uint64_t events_taken;
+    struct packing packing; /* only for the tree's own thread */
     char address[INET_ADDRSTRLEN];
     unsigned port; /* 0 if it takes no children */
     int parent;    /* an index */

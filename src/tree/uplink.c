@@ -113,7 +113,8 @@ static void take_place(struct uplink *uplink, void **root_socket, const struct m
 {
     char *endpoint = cursor_text(place->body);
     void *parent = endpoint[0] ? wire_dial(&uplink->wire, endpoint) : *root_socket;
-    if (!endpoint[0])
+    uplink->parent_is_root = !endpoint[0];
+    if (uplink->parent_is_root)
         *root_socket = NULL;
     free(endpoint);
     hear_root(uplink, place);

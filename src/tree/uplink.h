@@ -30,6 +30,7 @@ struct uplink {
     void **root_sockets; /* a vector, while it joins: one for each address */
     void *parent;
     void *parent_watch;
+    bool parent_is_root;
     bool has_receipt; /* through this parent */
     bool had_dead_place;
     bool has_mailbox;
