@@ -71,12 +71,12 @@ static void pass_answers_up(struct tree_branch *branch, struct gathering *gather
         return;
     uint8_t *folded = fold(branch, gathering);
     struct message answer = {.kind = MESSAGE_ANSWER,
-                                                   .lane = gathering->request.lane,
-                                                   .node = branch->uplink.token,
-                                                   .id = gathering->request.id,
-                                                   .code = gathering->request.code,
-                                                   .nodes_answered = gathering->nodes,
-                                                   .body = bytes_cursor(folded)};
+                             .lane = gathering->request.lane,
+                             .node = branch->uplink.token,
+                             .id = gathering->request.id,
+                             .code = gathering->request.code,
+                             .nodes_answered = gathering->nodes,
+                             .body = bytes_cursor(folded)};
     struct uplink *uplink = &branch->uplink;
     if (answer.lane != TREE_LANE_RECORD && uplink->state == UPLINK_ATTACHED && uplink->parent_is_root) {
         outbox_add(&uplink->outbox, TREE_LANE_PACKED, packing_pack(&branch->packing, &answer));

@@ -38,8 +38,9 @@ bool packing_unpack(struct packing *packing, struct cursor packed, struct messag
     uint8_t *plain = NULL;
     ZSTD_DCtx *context = ZSTD_createDCtx();
     ZSTD_DCtx_refPrefix(context, packing->last, arrlenu(packing->last));
-    bool is_sound = ZSTD_decompressDCtx(context, arraddnptr(plain, size), size, packed.at, packed_size) == size &&
-                    message_decode(bytes_cursor(plain), answer);
+    bool is_sound =
+        ZSTD_decompressDCtx(context, arraddnptr(plain, size), size, packed.at, packed_size) == size &&
+        message_decode(bytes_cursor(plain), answer);
     ZSTD_freeDCtx(context);
     if (!is_sound) {
         arrfree(plain);

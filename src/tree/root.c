@@ -80,7 +80,8 @@ static void take_answer(struct tree_root *root, const struct message *answer)
 static void keep_event(struct tree_root *root, const struct tree_node *node, const struct message *message)
 {
     struct root_lane *lane = &root->lanes[message->lane];
-    struct tree_event event = {(size_t)(node - root->roster.nodes), message->clock, bytes_copy(message->body)};
+    struct tree_event event = {(size_t)(node - root->roster.nodes), message->clock,
+                               bytes_copy(message->body)};
     if (!event.clock.is_measured)
         event.clock.offset_ns -= wall_clock_lead_ns();
     arrput(lane->events, event);
@@ -93,7 +94,8 @@ static void keep_event(struct tree_root *root, const struct tree_node *node, con
 static bool take_event(struct tree_root *root, struct tree_node *node, const struct message *message)
 {
     node->heard_ms = clock_milliseconds();
-    if (message->id == node->events_taken + 1 && root->lanes[message->lane].waiting_bytes < MOST_WAITING_BYTES) {
+    if (message->id == node->events_taken + 1 &&
+        root->lanes[message->lane].waiting_bytes < MOST_WAITING_BYTES) {
         struct message answer;
         if (message->lane != TREE_LANE_PACKED)
             keep_event(root, node, message);
