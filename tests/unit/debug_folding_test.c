@@ -75,7 +75,8 @@ static json_int_t check_items(const struct sample *sample, const json_t *folded)
     bool is_listed[ITEM_KINDS] = {0};
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach (json_object_get(folded, "items"), place, entry) {
+    json_array_foreach(json_object_get(folded, "items"), place, entry)
+    {
         json_int_t kind = json_integer_value(json_object_get(json_object_get(entry, "item"), "kind"));
         const json_t *ranks = json_object_get(entry, "ranks");
         assert_false(is_listed[kind]);
@@ -130,8 +131,9 @@ static const struct question *no_question(const char *name)
 static void damaged_answers_leave_a_sound_one_whole(void **state)
 {
     (void)state;
-    static const char SOUND[] = "{\"question\":\"guests\",\"guests\":[[1,1]],\"answer\":{\"answered\":[[1,1]],"
-                                "\"items\":[{\"ranks\":[[1,1]],\"item\":2}],\"more\":0,\"errors\":[]}}";
+    static const char SOUND[] =
+        "{\"question\":\"guests\",\"guests\":[[1,1]],\"answer\":{\"answered\":[[1,1]],"
+        "\"items\":[{\"ranks\":[[1,1]],\"item\":2}],\"more\":0,\"errors\":[]}}";
     static const char LETTERS[] = "{}[]\":,-019e \xff";
     random_seed(3);
     for (int round = 0; round < ROUNDS * ITEM_KINDS; round++) {
@@ -144,7 +146,7 @@ static void damaged_answers_leave_a_sound_one_whole(void **state)
         size_t place = 0;
         json_t *entry = NULL;
         bool is_there = false;
-        json_array_foreach (json_object_get(json_object_get(folded, "answer"), "items"), place, entry)
+        json_array_foreach(json_object_get(json_object_get(folded, "answer"), "items"), place, entry)
             is_there |= json_integer_value(json_object_get(entry, "item")) == 2 &&
                         ranks_have(json_object_get(entry, "ranks"), 1);
         assert_true(is_there);
@@ -157,7 +159,8 @@ static void damaged_answers_leave_a_sound_one_whole(void **state)
 /* Returns its size when packed. */
 static size_t pass_answer(struct packing *sender, struct packing *receiver, uint64_t id, const char *text)
 {
-    struct message sent = {.kind = MESSAGE_ANSWER, .lane = TREE_LANE_QUESTIONS, .id = id, .body = text_cursor(text)};
+    struct message sent = {
+        .kind = MESSAGE_ANSWER, .lane = TREE_LANE_QUESTIONS, .id = id, .body = text_cursor(text)};
     uint8_t *packed = packing_pack(sender, &sent);
     size_t size = arrlenu(packed);
     struct message taken;

@@ -54,8 +54,8 @@ static bool play_guest(void *context, json_t *request)
     struct test_node *node = context;
     json_unpack(request, "{sI}", "round", &node->round);
     for (json_int_t i = 0; i < json_integer_value(json_object_get(request, "events")); i++) {
-        json_t *event = json_pack("{sssIsIso}", "event", "seen", "time", (json_int_t)clock_nanoseconds(), "number", i,
-                                  "words", json_sprintf("%*s", EVENT_BYTES, ""));
+        json_t *event = json_pack("{sssIsIso}", "event", "seen", "time", (json_int_t)clock_nanoseconds(),
+                                  "number", i, "words", json_sprintf("%*s", EVENT_BYTES, ""));
         guest_line_send(&node->line, event);
         json_decref(event);
     }
@@ -132,8 +132,10 @@ static struct test_node *add_agent(void)
     struct error err;
     struct test_node *node = &world.nodes[world.count++];
     node->journal = journal_create(NULL, (struct journal_listener){0});
-    node->facilities = (struct node_facilities){
-        .agent = agent_create(ring_folder_create(&err), node->journal), .tend = tend_guests, .flush = flush_nothing};
+    node->facilities =
+        (struct node_facilities){.agent = agent_create(ring_folder_create(&err), node->journal),
+                                 .tend = tend_guests,
+                                 .flush = flush_nothing};
     return node;
 }
 
@@ -161,8 +163,8 @@ static struct guest_line knock(const struct test_node *node)
 
 static void say_hello(struct guest_line *line, int rank)
 {
-    json_t *hello = json_pack("{s{sisisisiss}}", "hello", "rank", rank, "ranks", NODES, "pid", 1, "process", 1,
-                              "model", "mpi");
+    json_t *hello = json_pack("{s{sisisisiss}}", "hello", "rank", rank, "ranks", NODES, "pid", 1, "process",
+                              1, "model", "mpi");
     guest_line_send(line, hello);
     json_decref(hello);
 }
@@ -306,7 +308,8 @@ static void events_come_in_order_and_before_the_answer(void **state)
         json_int_t error = 0;
         int number = 0;
         json_t *event = job_take_event(world.job);
-        assert_int_equal(json_unpack(event, "{sIsIsi}", "time", &time, "time_error", &error, "number", &number), 0);
+        assert_int_equal(
+            json_unpack(event, "{sIsIsi}", "time", &time, "time_error", &error, "number", &number), 0);
         assert_int_equal(number, i);
         assert_true(time + error >= start_ns && time - error <= (json_int_t)clock_nanoseconds());
         json_decref(event);
@@ -399,12 +402,13 @@ static void a_bad_packet_at_a_desk_costs_only_its_own_line(void **state)
 static void a_bad_packet_in_the_tree_is_passed_over(void **state)
 {
     (void)state;
-    static const char *const BAD[] = {"",
-                                      "\xff\n\n",
-                                      "[]\n",
-                                      "{\"question\":\"none\",\"op\":1}",
-                                      "{\"question\":\"guests\",\"body\":1,\"ranks\":[[{}],2]}",
-                                      "{\"event\":\"came\",\"rank\":99999999999,\"ranks\":-1}\n{\"event\":2}\n"};
+    static const char *const BAD[] = {
+        "",
+        "\xff\n\n",
+        "[]\n",
+        "{\"question\":\"none\",\"op\":1}",
+        "{\"question\":\"guests\",\"body\":1,\"ranks\":[[{}],2]}",
+        "{\"event\":\"came\",\"rank\":99999999999,\"ranks\":-1}\n{\"event\":2}\n"};
     struct tree_root *tree = world.facilities.fleet->tree;
     struct tree_branch *branch = world.nodes[LEAF].facilities.branch;
     for (size_t i = 0; i < COUNT_OF(BAD); i++) {
@@ -418,8 +422,9 @@ static void a_bad_packet_in_the_tree_is_passed_over(void **state)
         tree_branch_send(branch, TREE_LANE_QUESTIONS, bytes_copy(text_cursor(BAD[i])));
         tree_branch_send(branch, TREE_LANE_PACKED, bytes_copy(text_cursor(BAD[i])));
     }
-    expect_member(job_ask_guests(world.job, json_object(), NULL), "items",
-                  "[{\"ranks\":[[0,0],[2,2],[4,4]],\"item\":[0,1]},{\"ranks\":[[1,1],[3,3],[5,5]],\"item\":[1,1]}]");
+    expect_member(
+        job_ask_guests(world.job, json_object(), NULL), "items",
+        "[{\"ranks\":[[0,0],[2,2],[4,4]],\"item\":[0,1]},{\"ranks\":[[1,1],[3,3],[5,5]],\"item\":[1,1]}]");
     assert_null(job_take_event(world.job));
 
     expect_member(job_ask(world.job, &COUNT_QUESTION, json_integer(LEAF), NULL), "nodes", "5");
