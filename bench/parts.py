@@ -16,10 +16,11 @@ from bench.flow.overheads import measure_relay, measure_start, measure_wavefront
 from bench.jobs import ERROR_FOUND, JobError, Setup, Tool
 from bench.memory import peaks_by_program
 from bench.table import MILLION, Row
-from bench.turns import loop_nanoseconds, time_rounds
+from bench.turns import loop_nanoseconds, time_commands, time_rounds
 
 MOST_SHARE_OF_EZTRACE = 1 / 3
 AIMED_SLOWDOWN = 1.2
+MOST_SLOWDOWN_BY_IDLE_DEBUGGER = 1.05
 MOST_BYTES_PER_CALL = 4
 MOST_MEGABYTES_PER_RANK = 16
 MOST_SECONDS_TO_REPORT = 1
@@ -136,6 +137,34 @@ def measure_chatter(setup: Setup) -> Iterator[Row]:
         )
 
 
+def under_debugger(setup: Setup, run_command: list[str], name: str, script: str) -> list[str]:
+    """The same job as `parlens run` would start, with a client that stays to its end."""
+    path = setup.folder / f"{name}.commands"
+    path.write_text(script)
+    return [run_command[0], "debug", "--batch", str(path), *run_command[2:]]
+
+
+def measure_debug_chatter(setup: Setup) -> Iterator[Row]:
+    for pattern in PATTERNS:
+        run = jobs.job_command(setup, Tool.PARLENS, chatter_program(setup, pattern, TURN_SECONDS))
+        idle = under_debugger(setup, run, "idle", "start\n")
+        armed = under_debugger(setup, run, "armed", "break MPI_Abort\nstart\n")
+        rounds = []
+        for _ in range(setup.repeats):
+            rounds += time_commands(
+                setup, [run, idle, armed], max(1, round(setup.loop_seconds / TURN_SECONDS))
+            )
+        idle_ratio, armed_ratio = (median(times[job] / times[0] for times in rounds) for job in (1, 2))
+        yield Row(
+            f"{pattern}, idle debugger",
+            setup.mpi,
+            result=f"{idle_ratio:.2f} x run",
+            target=f"< {MOST_SLOWDOWN_BY_IDLE_DEBUGGER} x",
+            met=idle_ratio < MOST_SLOWDOWN_BY_IDLE_DEBUGGER,
+        )
+        yield Row(f"{pattern}, a breakpoint that is not hit", setup.mpi, result=f"{armed_ratio:.2f} x run")
+
+
 def megabytes_per_rank(setup: Setup, tool: Tool, program: list[str]) -> tuple[float, float]:
     """The largest rank's peak, and one rank's share of the peaks of Parlens's own processes."""
     with jobs.scratch_folder(setup) as folder:
@@ -237,6 +266,7 @@ DATAFLOW_PARTS: Parts = {
 }
 PARTS: Parts = {
     "chatter": measure_chatter,
+    "debug-chatter": measure_debug_chatter,
     "memory": measure_memory,
     "deadlock": measure_deadlock,
     "hello": measure_hello,

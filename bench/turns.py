@@ -30,12 +30,11 @@ def loop_nanoseconds(output: str) -> float:
 
 
 @contextmanager
-def waiting_job(setup: Setup, tool: Tool, program: list[str]) -> Iterator[WaitingJob]:
+def waiting_job(setup: Setup, command: list[str]) -> Iterator[WaitingJob]:
     with jobs.scratch_folder(setup) as folder:
         os.mkfifo(folder / "turns")
         pipe = os.open(folder / "turns", os.O_RDWR)
-        command = jobs.job_command(setup, tool, [*program, "turns"])
-        with jobs.start(command, folder) as process:
+        with jobs.start([*command, "turns"], folder) as process:
             try:
                 yield WaitingJob(process, pipe)
             finally:
@@ -55,11 +54,15 @@ def take_turn(job: WaitingJob) -> float:
     return loop_nanoseconds(output)
 
 
-def time_rounds(setup: Setup, program: list[str], count: int) -> list[dict[Tool, float]]:
-    """Nanoseconds per iteration, by round and tool. A first round, in which jobs still start, is left out."""
+def time_commands(setup: Setup, commands: list[list[str]], count: int) -> list[list[float]]:
+    """Nanoseconds per iteration, by round and job. A first round, in which jobs still start, is left out."""
     with ExitStack() as stack:
-        waiting = {
-            tool: stack.enter_context(waiting_job(setup, tool, program)) for tool in jobs.installed_tools()
-        }
-        rounds = [{tool: take_turn(job) for tool, job in waiting.items()} for _ in range(count + 1)]
+        waiting = [stack.enter_context(waiting_job(setup, command)) for command in commands]
+        rounds = [[take_turn(job) for job in waiting] for _ in range(count + 1)]
     return rounds[1:]
+
+
+def time_rounds(setup: Setup, program: list[str], count: int) -> list[dict[Tool, float]]:
+    tools = jobs.installed_tools()
+    rounds = time_commands(setup, [jobs.job_command(setup, tool, program) for tool in tools], count)
+    return [dict(zip(tools, times, strict=True)) for times in rounds]

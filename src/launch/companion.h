@@ -14,6 +14,7 @@ struct root_facilities {
     struct fleet *fleet; /* with the root's agent and the live replay */
     struct journal *journal;
     struct source_map *sources;
+    const struct policy *policy; /* the run's */
     /* Drains the rings and takes the far nodes' parcels. A companion that waits must call it every few
      * milliseconds. Returns false once the job has ended or is to be ended. */
     bool (*tend)(void *supervisor);

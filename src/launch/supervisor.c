@@ -267,6 +267,7 @@ static void prepare_supervisor(struct supervisor *supervisor, struct event_write
                                                                .fleet = fleet,
                                                                .journal = supervisor->journal,
                                                                .sources = supervisor->sources,
+                                                               .policy = &plan->request->policy,
                                                                .tend = tend_for_companion,
                                                                .judge = judge_for_companion,
                                                                .supervisor = supervisor};

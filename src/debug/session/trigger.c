@@ -5,6 +5,7 @@
 #include "debug/language/scanning.h"
 #include "debug/language/value.h"
 #include "debug/session/clauses.h"
+#include "debug/session/doubt.h"
 #include "debug/session/statements.h"
 #include "debug/session/wording.h"
 
@@ -280,5 +281,7 @@ struct point *trigger_set_point(const struct trigger *trigger, struct invocation
     free(moments);
     json_object_set_new(invocation->data, "point", json_integer(set->number));
     add_place(invocation->data, trigger, invocation->session);
+    if (trigger->is_mpi && trigger->pattern)
+        reply_with_doubt(invocation, trigger->pattern);
     return set;
 }

@@ -2,7 +2,7 @@
 
 #include "probe/recorder/fate.h"
 
-const struct mpi_thread *_Atomic newest_thread;
+struct mpi_thread *_Atomic newest_thread;
 
 void thread_reset(struct recorder *recorder)
 {

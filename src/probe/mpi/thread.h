@@ -43,11 +43,12 @@ struct mpi_thread {
     unsigned depth;
     struct open_call open[MAX_CALL_DEPTH];
     struct memo memos[MAX_SHAPES];
-    const struct mpi_thread *older;
+    struct mpi_thread *older;
+    uint64_t polls_seen_by_debugger; /* for the guest's thread alone */
 };
 
 /* The list of all, which only grows. One whose thread has ended is in no call. */
-extern const struct mpi_thread *_Atomic newest_thread;
+extern struct mpi_thread *_Atomic newest_thread;
 
 static inline void memo_forget(struct memo *memo)
 {

@@ -84,12 +84,12 @@ static void tell_call(struct call *call, enum gate_event_code code, const struct
 }
 
 /* The root has the words for it, as it judges the log. */
-static void tell_finding(struct call *call)
+static void tell_finding(struct call *call, enum gate_progress progress)
 {
     if (!gate_wants(data_interests, DATA_FINDING, GATE_COMPUTED))
         return;
     struct call_view view;
-    view_open(&view, call, GATE_DONE);
+    view_open(&view, call, progress);
     const struct gate_datum datum = {.kind = DATA_FINDING,
                                      .presence = GATE_STORED,
                                      .name.word = DATA_KINDS[DATA_FINDING].name,
@@ -128,7 +128,7 @@ void gate_record(struct call *call, call_recorder *record)
     if (has_guest) {
         receipts_tell(&receipts, &gate, call);
         if (thread_violations != violations_before)
-            tell_finding(call);
+            tell_finding(call, GATE_DONE);
         tell_call(call, GATE_FINISHED, &receipts);
         if (ends_mpi(call))
             dismiss_guest();
@@ -143,8 +143,10 @@ void gate_tell_fatal_error(const char *description)
     if (!has_guest || !gate.catches_failures || !thread || thread->busy || thread->depth == 0)
         return;
     thread_set_busy(thread, true);
+    struct call *call = &thread->open[thread->depth - 1].call;
+    tell_finding(call, GATE_BROKEN);
     struct call_view view;
-    view_open(&view, &thread->open[thread->depth - 1].call, GATE_BROKEN);
+    view_open(&view, call, GATE_BROKEN);
     gate.observe(&gate, &(struct gate_event){GATE_FAILED, &view.computation, NULL, -1, description});
     view_close(&view);
     thread_set_busy(thread, false);

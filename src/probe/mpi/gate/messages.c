@@ -26,7 +26,7 @@ static void tell_message(struct gate *gate, struct call *call, enum gate_event_c
     const int32_t channel[CHANNEL_INDICES] = {is_sent ? gate->rank : transfer->world_peer,
                                               is_sent ? transfer->world_peer : gate->rank, transfer->tag};
     const struct gate_datum datum = {.kind = DATA_MESSAGE,
-                                     .presence = GATE_STORED,
+                                     .presence = is_sent ? GATE_STORED : GATE_COPIED,
                                      .name = {MESSAGE_WORD, CHANNEL_INDICES, channel},
                                      .value = payload.value,
                                      .reads_left = -1};

@@ -99,12 +99,23 @@ static void visit_computations(struct gate *gate, const bool *kinds, bool wants_
     }
 }
 
+/* Whether it has polled in vain since the last question, and has made no other call since its last poll. */
+static bool keeps_polling(struct mpi_thread *thread)
+{
+    const struct ring_header *header = thread->open[0].call.recorder->ring.header;
+    uint64_t failed_polls = header->failed_polls;
+    bool has_polled = failed_polls != thread->polls_seen_by_debugger;
+    thread->polls_seen_by_debugger = failed_polls;
+    return has_polled && header->repeats > 0;
+}
+
+/* A loop of polls is one long call. */
 static struct gate_activity activity(struct gate *gate)
 {
     (void)gate;
     struct gate_activity activity = {0};
-    for (const struct mpi_thread *thread = newest_thread; thread; thread = thread->older)
-        activity.running += thread->depth > 0 && !thread->busy;
+    for (struct mpi_thread *thread = newest_thread; thread; thread = thread->older)
+        activity.running += keeps_polling(thread) || (thread->depth > 0 && !thread->busy);
     return activity;
 }
 
