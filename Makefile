@@ -39,18 +39,21 @@ unit-test:
 	cd "$(BUILD)/sanitize" && ctest -L unit --parallel "$$(nproc)" --no-tests=error --output-on-failure --timeout $(UNIT_TEST_SECONDS)
 
 end-to-end-test:
-	@scripts/packages.sh install build console both-mpis package test
+	@scripts/packages.sh install build console both-mpis package test node
+	@scripts/node-modules.sh
 	@$(MAKE) all
 	PARLENS="$$(realpath "$(BUILD)/bin/parlens")" $(END_TO_END_LIMIT) "$(PYTHON)" -m pytest tests/e2e \
 		--numprocesses $(TEST_WORKERS) --dist loadfile $(PYTEST_FLAGS)
 
 lint:
-	@scripts/packages.sh install build console both-mpis format lint
+	@scripts/packages.sh install build console both-mpis format lint node
+	@scripts/node-modules.sh
 	@PARLENS_TARGET=unit_tests $(MAKE) sanitized
 	@scripts/lint.sh
 
 format:
-	@scripts/packages.sh install format
+	@scripts/packages.sh install format node
+	@scripts/node-modules.sh
 	@scripts/format.sh
 
 # zsh and dash leave the tilde in PREFIX=~/folder as it is.

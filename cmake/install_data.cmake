@@ -7,6 +7,8 @@ install(FILES share/completions/parlens.bash DESTINATION share/bash-completion/c
 install(FILES share/completions/parlens.zsh DESTINATION share/zsh/site-functions RENAME _parlens)
 install(FILES share/completions/parlens.fish DESTINATION share/fish/vendor_completions.d)
 
+install(DIRECTORY editors DESTINATION share/parlens)
+
 install(FILES LICENSE DESTINATION share/doc/parlens)
 install(DIRECTORY examples DESTINATION share/doc/parlens FILES_MATCHING REGEX "\\.(c|cpp|h|fa)$")
 

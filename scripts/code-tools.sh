@@ -2,7 +2,7 @@
 # Shared by lint.sh and format.sh, which run from the top folder: which files are code, and where ruff is.
 
 BUILD=${PARLENS_BUILD:-build}
-CODE_FOLDERS=(src include tests examples bench scripts share)
+CODE_FOLDERS=(src include tests examples bench scripts share editors)
 # A minor release of ruff may format differently.
 RUFF_RELEASE=0.16
 
@@ -16,6 +16,11 @@ files_ending_in() {
 
 c_and_cpp_files() {
     files_ending_in c h cpp hpp
+}
+
+javascript_files() {
+    files_ending_in js
+    echo eslint.config.js
 }
 
 # Runs the ruff on PATH. Debian 12 has none, so the fallback is conda-forge's, kept in the build folder.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the linters over all code, tests included, and goes on after a failure. Needs 'make sanitized'.
-# usage: lint.sh [clang-format|clang-tidy|ruff|mypy|shellcheck]...
+# usage: lint.sh [clang-format|clang-tidy|ruff|mypy|shellcheck|prettier|eslint|tsc]...
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 source scripts/code-tools.sh
@@ -63,8 +63,20 @@ check_shellcheck() {
     files_ending_in sh bash | xargs -d '\n' shellcheck --external-sources .ci/run
 }
 
+check_prettier() {
+    javascript_files | xargs -d '\n' node_modules/.bin/prettier --log-level warn --check
+}
+
+check_eslint() {
+    javascript_files | xargs -d '\n' node_modules/.bin/eslint --max-warnings 0
+}
+
+check_tsc() {
+    node_modules/.bin/tsc
+}
+
 if (($# == 0)); then
-    set -- clang-format ruff mypy shellcheck clang-tidy
+    set -- clang-format ruff mypy shellcheck prettier eslint tsc clang-tidy
 fi
 failed=()
 for linter in "$@"; do
