@@ -42,7 +42,7 @@ struct command {
 };
 
 extern const struct command RUN_COMMAND, REPORT_COMMAND, ATTACH_COMMAND, EXPLAIN_COMMAND, PROBE_COMMAND,
-    DOCTOR_COMMAND, LINT_COMMAND, XREF_COMMAND, DEBUG_COMMAND;
+    DOCTOR_COMMAND, LINT_COMMAND, XREF_COMMAND, DEBUG_COMMAND, DAP_COMMAND;
 
 /* Parlens starts them itself, so no help lists them. */
 extern const struct command NODE_AGENT, DEBUG_RELAY;

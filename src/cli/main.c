@@ -13,7 +13,7 @@ static const struct command HELP_COMMAND = {
     .name = "help", .operands = "[COMMAND]", .summary = "Show how to use a command", .run = show_help};
 
 static const struct command *const COMMANDS[] = {
-    &RUN_COMMAND,  &REPORT_COMMAND,  &DEBUG_COMMAND, &ATTACH_COMMAND, &LINT_COMMAND,
+    &RUN_COMMAND,  &REPORT_COMMAND,  &DEBUG_COMMAND, &ATTACH_COMMAND, &DAP_COMMAND, &LINT_COMMAND,
     &XREF_COMMAND, &EXPLAIN_COMMAND, &PROBE_COMMAND, &DOCTOR_COMMAND, &HELP_COMMAND};
 
 static const struct command *const UNLISTED_COMMANDS[] = {&NODE_AGENT, &DEBUG_RELAY};
