@@ -249,9 +249,11 @@ def test_stored_answer_of_a_node_and_bad_ones(stacks: Stacks, build: Builder) ->
     stacks.finish(process)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["interrupted", "killed"])
-def test_job_survives_the_end_of_parlens(stacks: Stacks, build: Builder, number: int) -> None:
-    process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH, "epoll")
+@pytest.mark.parametrize(
+    ("number", "wait"), [(signal.SIGINT, "epoll"), (signal.SIGKILL, "read")], ids=["interrupted", "killed"]
+)
+def test_job_survives_the_end_of_parlens(stacks: Stacks, build: Builder, number: int, wait: str) -> None:
+    process, _ = hold(stacks, build(PROGRAM, MPICH), MPICH, wait)
     parlens = stacks.parlens
     attach = parlens.shell.start(
         parlens.path, "attach", "--stacks", "--samples=1000", "--interval=0.001", process.pid
