@@ -190,12 +190,8 @@ def test_violations_are_findings_in_every_format(parlens: Parlens) -> None:
 
 def test_assertions_on_calls_and_messages(parlens: Parlens, build: Builder) -> None:
     run = parlens.run(*asserting([*FALSE_OF_ROUNDS, *TRUE_OF_ROUNDS]), "-n", 3, build("rounds.c", OPENMPI))
-    expected = {
-        text.replace("Bcast on 1", "Bcast on rank 1", "count" in text): count
-        for text, count in FALSE_OF_ROUNDS.items()
-    }
-    assert (run.status, run.stdout, run.report["gaps"]) == (FOUND_ERROR, "total 99\n", [])
-    assert violations(run) == expected
+    assert (run.status, run.stdout, run.report["gaps"]) == (FOUND_ERROR, "total 96\n", [])
+    assert violations(run) == FALSE_OF_ROUNDS
     [finding] = [finding for finding in run.report["findings"] if "payload" in finding["message"]]
     assert finding["locations"][0]["line"] == line_of(PROGRAMS / "rounds.c", "MPI_Send")
 

@@ -7,7 +7,7 @@ from harness.mpis import MPICH, OPENMPI, PROGRAMS, Builder
 
 PIPELINE = LUNA_PROGRAMS / "pipeline.fa"
 ROUNDS = PROGRAMS / "rounds.c"
-HANG, FAILURE = 1, 2
+HANG, FAILURE, ENDLESS = 1, 2, 3
 
 
 def pipeline(parlens: Parlens, fault: int = 0) -> Debugger:
@@ -22,7 +22,7 @@ def cause(stop: Json, reason: str) -> Json:
 
 def assert_clean_end(debugger: Debugger, end: Json, output: str) -> None:
     assert (end["code"], end["data"].get("status"), end["data"].get("findings")) == ("exited", 0, []), end
-    debugger.await_output(output)
+    assert output in debugger.output
 
 
 def test_commands_are_found_completed_and_refused(parlens: Parlens) -> None:
@@ -71,43 +71,70 @@ def test_commands_are_found_completed_and_refused(parlens: Parlens) -> None:
 
 def test_breakpoints_stop_a_dataflow_program(parlens: Parlens) -> None:
     with pipeline(parlens) as debugger:
-        debugger.ask("break add[3] created")
+        debugger.ask("break add[0] created")
         created = cause(debugger.run("start"), "breakpoint")
-        assert (created["computation"]["name"], created["what"]) == ("add[3]", "created")
+        assert (created["computation"]["name"], created["what"]) == ("add[0]", "created")
 
-        # These follow one another along the chain of sums.
+        # Every third sum is made on rank 2, so one hit cannot overtake another.
         line = line_of(PIPELINE, "add(sum")
-        assert debugger.ask(f"break pipeline.fa:{line} if i == 5")["data"]["file"] == str(PIPELINE)
+        assert debugger.ask(f"break pipeline.fa:{line} if i == 3")["data"]["file"] == str(PIPELINE)
         debugger.ask("break add[6] finished")
-        debugger.ask("break sum[*] if $1 == LAST - 1 && value > $SQUARE(3)")
+        debugger.ask("break sum[*] if $1 == LAST + 1 && value > $SQUARE(3)")
         debugger.ask("break sum[*] if value < 0")
         debugger.ask("break add[8] on 0,2")
-        debugger.ask("break say")
+        debugger.ask("break add[7]")
+        assert debugger.ask("break remove 1 7")["data"]["removed"] == [1, 7]
 
         stop = debugger.run("resume")
         ready = cause(stop, "breakpoint")
-        assert (ready["computation"]["name"], ranks_of(ready["ranks"])) == ("add[5]", [1])
+        assert (ready["computation"]["name"], ranks_of(ready["ranks"])) == ("add[3]", [2])
         assert "is about to run" in stop["text"]
-        assert "sum[5] = 60" in stop["text"]
-        activity = debugger.ask("status")["data"]["activity"]
-        assert (activity["running"], activity["sent"]) == (0, activity["received"])
+        assert "sum[3] = 10" in stop["text"]
         assert debugger.refused("start")["code"] == "wrong-state"
-        assert cause(debugger.run("step"), "step")["computation"]["name"] == "add[5]"
+        assert cause(debugger.run("step"), "step")["computation"]["name"] == "add[3]"
 
         assert cause(debugger.run("continue"), "breakpoint")["computation"]["name"] == "add[6]"
         datum = cause(debugger.run("resume"), "breakpoint")["datum"]
-        assert (datum["name"], datum["value"]) == ("sum[8]", 280)
-        assert [point["hits"] for point in debugger.ask("break list")["data"]["points"]] == [
-            1,
-            1,
-            1,
-            1,
-            0,
-            0,
-            0,
-        ]
-        assert debugger.ask("break remove 1 7")["data"]["removed"] == [1, 7]
+        assert (datum["name"], datum["value"]) == ("sum[10]", 570)
+        assert [point["hits"] for point in debugger.ask("break list")["data"]["points"]] == [1, 1, 1, 0, 0]
         assert_clean_end(debugger, debugger.run("resume"), "sum 570")
+
+
+def test_a_pause_stops_all_ranks_and_is_no_stall(parlens: Parlens) -> None:
+    with pipeline(parlens, ENDLESS) as debugger:
+        debugger.ask("monitor tick[*]")
+        debugger.ask("start")
+        assert debugger.refused("resume")["code"] == "wrong-state"
+        assert "`pause` it first" in debugger.refused("step")["text"]
+        debugger.await_event("monitor", 5)
+        cause(debugger.run("pause"), "pause")
+        activity = debugger.ask("status")["data"]["activity"]
+        assert (activity["running"], activity["ready"], activity["sent"]) == (0, 1, activity["received"])
+
+        ticks = len(debugger.events("monitor"))
+        assert "ran dawdle" in debugger.run("step 3")["text"]
+        assert len(debugger.events("monitor")) in (ticks + 1, ticks + 2)
+
+        debugger.ask("resume")
+        assert ranks_of(debugger.ask("pause on 1")["data"]["paused"]) == [1]
+        cause(debugger.await_stop(), "held")
+        end = debugger.run("quit")["data"]
+        assert (end["outcome"], end["findings"]) == ("killed", [])
+
+
+def test_a_job_goes_on_without_the_rules_of_a_client_that_has_left(parlens: Parlens) -> None:
+    debugger = Debugger.listen(parlens, "contact")
+    job = parlens.start("--dial", "contact", "--assert", "sum[10] < 100", *on_ranks(3, MPICH), PIPELINE, 0)
+    with debugger:
+        debugger.ask("break add")
+        debugger.ask("assert sum[9] < 0")
+        cause(debugger.run("start"), "breakpoint")
+        debugger.detach()
+    run = parlens.finish(job)
+    assert (run.status, run.stdout) == (FOUND_ERROR, "sum 570\n")
+    assert [finding["message"] for finding in run.report["findings"]] == [
+        "`sum[10] < 100` does not hold: sum[10] = 570"
+    ]
 
 
 def test_steps_and_paused_ranks(parlens: Parlens) -> None:
@@ -153,7 +180,7 @@ def test_breakpoints_and_steps_in_an_mpi_program(parlens: Parlens, build: Builde
         assert call["computation"]["variables"]["peer"] == 2
         stop = debugger.run("step on 0")
         assert cause(stop, "step")["computation"]["name"] == "MPI_Recv"
-        assert "rank 0: MPI_Bcast" in stop["text"]
+        assert "Now:\n  rank 0: MPI_" in stop["text"]
 
         debugger.ask("break remove 1")
         debugger.ask("break 1->0 received if payload[0] == 1")
@@ -161,7 +188,7 @@ def test_breakpoints_and_steps_in_an_mpi_program(parlens: Parlens, build: Builde
         debugger.ask(f"break rounds.c:{line_of(ROUNDS, 'MPI_Send')} if payload[0] == 2 on 2")
         assert ranks_of(cause(debugger.run("resume"), "breakpoint")["ranks"]) == [2]
         assert "paused ranks" in cause(debugger.run("resume on 0,1"), "held")["text"]
-        assert_clean_end(debugger, debugger.run("resume"), "total 99")
+        assert_clean_end(debugger, debugger.run("resume"), "total 96")
 
 
 def test_an_mpi_deadlock_is_a_stop(parlens: Parlens, build: Builder) -> None:

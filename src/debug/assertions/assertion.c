@@ -191,8 +191,12 @@ int assertion_set_for_run(struct session *session, const char *text, struct erro
         return -1;
     char *words = text_trimmed(text, clause ? (size_t)(clause - text) : strlen(text));
     struct assertion *assertion = set(session, words, ranks, true, err);
-    if (assertion)
+    if (assertion) {
+        /* Its finding quotes it as it was given. */
+        free(assertion->point->words);
+        assertion->point->words = text_trimmed(text, strlen(text));
         on_tick(session, assertion->point);
+    }
     free(words);
     json_decref(ranks);
     return assertion ? 0 : -1;

@@ -1,6 +1,7 @@
 #include "debug/session/causes.h"
 
 #include "analysis/diagnosis_json.h"
+#include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
 #include "debug/language/rank_ranges.h"
@@ -65,6 +66,18 @@ json_t *cause_of_pause(void)
     return cause_of("pause", text_copy("The job is paused.\n"));
 }
 
+/* The analysis reports a deadlock only of a run that was ended for it, as this one would be without a client. */
+static struct diagnosis *judge_hang(const struct root_facilities *facilities)
+{
+    struct run_stop *stop = &facilities->fleet->replay->run->stop;
+    struct run_stop real = *stop;
+    *stop = (struct run_stop){.reason = STOP_HANG, .time = clock_nanoseconds()};
+    struct diagnosis *diagnosis = facilities->judge(facilities->supervisor);
+    *stop = real;
+    policy_apply(&(struct policy){0}, diagnosis);
+    return diagnosis;
+}
+
 json_t *cause_of_hang(struct session *session)
 {
     session->stands_at_hang = true;
@@ -72,9 +85,7 @@ json_t *cause_of_hang(struct session *session)
         return cause_of("hang", text_copy("The job hangs: nothing can run, and some fragments wait.\n"
                                           "`why` says for what, `set` supplies a fragment, and `quit` ends "
                                           "the job with the report.\n"));
-    const struct root_facilities *facilities = session->facilities;
-    struct diagnosis *diagnosis = facilities->judge(facilities->supervisor);
-    policy_apply(&(struct policy){0}, diagnosis);
+    struct diagnosis *diagnosis = judge_hang(session->facilities);
     char *text = text_copy("The job hangs.\n");
     FOR_EACH (finding, diagnosis->findings) {
         char *words = finding_reaches(finding, FAIL_ON_ERROR) ? report_finding_text(finding) : NULL;

@@ -15,6 +15,7 @@ enum {
     /* An MPI rank may be in its own code, or in a call that waits for a paused rank, for any time. */
     OWN_CODE_PATIENCE_MS = 1000,
     CALL_PATIENCE_MS = 100,
+    STEPPED_CALL_PATIENCE_MS = 400,
     MOST_CAUSES = 1000
 };
 
@@ -91,9 +92,9 @@ static bool mpi_is_at_rest(const struct session *session, uint64_t now_ms)
     moving = ranks_except(moving, json_object_get(activity, "running_on"));
     bool some_computes = json_array_size(moving) > 0;
     json_decref(moving);
-    uint64_t patience_ms = !some_computes                   ? CALL_PATIENCE_MS
-                           : session->stepping.is_under_way ? FRAGMENT_PATIENCE_MS
-                                                            : OWN_CODE_PATIENCE_MS;
+    uint64_t patience_ms = some_computes ? OWN_CODE_PATIENCE_MS : CALL_PATIENCE_MS;
+    if (session->stepping.is_under_way)
+        patience_ms = some_computes ? FRAGMENT_PATIENCE_MS : STEPPED_CALL_PATIENCE_MS;
     return all_stand || now_ms - session->halt.changed_ms > patience_ms;
 }
 
