@@ -3,6 +3,7 @@
 import pytest
 from harness.command import FOUND_ERROR, RUN_DIRECTORY, USAGE_ERROR, Json, Parlens, Run, errors
 from harness.debugger import Debugger, ranks_of, reasons
+from harness.hosts import Cluster
 from harness.luna import LUNA_PROGRAMS, line_of, on_ranks
 from harness.mpis import MPICH, OPENMPI, PROGRAMS, Builder
 from harness.processes import Argument
@@ -160,9 +161,7 @@ def test_channels_in_the_debugger(parlens: Parlens, build: Builder) -> None:
         assert debugger.run("resume")["data"]["status"] == 0
         history = debugger.ask("history 2->0:500")
         assert happenings(history) == [("computed", 2), ("used", 0)] * 3
-        assert "{1, 21} (2 ints) is received by MPI_Recv at rounds.c:" in history["text"].replace(
-            "int32", "int"
-        )
+        assert "{1, 21} (2 int32s) is received by MPI_Recv at rounds.c:" in history["text"]
         assert [event["text"].split(" (")[0] for event in debugger.events("monitor")] == [
             f"rank 0: {rank}->0:500 = {{{step}, {10 * rank + step}}}" for step in range(3) for rank in (1, 2)
         ]
@@ -186,6 +185,18 @@ def test_violations_are_findings_in_every_format(parlens: Parlens) -> None:
     assert parlens.report(RUN_DIRECTORY, "--reanalyse")["findings"] == run.report["findings"]
     for name in ("text", "sarif", "junit"):
         assert "x[9] = 81, limit = 100" in parlens("report", RUN_DIRECTORY, "--format", name).stdout
+
+
+def test_assertions_across_two_hosts(parlens: Parlens, cluster: Cluster) -> None:
+    cluster.boot()
+    assertions = asserting([*FALSE_OF_PIPELINE, *TRUE_OF_PIPELINE])
+    run = parlens.run(*assertions, "--mpi", "mpich", "--", *cluster.launcher(MPICH, 1), PIPELINE, 0)
+    assert (len(run.report["nodes"]), run.status, run.report["gaps"]) == (2, FOUND_ERROR, [])
+    found = violations(run)
+    # Where the clocks leave a doubt, an order counts as kept.
+    assert found.keys() <= FALSE_OF_PIPELINE.keys()
+    assert all(found[text] == count for text, count in FALSE_OF_PIPELINE.items() if "before" not in text)
+    assert "add before sum[5]" in found
 
 
 def test_assertions_on_calls_and_messages(parlens: Parlens, build: Builder) -> None:

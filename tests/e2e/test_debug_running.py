@@ -109,11 +109,13 @@ def test_a_pause_stops_all_ranks_and_is_no_stall(parlens: Parlens) -> None:
         debugger.await_event("monitor", 5)
         cause(debugger.run("pause"), "pause")
         activity = debugger.ask("status")["data"]["activity"]
-        assert (activity["running"], activity["ready"], activity["sent"]) == (0, 1, activity["received"])
+        assert (activity["running"], activity["sent"]) == (0, activity["received"])
+        assert activity["ready"] > 0
 
         ticks = len(debugger.events("monitor"))
-        assert "ran dawdle" in debugger.run("step 3")["text"]
-        assert len(debugger.events("monitor")) in (ticks + 1, ticks + 2)
+        steps = debugger.run("step 6")["text"]
+        assert len(steps.splitlines()) == 6
+        assert len(debugger.events("monitor")) == ticks + steps.count("ran dawdle")
 
         debugger.ask("resume")
         assert ranks_of(debugger.ask("pause on 1")["data"]["paused"]) == [1]

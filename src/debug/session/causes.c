@@ -66,7 +66,8 @@ json_t *cause_of_pause(void)
     return cause_of("pause", text_copy("The job is paused.\n"));
 }
 
-/* The analysis reports a deadlock only of a run that was ended for it, as this one would be without a client. */
+/* The analysis reports a deadlock only of a run that was ended for it, as this one would be without a client.
+ */
 static struct diagnosis *judge_hang(const struct root_facilities *facilities)
 {
     struct run_stop *stop = &facilities->fleet->replay->run->stop;
