@@ -18,6 +18,7 @@ struct case_file {
     struct diagnosis *diagnosis;
     bool has_several_jobs;
     bool is_live;                 /* the job is still running */
+    bool calls_may_return;        /* those that are open: nothing has stopped the job */
     const char *outcome;          /* set by the check that finds what ended the run */
     const struct job **explained; /* a vector: jobs whose later troubles follow from an error already found */
     struct {

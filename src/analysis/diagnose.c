@@ -166,6 +166,16 @@ struct diagnosis *diagnose_with_history(const struct replay *replay, const struc
     return diagnosis;
 }
 
+struct diagnosis *diagnose_so_far(const struct replay *replay, struct source_map *sources)
+{
+    struct case_file file = case_file_open(replay, sources);
+    file.calls_may_return = true;
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++)
+        CHECKS[i](&file);
+    file.diagnosis->outcome = text_copy(outcome_of(&file));
+    return case_file_close(&file);
+}
+
 struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map *sources)
 {
     struct case_file file = case_file_open(replay, sources);

@@ -17,6 +17,10 @@ struct diagnosis *diagnose(const struct replay *replay, struct history_replay *h
 struct diagnosis *diagnose_with_history(const struct replay *replay, const struct replay *past,
                                         struct source_map *sources, const struct run_folder *folder);
 
+/* Only the findings that hold whatever a running job does next, less those that need the history or a look.
+ */
+struct diagnosis *diagnose_so_far(const struct replay *replay, struct source_map *sources);
+
 /* Only the stalls that the last look shows, for a job that is still running. */
 struct diagnosis *diagnose_stalls(const struct replay *replay, struct source_map *sources);
 

@@ -162,7 +162,7 @@ def test_a_held_rank_is_waited_for_and_is_no_hang(parlens: Parlens, build: Build
         # Rank 0 polls for this message.
         debugger.ask("hold MPI_Send if tag == 9")
         assert reasons(debugger.run("resume")) == ["held"]
-        assert "Rank 0 polls with MPI_Testany" in debugger.ask("why 1")["text"]
+        assert "Rank 2 is held before MPI_Send" in debugger.ask("why 1")["text"]
         receives = debugger.ask("queues on 0")["data"]["receives"]
         assert sorted((each["peer"], each["tag"], each["matched"]) for each in receives) == [
             (1, 999, False),
@@ -229,10 +229,22 @@ def test_break_finding_stops_while_the_ranks_are_alive(parlens: Parlens, build: 
         assert debugger.run("resume")["data"]["status"] == FOUND_ERROR
 
 
-def test_break_finding_lets_a_correct_program_end(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
-    with Debugger(parlens, "-n", 2, build("pending_buffers.c", mpi)) as debugger:
+def test_break_finding_passes_errors_that_the_program_handles(
+    parlens: Parlens, build: Builder, mpi: Mpi
+) -> None:
+    with Debugger(parlens, "-n", 2, build("handled_errors.c", mpi)) as debugger:
         debugger.ask("break finding")
         run_to_the_end(debugger, "start")
+
+
+def test_a_fatal_error_is_a_stop(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
+    with Debugger(parlens, "-n", 2, build("handled_errors.c", mpi), "fatal") as debugger:
+        debugger.ask("break finding")
+        assert only_cause(debugger.run("start"), "finding")["finding"]["id"] == "invalid-argument"
+        call = only_cause(debugger.run("resume"), "failure")["computation"]
+        assert {call["line"]} == marked_lines("HERE", "handled_errors.c", "fatal")
+        assert "Rank 1 is stopped at a fatal error in MPI_Send" in debugger.ask("why 1")["text"]
+        assert debugger.run("resume")["data"]["status"] == FOUND_ERROR
 
 
 def test_threads(parlens: Parlens, build: Builder, mpi: Mpi) -> None:

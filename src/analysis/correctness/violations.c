@@ -135,7 +135,9 @@ static void report_open_calls(struct case_file *file, struct reported **reported
             const struct open_call *call = &(*thread)->calls[depth];
             if (call->has_failed)
                 continue;
-            FOR_EACH (violation, call->violations)
+            bool may_be_excused =
+                file->calls_may_return && !process->abort.site && !process->process->fault.number;
+            FOR_EACH (violation, may_be_excused ? NULL : call->violations)
                 report(file, reported, violation, process->rank);
             if (call->violations ||
                 (call->is_faulty && (process->abort.site || process->process->fault.number)))

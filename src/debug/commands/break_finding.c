@@ -19,7 +19,8 @@ enum {
 };
 
 struct finding_watch {
-    json_t *seen; /* an object, by fingerprint */
+    json_t *told; /* objects, by fingerprint */
+    json_t *latest;
     uint64_t next_ms;
     uint64_t judged_ns;
 };
@@ -27,7 +28,8 @@ struct finding_watch {
 static void free_watch(void *state)
 {
     struct finding_watch *watch = state;
-    json_decref(watch->seen);
+    json_decref(watch->told);
+    json_decref(watch->latest);
     free(watch);
 }
 
@@ -46,51 +48,54 @@ static json_t *cause_of_finding(const struct point *point, const struct finding 
     return cause;
 }
 
-/* It frees the diagnosis. */
-static void stop_at_news(struct session *session, struct point *point, struct diagnosis *diagnosis)
+/* A call that is about to fail can make a finding for a moment, so one that no rank has stopped for counts
+ * only when it is still there the next time. */
+static void stop_at_news(struct session *session, struct point *point, bool wants_it_twice)
 {
     struct finding_watch *watch = point->state;
-    policy_apply(session_facilities(session)->policy, diagnosis);
+    const struct root_facilities *facilities = session_facilities(session);
+    struct diagnosis *diagnosis = diagnose_so_far(facilities->fleet->replay, facilities->sources);
+    policy_apply(facilities->policy, diagnosis);
     json_t *report = diagnosis->findings ? diagnosis_to_json(diagnosis) : NULL;
+    json_t *current = json_object();
     FOR_EACH (finding, diagnosis->findings) {
-        /* The session stops at a hang by itself. */
-        if (json_object_get(watch->seen, finding->fingerprint) ||
-            text_equal(diagnosis->outcome, OUTCOME_DEADLOCK))
+        json_object_set_new(current, finding->fingerprint, json_true());
+        if (json_object_get(watch->told, finding->fingerprint) ||
+            (wants_it_twice && !json_object_get(watch->latest, finding->fingerprint)))
             continue;
-        json_object_set_new(watch->seen, finding->fingerprint, json_true());
+        json_object_set_new(watch->told, finding->fingerprint, json_true());
         size_t place = (size_t)(finding - diagnosis->findings);
         session_stop(session, cause_of_finding(point, finding,
                                                json_array_get(json_object_get(report, "findings"), place)));
     }
+    json_decref(watch->latest);
+    watch->latest = current;
     json_decref(report);
     diagnosis_destroy(diagnosis);
-    point->hits = json_object_size(watch->seen);
+    point->hits = json_object_size(watch->told);
 }
 
 static void judge_at_event(struct session *session, struct point *point, size_t rule, const json_t *event)
 {
     (void)rule;
     struct finding_watch *watch = point->state;
-    const struct root_facilities *facilities = session_facilities(session);
-    point->hits = json_object_size(watch->seen);
+    point->hits = json_object_size(watch->told);
     /* The ranks come to their end in crowds. */
-    if ((uint64_t)member_number(event, "time") + UNMEASURED_CLOCK_ERROR_NS < watch->judged_ns)
+    if ((uint64_t)(member_number(event, "time") + member_number(event, "time_error")) < watch->judged_ns)
         return;
     watch->judged_ns = clock_nanoseconds();
-    stop_at_news(session, point, facilities->judge(facilities->supervisor));
+    /* Any question brings the live replay up to date. */
+    json_decref(job_ask_guests(session_job(session), json_pack("{s:s}", "op", "flush"), NULL));
+    stop_at_news(session, point, false);
 }
 
-/* It takes no look at the ranks, which would be logged each time. */
 static void judge_in_between(struct session *session, struct point *point)
 {
     struct finding_watch *watch = point->state;
-    const struct root_facilities *facilities = session_facilities(session);
     uint64_t start_ms = clock_milliseconds();
     if (start_ms < watch->next_ms)
         return;
-    stop_at_news(
-        session, point,
-        diagnose_with_history(facilities->fleet->replay, NULL, facilities->sources, facilities->folder));
+    stop_at_news(session, point, true);
     uint64_t end_ms = clock_milliseconds();
     watch->next_ms = end_ms + LEAST_REST_MS + REST_PER_JUDGING * (end_ms - start_ms);
 }
@@ -100,7 +105,7 @@ static int break_finding(struct invocation *invocation, struct error *err)
     if (*invocation->words || invocation->ranks)
         return fail(err, "`break finding` takes nothing more; it is about the whole job");
     struct finding_watch *watch = NEW(struct finding_watch);
-    watch->seen = json_object();
+    watch->told = json_object();
     struct point point = {.family = "breakpoint",
                           .words = text_copy("finding"),
                           .rules =

@@ -32,10 +32,27 @@ static uint8_t ways_to_fit(const struct pattern *pattern, const struct gate_kind
     return (by_name ? FITS_BY_NAME : 0) | (by_label ? FITS_BY_LABEL : 0);
 }
 
+/* "swap" for "grid::Halo<std::byte>::swap<int>". The caller frees it. */
+static char *plain_name(const char *function)
+{
+    const char *start = function;
+    int depth = 0;
+    for (const char *letter = function; *letter; letter++) {
+        depth += (*letter == '<') - (*letter == '>');
+        if (*letter == ':' && depth == 0)
+            start = letter + 1;
+    }
+    return text_format("%.*s", (int)strcspn(start, "<["), start);
+}
+
 bool pattern_fits_function(const struct pattern *pattern, const char *function)
 {
-    const char *last_colon = function ? strrchr(function, ':') : NULL;
-    return function && pattern_fits_word(pattern, last_colon ? last_colon + 1 : function, NULL);
+    if (!function)
+        return false;
+    char *name = plain_name(function);
+    bool fits = pattern_fits_word(pattern, name, NULL);
+    free(name);
+    return fits;
 }
 
 static bool fits_site(const struct pattern *pattern, const struct gate_computation *computation)

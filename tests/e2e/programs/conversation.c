@@ -51,6 +51,8 @@ static void persistent(void)
     for (int i = 0; i < 2; i++) {
         round = rank == 0 ? i + 1 : 0;
         MPI_Start(&request);
+        for (int is_done = i == 1; !is_done;)
+            MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
         MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
     }
     MPI_Request_free(&request);

@@ -36,11 +36,17 @@ static void tell_message(struct gate *gate, struct call *call, enum gate_event_c
     view_close(&view);
 }
 
+static const MPI_Request *request_variables(const struct call *call)
+{
+    if (call_has(call, ROLE_REQUEST_VALUE))
+        return (const void *)&call->frame->words[call->function->word_of[ROLE_REQUEST_VALUE]];
+    return call_pointer(call, ROLE_REQUESTS);
+}
+
 static size_t request_count(const struct call *call)
 {
     int count = call_has(call, ROLE_REQUEST_COUNT) ? call_int(call, ROLE_REQUEST_COUNT) : 1;
-    return count > 0 && call_has(call, ROLE_REQUESTS) && call_pointer(call, ROLE_REQUESTS) ? (size_t)count
-                                                                                           : 0;
+    return count > 0 && request_variables(call) ? (size_t)count : 0;
 }
 
 static void tell_sent(struct gate *gate, struct call *call, struct transfer transfer)
@@ -63,7 +69,7 @@ void messages_tell_sent(struct gate *gate, struct call *call)
         tell_sent(gate, call, transfer_of_call(call, SIDE_SEND));
     if (call->function->info.kind != KIND_START)
         return;
-    const MPI_Request *variables = call_pointer(call, ROLE_REQUESTS);
+    const MPI_Request *variables = request_variables(call);
     for (size_t i = 0; i < request_count(call); i++)
         tell_sent(gate, call, transfer_of_request(call, &variables[i], SIDE_SEND));
 }
@@ -87,7 +93,7 @@ static void expect_listed(struct receipts *receipts, struct call *call)
 {
     receipts->count = request_count(call);
     for (size_t i = 0; i < receipts->count; i++) {
-        const MPI_Request *variables = call_pointer(call, ROLE_REQUESTS);
+        const MPI_Request *variables = request_variables(call);
         struct transfer transfer = transfer_of_request(call, &variables[i], SIDE_RECEIVE);
         if (transfer.comm && !receipts->listed)
             receipts->listed = calloc(receipts->count, sizeof *receipts->listed);

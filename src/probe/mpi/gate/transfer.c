@@ -90,6 +90,9 @@ struct transfer transfer_of_request(struct call *call, const MPI_Request *variab
     call_hold_tables(call);
     uint32_t number = request_peek(variable);
     const struct request *request = number == NO_REQUEST ? NULL : &request_table[number];
+    /* MPI_Request_get_status has told of its message. */
+    if (request && request->is_seen_complete && side == SIDE_RECEIVE)
+        request = NULL;
     bool is_persistent = request && request->is_persistent;
     struct transfer transfer = {0};
     if (is_persistent) {
