@@ -4,6 +4,8 @@
  * None of these functions may fail or change anything. They are called on any thread. */
 #pragma once
 
+#include <string.h>
+
 #include "gate/terms.h"
 #include "parlens/flow.h"
 
@@ -23,6 +25,11 @@ struct guide_loop {
     int32_t counter;
 };
 
+static inline bool guide_name_is_wanted(const char *name, const char *only)
+{
+    return name && (!only || (name[0] == only[0] && strcmp(name, only) == 0));
+}
+
 struct guide_subject {
     const void *kind_data;
     /* With the inputs that have arrived. NULL for an ancestor, or for one that is done. */
@@ -41,17 +48,23 @@ struct guide_manner {
     uint32_t substitute;
 };
 
+typedef struct guide_manner guide_manner_function(const struct parlens_flow_context *context);
+
 struct flow_guide {
+    /* Before a debugger comes. From then on a fragment asks this how to call the user's function. */
+    void (*expect_debugger)(guide_manner_function *manner_of);
+
     struct guide_traits (*traits_of)(const void *kind_data);
     /* Whether its next run only works out further inputs. */
     bool (*is_preparing)(const struct parlens_flow_context *context);
     /* Returns how many they are, which is 0 if they cannot be told. */
     size_t (*find_label_indices)(const struct guide_subject *subject, int32_t *indices);
-    /* What a call passes, and what else its subprogram knows besides the loops' counters. */
-    void (*visit_arguments)(const struct guide_subject *subject, guide_variable_visitor *visit,
-                            void *listener);
-    void (*visit_variables)(const struct guide_subject *subject, guide_variable_visitor *visit,
-                            void *listener);
+    /* What a call passes, and what else its subprogram knows besides the loops' counters. `only` is the name
+     * that is wanted, or NULL for all. The first needs no `loops` if there is a context. */
+    void (*visit_arguments)(const struct guide_subject *subject, const char *only,
+                            guide_variable_visitor *visit, void *listener);
+    void (*visit_variables)(const struct guide_subject *subject, const char *only,
+                            guide_variable_visitor *visit, void *listener);
     /* These three may return NULL. The last is for a fragment that has just run. */
     const char *(*parameter_of_input)(const void *kind_data, size_t input);
     const char *(*parameter_of_output)(struct parlens_flow_context *context, size_t output);
@@ -60,8 +73,6 @@ struct flow_guide {
     /* Returns NULL, or why not. */
     const char *(*find_substitute)(const struct parlens_flow_context *context, const char *function,
                                    uint32_t *substitute);
-    /* In place of the kind's `run`. */
-    void (*run)(struct parlens_flow_context *context, struct guide_manner manner);
 
     const struct gate_macro *macros;
     size_t macro_count;

@@ -21,9 +21,6 @@ enum passage {
 /* Asks whether the fragment may run. If it is held or dropped, it is no longer the caller's. */
 enum passage hook_about_to_run(struct worker *worker, struct fragment *fragment);
 
-/* In place of the kind's `run`, while hook_steers() says so. */
-void hook_run_steered(struct parlens_flow_context *context);
-
 /* After a run that has not failed, and before its outputs are published. It may drop the successor. */
 void hook_finished(struct parlens_flow_context *context);
 

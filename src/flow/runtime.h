@@ -158,7 +158,6 @@ struct parlens_flow_context {
     struct worker *worker;
     struct fragment *fragment;
     const struct parlens_flow_kind *kind;
-    void (*run)(struct parlens_flow_context *context);
     struct trail trail;
     struct lineage lineage; /* for its children */
     unsigned calls_spawned;

@@ -68,6 +68,9 @@ struct gate_services {
     /* For the computation of an event, of a visit, or a held one. `parts` has a bit for each kind wanted. */
     void (*visit_parts)(struct gate *gate, const struct gate_computation *computation, unsigned parts,
                         gate_part_visitor *visit, void *context);
+    /* Optional: the same for the one PART_VARIABLE of that name, which is quicker. */
+    void (*visit_variable)(struct gate *gate, const struct gate_computation *computation, const char *word,
+                           gate_part_visitor *visit, void *context);
     /* What this rank knows, of the kinds for which the array is true. Those that are done or gone are shown
      * as far as they are remembered. Messages are the latest of each channel. */
     void (*visit_computations)(struct gate *gate, const bool *kinds, bool wants_done,

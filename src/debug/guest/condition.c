@@ -121,7 +121,10 @@ static int resolve_part(struct evaluation *evaluation, const struct pattern *nam
     const struct gate_computation *computation = evaluation->event->computation;
     struct part_search search = {.name = name};
     if (computation && name->word) {
-        gate->services->visit_parts(gate, computation, 1U << PART_VARIABLE, consider_part, &search);
+        if (gate->services->visit_variable)
+            gate->services->visit_variable(gate, computation, name->word, consider_part, &search);
+        else
+            gate->services->visit_parts(gate, computation, 1U << PART_VARIABLE, consider_part, &search);
         if (search.value.type == GATE_UNSET)
             gate->services->visit_parts(gate, computation, 1U << PART_INPUT | 1U << PART_OUTPUT,
                                         consider_part, &search);

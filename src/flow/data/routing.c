@@ -36,7 +36,7 @@ static uint32_t usual_home(const struct runtime *runtime, const struct key *key)
     return rank_among(runtime, sum);
 }
 
-static uint32_t home_of(const struct runtime *runtime, const struct key *key)
+static inline uint32_t home_of(const struct runtime *runtime, const struct key *key)
 {
     uint32_t home = 0;
     return runtime->ranks == 1 || routing_chosen_home(runtime, key, &home) ? home : usual_home(runtime, key);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "flow/debug/debugging.h"
+#include "flow/debug/events.h"
 #include "flow/debug/recollection.h"
 #include "flow/debug/services.h"
 #include "flow/hooks.h"
@@ -82,6 +83,8 @@ static void fill_in_gate(struct runtime *runtime)
 {
     list_kinds(runtime);
     list_data_kinds(runtime);
+    if (runtime->guide)
+        runtime->guide->expect_debugger(events_manner_of);
     FOR_EACH_WORKER (worker, runtime)
         worker->recollection = recollection_create(runtime);
     struct gate *gate = &runtime->gate;

@@ -70,13 +70,9 @@ OUT_OF_LINE enum passage obey(struct worker *worker, struct fragment *fragment, 
     return PASSAGE_DROPPED;
 }
 
-enum passage hook_about_to_run(struct worker *worker, struct fragment *fragment)
+OUT_OF_LINE enum passage announce_run(struct worker *worker, struct fragment *fragment)
 {
     struct runtime *runtime = worker->runtime;
-    if (fragment->is_dropped)
-        return obey(worker, fragment, GATE_DROP);
-    if (!gate_is_armed(&runtime->gate))
-        return PASSAGE_OPEN;
     if (fragment_is_preparing(runtime, fragment))
         return PASSAGE_UNSEEN;
     if (wants(runtime, fragment, GATE_ABOUT_TO_RUN) && !is_epilogue(runtime, fragment) &&
@@ -93,17 +89,29 @@ enum passage hook_about_to_run(struct worker *worker, struct fragment *fragment)
     return is_epilogue(runtime, fragment) ? PASSAGE_UNSEEN : PASSAGE_OPEN;
 }
 
+enum passage hook_about_to_run(struct worker *worker, struct fragment *fragment)
+{
+    const struct runtime *runtime = worker->runtime;
+    /* A step must know what the user sees. */
+    if (wants(runtime, fragment, GATE_ABOUT_TO_RUN) || PEEK(runtime->gate.is_paused))
+        return announce_run(worker, fragment);
+    for (size_t i = 0; i < fragment->input_count; i++) {
+        if (wants_datum(runtime, fragment_input_key(fragment, i), GATE_USED))
+            return announce_run(worker, fragment);
+    }
+    return PASSAGE_OPEN;
+}
+
 static bool may_survive_failure(const struct runtime *runtime, const struct fragment *fragment)
 {
     return gate_is_armed(&runtime->gate) && PEEK(runtime->gate.catches_failures) && !fragment->has_failed;
 }
 
-void hook_run_steered(struct parlens_flow_context *context)
+struct guide_manner events_manner_of(const struct parlens_flow_context *context)
 {
-    const struct runtime *runtime = context->worker->runtime;
     const struct fragment *fragment = context->fragment;
-    runtime->guide->run(context, (struct guide_manner){may_survive_failure(runtime, fragment),
-                                                       fragment->has_substitute, fragment->substitute});
+    return (struct guide_manner){may_survive_failure(context->worker->runtime, fragment),
+                                 fragment->has_substitute, fragment->substitute};
 }
 
 static const char *outcome_of(struct parlens_flow_context *context)
@@ -150,7 +158,7 @@ OUT_OF_LINE bool introduce_successor(struct parlens_flow_context *context)
     return true;
 }
 
-void hook_finished(struct parlens_flow_context *context)
+OUT_OF_LINE void announce_end(struct parlens_flow_context *context)
 {
     struct runtime *runtime = context->worker->runtime;
     const struct fragment *fragment = context->fragment;
@@ -168,6 +176,27 @@ void hook_finished(struct parlens_flow_context *context)
         fragment_destroy(context->successor);
         context->successor = NULL;
     }
+}
+
+static bool wants_any_output(const struct runtime *runtime, const struct fragment *fragment)
+{
+    const struct key *key = fragment_first_output(fragment);
+    for (size_t left = fragment->output_count; left > 0; left--, key = key_after(key)) {
+        if (wants_datum(runtime, key, GATE_COMPUTED))
+            return true;
+    }
+    return false;
+}
+
+void hook_finished(struct parlens_flow_context *context)
+{
+    const struct runtime *runtime = context->worker->runtime;
+    const struct fragment *fragment = context->fragment;
+    if (context->successor || is_epilogue(runtime, fragment) || wants(runtime, fragment, GATE_FINISHED) ||
+        wants_any_output(runtime, fragment))
+        announce_end(context);
+    else
+        recollection_add(context);
 }
 
 /* One copy of the loop serves for all iterations of a slice, until one is held. */

@@ -5,3 +5,5 @@
 
 /* What the fragment has set, if the calling thread is telling of its end, and otherwise NULL. */
 const struct result *events_results_of(const struct fragment *fragment);
+
+guide_manner_function events_manner_of;

@@ -14,6 +14,7 @@ struct inquiry {
     struct pedigree pedigree;
     gate_part_visitor *visit;
     void *context;
+    const char *only;                     /* the variable that is wanted, or NULL for all */
     const char *names[MOST_HIDING_NAMES]; /* of the variables told so far */
     size_t name_count;
 };
@@ -123,7 +124,9 @@ static const char *counter_name(const struct inquiry *inquiry, const struct guid
 {
     const struct parlens_flow_kind *kinds = inquiry->runtime->program->kinds;
     const char *name = kinds[view->loop_kinds[loop]].counter_name;
-    for (size_t inner = loop + 1; name && inner < view->subject.loop_count; inner++) {
+    if (!guide_name_is_wanted(name, inquiry->only))
+        return NULL;
+    for (size_t inner = loop + 1; inner < view->subject.loop_count; inner++) {
         const char *other = kinds[view->loop_kinds[inner]].counter_name;
         if (other && strcmp(other, name) == 0)
             return NULL;
@@ -131,34 +134,67 @@ static const char *counter_name(const struct inquiry *inquiry, const struct guid
     return name;
 }
 
+static bool is_answered(const struct inquiry *inquiry)
+{
+    return inquiry->only && inquiry->name_count > 0;
+}
+
+static void tell_arguments(struct inquiry *inquiry)
+{
+    struct parlens_flow_context context;
+    view_context(inquiry->runtime, inquiry->fragment, &context);
+    struct guide_subject subject = {.kind_data = context.kind->data, .context = &context};
+    inquiry->runtime->guide->visit_arguments(&subject, inquiry->only, tell_variable, inquiry);
+}
+
 static void tell_variables(struct inquiry *inquiry)
 {
     const struct flow_guide *guide = inquiry->runtime->guide;
+    if (guide && inquiry->fragment)
+        tell_arguments(inquiry);
+    if (is_answered(inquiry))
+        return;
     struct guided_view view;
     view_for_guide(inquiry->runtime, &inquiry->pedigree, inquiry->fragment, &view);
-    inquiry->name_count = 0;
-    if (guide)
-        guide->visit_arguments(&view.subject, tell_variable, inquiry);
+    if (guide && !inquiry->fragment)
+        guide->visit_arguments(&view.subject, inquiry->only, tell_variable, inquiry);
     for (size_t i = 0; i < view.subject.loop_count; i++) {
         const char *name = counter_name(inquiry, &view, i);
         if (name)
             tell_variable(inquiry, name,
                           &(struct gate_value){.type = GATE_INT, .integer = view.loops[i].counter});
     }
-    if (guide)
-        guide->visit_variables(&view.subject, tell_variable, inquiry);
+    if (guide && !is_answered(inquiry))
+        guide->visit_variables(&view.subject, inquiry->only, tell_variable, inquiry);
+}
+
+static void begin_inquiry(struct inquiry *inquiry, struct gate *gate,
+                          const struct gate_computation *computation, gate_part_visitor *visit, void *context)
+{
+    inquiry->runtime = gate_runtime(gate);
+    inquiry->fragment = computation->handle;
+    inquiry->pedigree = inquiry->fragment ? pedigree_of(inquiry->runtime, inquiry->fragment)
+                                          : ((const struct portrait *)computation)->pedigree;
+    inquiry->visit = visit;
+    inquiry->context = context;
+    inquiry->only = NULL;
+    inquiry->name_count = 0;
+}
+
+void serve_variable(struct gate *gate, const struct gate_computation *computation, const char *word,
+                    gate_part_visitor *visit, void *context)
+{
+    struct inquiry inquiry;
+    begin_inquiry(&inquiry, gate, computation, visit, context);
+    inquiry.only = word;
+    tell_variables(&inquiry);
 }
 
 void serve_parts(struct gate *gate, const struct gate_computation *computation, unsigned parts,
                  gate_part_visitor *visit, void *context)
 {
     struct inquiry inquiry;
-    inquiry.runtime = gate_runtime(gate);
-    inquiry.fragment = computation->handle;
-    inquiry.pedigree = inquiry.fragment ? pedigree_of(inquiry.runtime, inquiry.fragment)
-                                        : ((const struct portrait *)computation)->pedigree;
-    inquiry.visit = visit;
-    inquiry.context = context;
+    begin_inquiry(&inquiry, gate, computation, visit, context);
     if (parts & 1U << PART_ANCESTOR)
         tell_ancestors(&inquiry);
     if (parts & 1U << PART_INPUT && inquiry.fragment)

@@ -1,7 +1,5 @@
 #include "flow/debug/portraits.h"
 
-#include "flow/work/execute.h"
-
 struct pedigree pedigree_of(const struct runtime *runtime, const struct fragment *fragment)
 {
     return (struct pedigree){fragment_ancestors(fragment), fragment->ancestors_size, fragment->kind,
@@ -20,7 +18,12 @@ bool pedigree_from_trail(const uint8_t *trail, size_t size, struct pedigree *ped
 
 void view_context(struct runtime *runtime, struct fragment *fragment, struct parlens_flow_context *context)
 {
-    execute_prepare(context, runtime_courier(runtime), fragment);
+    context->worker = runtime_courier(runtime);
+    context->fragment = fragment;
+    context->kind = &runtime->program->kinds[fragment->kind];
+    context->lineage = fragment->lineage;
+    context->counter = fragment->counter;
+    context->successor = NULL;
     context->is_foreseeing = true;
 }
 
@@ -31,7 +34,8 @@ __attribute__((noinline)) bool guide_sees_preparing(struct runtime *runtime, str
     return runtime->guide->is_preparing(&context);
 }
 
-static void add_loop(const struct runtime *runtime, struct guided_view *view, uint32_t kind, int32_t counter)
+static inline void add_loop(const struct runtime *runtime, struct guided_view *view, uint32_t kind,
+                            int32_t counter)
 {
     if (!runtime->debugging->traits[kind].is_counted)
         return;
@@ -49,9 +53,11 @@ void view_for_guide(struct runtime *runtime, const struct pedigree *pedigree, st
         view_context(runtime, fragment, &view->context);
         view->subject.context = &view->context;
     }
-    struct cursor in = {pedigree->ancestors, pedigree->ancestors + pedigree->ancestors_size};
-    struct step step;
-    for (bool is_first = true; trail_next_step(&in, &step); is_first = false) {
+    const uint8_t *end = pedigree->ancestors + pedigree->ancestors_size;
+    for (const uint8_t *in = pedigree->ancestors; in < end;) {
+        bool is_first = in == pedigree->ancestors;
+        struct step step;
+        in = trail_read_step(in, &step);
         if (step.code == TRAIL_ELISION || kinds[step.code - 1].role == PARLENS_FLOW_CALL) {
             view->subject.loop_count = 0;
             view->subject.is_in_first_call = is_first && step.code != TRAIL_ELISION;
@@ -62,13 +68,15 @@ void view_for_guide(struct runtime *runtime, const struct pedigree *pedigree, st
     add_loop(runtime, view, pedigree->kind, pedigree->counter);
 }
 
-static size_t list_counters(const struct runtime *runtime, const struct pedigree *pedigree, int32_t *counters)
+static inline size_t list_counters(const struct runtime *runtime, const struct pedigree *pedigree,
+                                   int32_t *counters)
 {
     const struct kind_traits *traits = runtime->debugging->traits;
     int32_t *out = counters;
-    struct cursor in = {pedigree->ancestors, pedigree->ancestors + pedigree->ancestors_size};
-    struct step step;
-    while (in.at < in.end && trail_next_step(&in, &step)) {
+    const uint8_t *end = pedigree->ancestors + pedigree->ancestors_size;
+    for (const uint8_t *in = pedigree->ancestors; in < end;) {
+        struct step step;
+        in = trail_read_step(in, &step);
         if (step.code != TRAIL_ELISION && traits[step.code - 1].is_counted)
             *out++ = (int32_t)step.counter;
     }

@@ -58,7 +58,7 @@ struct pedigree pedigree_of(const struct runtime *runtime, const struct fragment
 /* Returns false if the trail is empty. */
 bool pedigree_from_trail(const uint8_t *trail, size_t size, struct pedigree *pedigree);
 
-/* For code that only looks at the fragment. */
+/* For code that only looks at the fragment. It has no trail. */
 void view_context(struct runtime *runtime, struct fragment *fragment, struct parlens_flow_context *context);
 /* The fragment may be NULL. */
 void view_for_guide(struct runtime *runtime, const struct pedigree *pedigree, struct fragment *fragment,

@@ -9,6 +9,7 @@ enum {
     LEAST_PAGE_SIZE = 1024,
     MOST_PAGE_SIZE = 256 * 1024,
     PAGES = 2,
+    SHORT_TRAIL = 32,
     MOST_INSTANCES = 64,
     /* An entry is the size of a trail, the trail, a count, and so many numbers: the indices of a label, or
      * the first counter and the stride of a for-loop's iterations. */
@@ -84,7 +85,10 @@ static inline void add_entry(const struct parlens_flow_context *context, const i
     uint8_t *out = pages->newer.bytes + pages->newer.size;
     size_t trail_size = context->trail.size;
     /* A few wide moves are quicker than a call, and the next entry overwrites the excess. */
-    memcpy(out, &context->trail, sizeof context->trail);
+    if (trail_size < SHORT_TRAIL)
+        memcpy(out, &context->trail, SHORT_TRAIL);
+    else
+        memcpy(out, &context->trail, sizeof context->trail);
     out += 1 + trail_size;
     *out++ = (uint8_t)count;
     if (count > 0)

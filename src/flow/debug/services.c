@@ -94,6 +94,7 @@ static const char *serve_substitute(struct gate *gate, void *handle, const char 
 
 const struct gate_services FLOW_GATE_SERVICES = {
     .visit_parts = serve_parts,
+    .visit_variable = serve_variable,
     .visit_computations = serve_computations,
     .visit_data = serve_data,
     .visit_macros = serve_macros,

@@ -77,6 +77,9 @@ struct parlens_flow_name parlens_flow_declare(struct parlens_flow_context *conte
     size_t count = context->worker->runtime->program->declaration_count;
     if (declaration >= count)
         parlens_flow_fail("declaration %u is used, but the program has %zu", declaration, count);
+    /* Any thread may foresee for a debugger, and no key has this instance. */
+    if (context->foresight)
+        return (struct parlens_flow_name){UINT64_MAX, declaration, 0};
     struct parlens_flow_name name = {++context->worker->latest_instance, declaration, context->lineage.rank};
     if (gate_is_armed(&context->worker->runtime->gate) && !context->is_foreseeing)
         hook_declared(context->worker, name);

@@ -18,12 +18,14 @@ enum {
     USUAL_TIME_WEIGHT = 4 /* a run moves the estimate by this fraction of the difference */
 };
 
+/* Only the debugger's rare ways call these too, and the usual way should not pay for that. */
+#define IN_LINE static inline __attribute__((always_inline))
+
 void execute_prepare(struct parlens_flow_context *context, struct worker *worker, struct fragment *fragment)
 {
     context->worker = worker;
     context->fragment = fragment;
     context->kind = &worker->runtime->program->kinds[fragment->kind];
-    context->run = context->kind->run;
     context->lineage = fragment->lineage;
     context->counter = fragment->counter;
     context->calls_spawned = 0;
@@ -36,16 +38,14 @@ void execute_prepare(struct parlens_flow_context *context, struct worker *worker
     context->lineage.time = fragment_time(fragment);
 }
 
-/* A debugger's orders about a fragment outlast the debugger. */
-static bool needs_gate(const struct runtime *runtime, const struct fragment *fragment)
+IN_LINE enum passage pass_gate(struct worker *worker, struct fragment *fragment)
 {
-    return gate_is_armed(&runtime->gate) ||
-           __builtin_expect(fragment->is_dropped || fragment->has_substitute, 0);
-}
-
-static enum passage pass_gate(struct worker *worker, struct fragment *fragment)
-{
-    return needs_gate(worker->runtime, fragment) ? hook_about_to_run(worker, fragment) : PASSAGE_OPEN;
+    /* A drop outlasts the debugger. */
+    if (__builtin_expect(fragment->is_dropped, 0)) {
+        holds_discard(worker, fragment);
+        return PASSAGE_DROPPED;
+    }
+    return gate_is_armed(&worker->runtime->gate) ? hook_about_to_run(worker, fragment) : PASSAGE_OPEN;
 }
 
 static bool may_run(enum passage passage)
@@ -61,18 +61,16 @@ static void begin(struct parlens_flow_context *context, struct worker *worker, s
     journal_enter(worker, fragment, &context->trail);
     context->lineage.parent = worker->latest_run;
     worker->running = context;
-    if (needs_gate(worker->runtime, fragment) && worker->runtime->guide)
-        context->run = hook_run_steered;
 }
 
 static void run_program(struct parlens_flow_context *context)
 {
     worker_enter_program(context->worker);
-    context->run(context);
+    context->kind->run(context);
     worker_enter_runtime(context->worker);
 }
 
-static void end(struct worker *worker)
+IN_LINE void end(struct worker *worker)
 {
     worker->running = NULL;
     journal_return(worker);
@@ -92,7 +90,7 @@ static bool has_set_outputs(struct parlens_flow_context *context)
     return true;
 }
 
-static void publish_outputs(struct parlens_flow_context *context, bool has_failed)
+IN_LINE void publish_outputs(struct parlens_flow_context *context, bool has_failed)
 {
     struct worker *worker = context->worker;
     struct fragment *fragment = context->fragment;
@@ -138,7 +136,7 @@ static void learn_time(struct kind_tally *tally, int64_t ticks)
     POKE(tally->usual_ticks, usual > 0 ? usual : 1);
 }
 
-static void compute(struct worker *worker, struct fragment *fragment)
+IN_LINE void compute(struct worker *worker, struct fragment *fragment)
 {
     struct parlens_flow_context context;
     begin(&context, worker, fragment);

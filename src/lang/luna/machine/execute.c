@@ -191,19 +191,10 @@ static void perform(struct frame *frame, const struct step *step, int32_t counte
 
 void execute_fragment(struct parlens_flow_context *context)
 {
-    execute_steered(context, NULL, NULL);
-}
-
-void execute_steered(struct parlens_flow_context *context, luna_call *substitute, luna_guard *guard)
-{
     const struct step *step = parlens_flow_kind_data(context);
     struct scratch scratch;
     struct scratch_mark empty = scratch_start(&scratch);
-    struct frame frame = {.context = context,
-                          .scratch = &scratch,
-                          .substitute = substitute,
-                          .guard = guard,
-                          .number = SIGNAL_VALUE};
+    struct frame frame = {.context = context, .scratch = &scratch, .number = SIGNAL_VALUE};
     unsigned stage = frame_unpack(&frame, step);
     int32_t counter = step->counter ? frame.slots[step->counter_slot].value.integer : 0;
     if (stage < step->last_stage)

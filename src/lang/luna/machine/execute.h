@@ -8,6 +8,3 @@ void execute_fragment(struct parlens_flow_context *context);
 
 /* A fragment that ends the run with this message, which must outlive the result. */
 struct parlens_flow_task fault_task(const struct step *fault, const char *message);
-
-/* The same as execute_fragment() with a debugger's wishes, either of which may be NULL. */
-void execute_steered(struct parlens_flow_context *context, luna_call *substitute, luna_guard *guard);

@@ -13,9 +13,6 @@ struct frame {
     struct parlens_flow_context *context;
     union slot *slots; /* those of one sub; only the captured ones and those declared since are set */
     struct scratch *scratch;
-    /* NULL unless a debugger steers. */
-    luna_call *substitute;
-    luna_guard *guard;
     /* Once the step is performed: the arguments of its function, and the value of any other output. */
     const union luna_argument *passed;
     int32_t number;

@@ -4,23 +4,20 @@
 
 #include "base/text.h"
 #include "lang/luna/machine/evaluate.h"
-#include "lang/luna/machine/execute.h"
 #include "lang/luna/machine/glimpse.h"
 #include "lang/luna/machine/outputs.h"
+#include "lang/luna/machine/user_call.h"
 #include "lang/luna/syntax/tree.h"
 
 enum {
     OUTCOME_SIZE = 128
 };
 
-static struct {
-    const struct code *code;
-    luna_guard *guard; /* NULL in a program that an earlier release has built */
-} guided;
+static const struct code *guided_code;
 
-void luna_set_guard(luna_guard *guard)
+static void expect_debugger(guide_manner_function *manner_of)
 {
-    guided.guard = guard;
+    user_calls_obey(manner_of, guided_code->image);
 }
 
 /* NULL unless the step is a call. */
@@ -28,7 +25,7 @@ static const struct luna_sub *callee_of(const struct step *step)
 {
     if (step->type != STEP_ATOMIC && step->type != STEP_CALL)
         return NULL;
-    return step->statement ? step->statement->callee : guided.code->program->main;
+    return step->statement ? step->statement->callee : guided_code->program->main;
 }
 
 static struct guide_traits traits_of(const void *kind_data)
@@ -53,7 +50,7 @@ static size_t find_label_indices(const struct guide_subject *subject, int32_t *i
     if (count == 0 || count > GUIDE_MOST_LABEL_INDICES)
         return 0;
     struct glimpse glimpse;
-    glimpse_open(&glimpse, guided.code, subject);
+    glimpse_open(&glimpse, guided_code, subject);
     size_t found = 0;
     struct operand index;
     while (found < count && glimpse_evaluate(&glimpse, step->label_indices[found], LUNA_TYPE_INT, &index))
@@ -74,39 +71,68 @@ static struct gate_value gate_value_of(struct operand operand)
                                .size = operand.size - is_string};
 }
 
-static void visit_arguments(const struct guide_subject *subject, guide_variable_visitor *visit,
-                            void *listener)
+static void visit_worked_out(const struct guide_subject *subject, const struct argument *argument,
+                             const char *name, guide_variable_visitor *visit, void *listener)
 {
     static const enum luna_type TYPES[] = {[LUNA_PARAMETER_INT] = LUNA_TYPE_INT,
                                            [LUNA_PARAMETER_REAL] = LUNA_TYPE_REAL,
                                            [LUNA_PARAMETER_STRING] = LUNA_TYPE_STRING,
                                            [LUNA_PARAMETER_VALUE] = LUNA_TYPE_DYNAMIC};
-    const struct step *step = subject->kind_data;
-    const struct luna_sub *callee = callee_of(step);
-    if (!callee)
-        return;
     struct glimpse glimpse;
-    glimpse_open(&glimpse, guided.code, subject);
-    for (ptrdiff_t i = 0; i < arrlen(callee->parameters); i++) {
-        const struct argument *argument = &step->arguments[i];
-        struct operand operand;
-        if (!callee->parameters[i].name || argument->type == LUNA_PARAMETER_NAME ||
-            !glimpse_evaluate(&glimpse, argument->value, TYPES[argument->type], &operand))
-            continue;
+    glimpse_open(&glimpse, guided_code, subject);
+    struct operand operand;
+    if (glimpse_evaluate(&glimpse, argument->value, TYPES[argument->type], &operand)) {
         struct gate_value value = gate_value_of(operand);
-        visit(listener, callee->parameters[i].name, &value);
+        visit(listener, name, &value);
     }
     glimpse_close(&glimpse);
 }
 
-static void visit_variables(const struct guide_subject *subject, guide_variable_visitor *visit,
-                            void *listener)
+/* The commonest case, for a breakpoint's condition that is tested at every call. */
+static bool is_passed_on_as_it_is(const struct guide_subject *subject, const struct argument *argument,
+                                  struct gate_value *value)
+{
+    const struct node *node = argument->value;
+    if (!subject->context || !node || node->kind != NODE_INPUT ||
+        node->read->input >= parlens_flow_input_count(subject->context))
+        return false;
+    struct parlens_flow_value input = parlens_flow_input(subject->context, node->read->input);
+    if (argument->type == LUNA_PARAMETER_INT && input.type == PARLENS_FLOW_INT)
+        *value = gate_value_of(int_operand((int32_t)input.as.integer));
+    else if (argument->type == LUNA_PARAMETER_REAL && input.type == PARLENS_FLOW_REAL)
+        *value = gate_value_of(real_operand(input.as.real));
+    else
+        return false;
+    return true;
+}
+
+static void visit_arguments(const struct guide_subject *subject, const char *only,
+                            guide_variable_visitor *visit, void *listener)
+{
+    const struct step *step = subject->kind_data;
+    const struct luna_sub *callee = callee_of(step);
+    if (!callee)
+        return;
+    FOR_EACH (parameter, callee->parameters) {
+        if (!guide_name_is_wanted(parameter->name, only) || parameter->type == LUNA_PARAMETER_NAME)
+            continue;
+        const struct argument *argument = &step->arguments[parameter - callee->parameters];
+        struct gate_value value;
+        if (is_passed_on_as_it_is(subject, argument, &value))
+            visit(listener, parameter->name, &value);
+        else
+            visit_worked_out(subject, argument, parameter->name, visit, listener);
+    }
+}
+
+static void visit_variables(const struct guide_subject *subject, const char *only,
+                            guide_variable_visitor *visit, void *listener)
 {
     struct glimpse glimpse;
-    glimpse_open(&glimpse, guided.code, subject);
+    glimpse_open(&glimpse, guided_code, subject);
     for (unsigned slot = 0; slot < glimpse.step->slot_count; slot++) {
         const struct luna_symbol *symbol = glimpse.known[slot];
-        if (!symbol)
+        if (!symbol || !guide_name_is_wanted(symbol->name, only))
             continue;
         const struct operand *operand = &glimpse.frame.slots[slot].value;
         struct gate_value value =
@@ -130,7 +156,7 @@ static const char *parameter_of_input(const void *kind_data, size_t input)
 
 static void open_running(struct glimpse *glimpse, struct parlens_flow_context *context)
 {
-    glimpse_open(glimpse, guided.code,
+    glimpse_open(glimpse, guided_code,
                  &(struct guide_subject){.kind_data = parlens_flow_kind_data(context), .context = context});
 }
 
@@ -176,7 +202,7 @@ static const char *outcome_of(struct parlens_flow_context *context)
 
 static const struct luna_sub *sub_named(const char *name)
 {
-    FOR_EACH (sub, guided.code->program->subs) {
+    FOR_EACH (sub, guided_code->program->subs) {
         if (text_equal((*sub)->name, name))
             return *sub;
     }
@@ -187,7 +213,7 @@ static const char *find_substitute(const struct parlens_flow_context *context, c
                                    uint32_t *substitute)
 {
     const struct step *step = parlens_flow_kind_data(context);
-    const struct luna_image *image = guided.code->image;
+    const struct luna_image *image = guided_code->image;
     const struct luna_sub *sub = sub_named(function);
     if (step->type == STEP_FAULT || is_preparing(context))
         return "it failed before it could call its function; supply its outputs instead";
@@ -205,13 +231,6 @@ static const char *find_substitute(const struct parlens_flow_context *context, c
            "calls";
 }
 
-static void run(struct parlens_flow_context *context, struct guide_manner manner)
-{
-    execute_steered(context,
-                    manner.has_substitute ? guided.code->image->functions[manner.substitute].call : NULL,
-                    manner.unwinds ? guided.guard : NULL);
-}
-
 const struct flow_guide *guide_create(const struct code *code)
 {
     static struct flow_guide guide = {.traits_of = traits_of,
@@ -223,7 +242,7 @@ const struct flow_guide *guide_create(const struct code *code)
                                       .parameter_of_output = parameter_of_output,
                                       .outcome_of = outcome_of,
                                       .find_substitute = find_substitute,
-                                      .run = run};
+                                      .expect_debugger = expect_debugger};
     struct gate_macro *macros = NULL;
     FOR_EACH (definition, code->program->definitions) {
         const struct luna_definition *known = *definition;
@@ -232,6 +251,6 @@ const struct flow_guide *guide_create(const struct code *code)
     }
     guide.macros = macros;
     guide.macro_count = arrlenu(macros);
-    guided.code = code;
+    guided_code = code;
     return &guide;
 }

@@ -30,7 +30,7 @@ static bool only_drop_applies(struct frame *frame, const struct output *output)
     return has_drop;
 }
 
-static bool is_dropped(struct frame *frame, const struct output *output)
+static inline bool is_dropped(struct frame *frame, const struct output *output)
 {
     return output->may_be_dropped && only_drop_applies(frame, output);
 }

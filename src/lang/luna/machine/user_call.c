@@ -1,10 +1,28 @@
 #include "lang/luna/machine/user_call.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "lang/luna/machine/evaluate.h"
+
+static struct {
+    guide_manner_function *_Atomic manner_of; /* NULL until a debugger comes */
+    const struct luna_image *image;
+    luna_guard *guard; /* NULL in a program that an earlier release has built */
+} steering;
+
+void luna_set_guard(luna_guard *guard)
+{
+    steering.guard = guard;
+}
+
+void user_calls_obey(guide_manner_function *manner_of, const struct luna_image *image)
+{
+    steering.image = image;
+    steering.manner_of = manner_of;
+}
 
 /* The lines of several ranks must not be mixed. This cannot be done sooner, as starting MPI may change the
  * buffering. */
@@ -59,6 +77,16 @@ static void prepare(struct frame *frame, const struct argument *argument, union 
         passed->value = parlens_flow_input(frame->context, argument->value->read->input);
 }
 
+static void call_in_manner(luna_call *function, union luna_argument *passed, struct guide_manner manner)
+{
+    if (manner.has_substitute)
+        function = steering.image->functions[manner.substitute].call;
+    if (manner.unwinds && steering.guard)
+        steering.guard(passed, function);
+    else
+        function(passed);
+}
+
 void call_user_function(struct frame *frame, const struct step *step)
 {
     static pthread_once_t buffering = PTHREAD_ONCE_INIT;
@@ -69,11 +97,11 @@ void call_user_function(struct frame *frame, const struct step *step)
     for (size_t i = 0; i < count; i++)
         prepare(frame, &step->arguments[i], &passed[i]);
     frame_check(frame);
-    luna_call *function = frame->substitute ? frame->substitute : step->function;
-    if (frame->guard)
-        frame->guard(passed, function);
+    guide_manner_function *manner_of = atomic_load_explicit(&steering.manner_of, memory_order_acquire);
+    if (manner_of)
+        call_in_manner(step->function, passed, manner_of(frame->context));
     else
-        function(passed);
+        step->function(passed);
     for (size_t i = 0; i < count; i++) {
         if (is_computed_value(&step->arguments[i]))
             parlens_flow_release(passed[i].value);
