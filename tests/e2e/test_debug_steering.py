@@ -8,6 +8,7 @@ from harness.mpis import MPIS, Builder
 from harness.processes import Shell
 
 SUBTREES = LUNA_PROGRAMS / "subtrees.fa"
+ROUNDS = LUNA_PROGRAMS / "rounds.fa"
 MPI = MPIS[-1]
 NO_FAULT = 3
 RESULTS = ["0: 1", "1: 21", "2: 41"]
@@ -125,6 +126,19 @@ def test_a_subtree_that_has_unfolded_is_held_and_released_as_a_whole(parlens: Pa
         assert reasons(debugger.run("resume")) == ["held"]
         debugger.detach()
     assert printed(debugger)[:2] == ["2: 41", "0: 1"]
+
+
+def test_a_while_loop_is_released_round_by_round(parlens: Parlens) -> None:
+    with Debugger(parlens, *on_ranks(2, MPI), ROUNDS, 3) as debugger:
+        debugger.ask("hold while[*]")
+        assert reasons(debugger.run("start")) == ["held"]
+        for turn in range(2):
+            assert [name for name, _ in places(debugger.ask("held"))] == [f"while[{turn}]"]
+            debugger.ask(f"release while[{turn}]")
+            assert reasons(debugger.run("resume")) == ["held"]
+        debugger.ask("release")
+        run_to_end(debugger)
+    assert printed(debugger) == ["3 rounds"]
 
 
 def test_abandon_drops_a_subtree_and_set_stands_in_for_it(parlens: Parlens) -> None:

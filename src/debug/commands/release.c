@@ -37,8 +37,20 @@ static bool remove_holds(struct invocation *invocation, const char *pattern)
     return json_array_size(numbers) > 0;
 }
 
+/* As while[2] does of `hold while[*]`. The later tests of that loop descend from it, but are roots too. */
+static bool names_some_roots(const struct point *hold, const char *pattern)
+{
+    size_t length = strcspn(pattern, "[");
+    return !json_object_get(holding_rule(hold), "pattern") && strcspn(hold->state, "[") == length &&
+           strncmp(hold->state, pattern, length) == 0;
+}
+
 static int exempt_subtrees(struct session *session, struct point *hold, const char *root, struct error *err)
 {
+    if (names_some_roots(hold, root)) {
+        add_mark_rule(hold, "clears", (uint32_t)member_number(holding_rule(hold), "under"), root);
+        return 0;
+    }
     uint32_t mark = (uint32_t)member_number(holding_rule(hold), "outside");
     if (!mark)
         mark = session_take_mark(session, hold, err);
