@@ -44,7 +44,7 @@ def test_batch_waits_for_stops_and_ends_as_the_job_does(
 
     assert result.status == 0
     assert "argument <-n $x>\ninput forty-two\n" in result.stdout
-    assert result.stdout.rindex("MPI_Finalize") < result.stdout.index("b = break\n")
+    assert result.stdout.index("about to be called") < result.stdout.index("b = break\n")
     assert result.stdout.count("done\n") == 1
     assert parlens.report(work / RUN_DIRECTORY)["outcome"] == "finished"
 
@@ -217,7 +217,7 @@ def test_console_on_a_terminal(parlens: Parlens, patient: Path, tmp_path: Path) 
         terminal.type("start\n")
         terminal.await_text("\nwaiting\n")
         terminal.type(CTRL_C)
-        terminal.await_text("Paused")
+        terminal.await_text("paused")
         terminal.type(
             "gdb 0 -nx -readnever -iex 'set editing off' -iex 'set height 0' -iex 'set confirm off'\n"
         )

@@ -80,7 +80,8 @@ json_t *client_ask(struct client *client, const char *code, const char *text)
 
 bool client_await_stop(struct client *client, uint64_t stops)
 {
-    while (client->stops <= stops && !client->has_exited && client_is_connected(client)) {
+    while ((client->stops <= stops || client->is_running) && !client->has_exited &&
+           client_is_connected(client)) {
         if (interrupts_are_pending())
             return false;
         if (!take_packets(client, 0, NULL))

@@ -41,7 +41,7 @@ bool client_wait(struct client *client, int other);
 /* Returns the response, which is not shown. Ctrl-C gives up the wait. */
 json_t *client_ask(struct client *client, const char *code, const char *text);
 
-/* Until more than `stops` have come. Returns false if Ctrl-C came first. */
+/* Until more than `stops` have come, and the job stands. Returns false if Ctrl-C came first. */
 bool client_await_stop(struct client *client, uint64_t stops);
 
 /* Waits for the job's last words, after the root has accepted `quit`. */
