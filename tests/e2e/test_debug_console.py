@@ -81,7 +81,7 @@ def test_exit_statuses(parlens: Parlens, patient: Path, tmp_path: Path) -> None:
 
     (tmp_path / "go").touch()
     assert status_after("start\n", "ended") == PROGRAM_FAILED
-    assert status_after("q\nnonsense\n", "quit") == 0
+    assert status_after("qui\nnonsense\n", "quit") == 0
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import shlex
 import signal
 import stat
 from pathlib import Path
@@ -14,6 +15,7 @@ from harness.hosts import Cluster, entering
 from harness.mpis import MPICH, SETTINGS, Builder
 from harness.processes import Argument, Shell, becomes_true, descendants, kill, name_of
 from harness.raw_client import RawClient
+from harness.slurm import Slurm
 
 OWNER_ONLY = 0o600
 GDB_OPTIONS = "-nx -batch -readnever -ex 'info inferiors'"
@@ -190,3 +192,18 @@ def test_attach_and_gdb_across_hosts(
 
     result = parlens.finish(job)
     assert (result.status, result.stdout) == (0, "waiting\ndone\n")
+
+
+def test_batch_job_dials_and_gdb_goes_through_srun(parlens: Parlens, patient: Path, tmp_path: Path) -> None:
+    with contextlib.closing(Slurm(parlens.shell, other_nodes=("far",))) as slurm:
+        debugger = Debugger.listen(parlens, "contact")
+        command = [parlens.path, "run", "--dial", "contact", "--", *slurm.srun(MPICH, 2), patient]
+        job = slurm.submit(shlex.join(map(str, command)), "--nodes=2")
+        with debugger:
+            [rank] = [each for each in (0, 1) if debugger.ask(f"process {each}")["data"]["host"] == "far"]
+            said = debugger.ask(f"gdb {rank} {GDB_OPTIONS} -ex 'shell uname -n'")["text"]
+            assert f"process {debugger.ask(f'process {rank}')['data']['pid']}" in said
+            assert said.count("far\n") == 1
+            (tmp_path / "go").touch()
+            assert debugger.run("start")["data"]["status"] == 0
+        assert "done\n" in slurm.await_end(job)
