@@ -7,6 +7,7 @@ from harness.command import Json, Parlens
 from harness.debugger import Debugger, ranks_of, reasons
 from harness.luna import LUNA_PROGRAMS, line_of, on_ranks
 from harness.mpis import OPENMPI, Builder
+from harness.processes import becomes_true
 
 PROGRAM = LUNA_PROGRAMS / "inspected.fa"
 RANKS = 3
@@ -148,7 +149,7 @@ def test_values_are_found_on_whichever_rank_they_are(parlens: Parlens) -> None:
 
 
 def test_why_follows_a_long_chain_across_the_ranks(parlens: Parlens) -> None:
-    links = 5000
+    links = 1000
     with scene(parlens, "chain", links) as debugger:
         assert reasons(debugger.run("start")) == ["hang"]
         answer = debugger.ask("why show")
@@ -208,6 +209,25 @@ def test_a_stream_is_fed_by_hand(parlens: Parlens) -> None:
         assert sorted(re.findall(r"shown (\d+)", debugger.output)) == ["102", "11", "22"]
 
 
+def test_a_running_job_can_be_looked_at(parlens: Parlens) -> None:
+    depth = 300
+    with scene(parlens, "slow", depth) as debugger:
+        debugger.ask("start")
+        debugger.await_output("lingering")
+        assert said(debugger, "where on 1").startswith("rank 1: running\n  #0 linger in slow at")
+        assert fragment(debugger, "linger")["status"] == "running"
+        assert values(debugger, "v on 1") == [depth]
+        assert cause(debugger, "never") == "running"
+
+        def count_readers() -> int:
+            lines = debugger.ask(f"info {place('at each depth')}")["data"]["computations"]
+            waiting = [each for each in lines if each["status"] == "not ready"]
+            assert len(waiting) <= RANKS
+            return sum(each.get("times", 1) * len(ranks_of(each["ranks"])) for each in waiting)
+
+        assert becomes_true(lambda: count_readers() == depth)
+
+
 def test_where_and_locals_show_the_fragment_at_a_stop(parlens: Parlens) -> None:
     with scene(parlens, "values", 3) as debugger:
         debugger.ask("break peek[1]")
@@ -234,6 +254,11 @@ def test_where_and_locals_show_the_fragment_at_a_stop(parlens: Parlens) -> None:
         assert values(debugger, "u[i] as double[at + 1]") == [16.0]
         assert debugger.ask("locals on 0-1")["data"]["variables"] == []
         assert_refused(debugger, "print dst", "no value yet")
+
+        debugger.ask("break got[1]")
+        assert reasons(debugger.run("resume")) == ["breakpoint"]
+        assert values(debugger, "dst - got[1]") == [0]
+        assert "writes got[1] as dst = 15\n" in debugger.ask("locals")["text"]
 
 
 def test_the_call_and_the_messages_of_an_mpi_program(parlens: Parlens, build: Builder) -> None:

@@ -116,6 +116,8 @@ static void tell_computation(struct invocation *invocation, json_t *link, json_t
         text_append(text, "%s%s", i ? ", " : ", waits for ", member_text(json_array_get(needs, i), "name"));
     if (json_array_size(needs) > MOST_LISTED_NEEDS)
         text_append(text, " and %zu more", json_array_size(needs) - MOST_LISTED_NEEDS);
+    if (member_number(link, "times") > 1)
+        text_append(text, " (%lld such)", (long long)member_number(link, "times"));
     text_append(text, "\n");
     json_object_del(link, "may_write");
     json_object_update_new(link, json_pack("{sssO}", "status", state, "ranks", ranks));
@@ -135,7 +137,8 @@ static int tell_computations(struct invocation *invocation, const struct pattern
     {
         json_t *ranks = json_object_get(entry, "ranks");
         tell_computation(invocation, json_object_get(entry, "item"), ranks);
-        shown += (json_int_t)ranks_count(ranks);
+        json_int_t times = member_number(json_object_get(entry, "item"), "times");
+        shown += (json_int_t)ranks_count(ranks) * (times > 1 ? times : 1);
     }
     tell_rest(invocation, answer, shown, computation_state_words);
     json_decref(answer);

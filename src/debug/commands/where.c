@@ -33,7 +33,7 @@ static json_t *frames_of(const json_t *computation)
 static void append_frame(char **text, size_t depth, const json_t *frame)
 {
     text_append(text, "  #%zu %s", depth, member_text(frame, "function"));
-    if (*member_text(frame, "sub"))
+    if (*member_text(frame, "sub") && !text_equal(member_text(frame, "sub"), member_text(frame, "function")))
         text_append(text, " in %s", member_text(frame, "sub"));
     if (member_number(frame, "line") > 0 && *member_text(frame, "file"))
         text_append(text, " at %s:%d", path_leaf(member_text(frame, "file")),

@@ -79,17 +79,6 @@ json_t *data_find(struct session *session, json_t *request, const json_t *ranks,
     return answer;
 }
 
-json_t *data_values(struct session *session, const struct pattern *pattern, size_t most, size_t most_bytes,
-                    struct error *err)
-{
-    json_t *request = inquiry_request("data", pattern, most);
-    json_object_update_new(request, json_pack("{sssI}", "state", "valued", "bytes", (json_int_t)most_bytes));
-    json_t *found = data_find(session, request, NULL, err);
-    json_t *data = json_incref(json_object_get(found, "data"));
-    json_decref(found);
-    return data;
-}
-
 json_t *data_with_key(struct session *session, const json_t *key, struct error *err)
 {
     json_t *request = inquiry_request("data", NULL, 1);

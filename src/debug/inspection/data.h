@@ -4,11 +4,6 @@
 #include "debug/language/pattern.h"
 #include "debug/session/session.h"
 
-/* The values that exist now and fit the pattern, in the order of their names, `most` at most. Each is a DATUM
- * of guest/protocol.h with "ranks", and has up to `most_bytes` of a block. The caller releases the array. */
-json_t *data_values(struct session *session, const struct pattern *pattern, size_t most, size_t most_bytes,
-                    struct error *err);
-
 /* Takes the request of guest/inquiries/data.c, and returns {"data": [DATUM...], "tally"}, or NULL. A DATUM
  * also has "key", "title", "ranks" (those that hold its value), "home" (which keeps its record), and
  * "is_awaited" if something waits for it. */

@@ -10,12 +10,6 @@
 #include "debug/language/value.h"
 #include "debug/session/wording.h"
 
-enum {
-    MOST_VIOLATIONS = 10,
-    /* Where the root has to find the false rows itself. */
-    MOST_JUDGED_ROWS = 2000
-};
-
 /* One name of data, or all the locals. */
 struct source {
     const struct pattern *name; /* NULL for the locals */
@@ -96,7 +90,7 @@ static json_t *request_for(const struct job_evaluation *evaluation, const struct
 {
     const struct evaluation_wish *wish = &evaluation->wish;
     bool is_final = expression_piece_is_whole(evaluation->expression, source->pieces[0]);
-    size_t most_rows = wish->wants_only_false && !is_final ? MOST_JUDGED_ROWS : wish->most_rows;
+    size_t most_rows = wish->most_rows;
     bool may_be_many = source->name && !pattern_names_one(source->name);
     size_t most_bytes = is_final ? wish->most_bytes : MOST_VALUE_BYTES / (may_be_many ? most_rows : 1);
     json_t *pieces = json_array();
@@ -107,7 +101,6 @@ static json_t *request_for(const struct job_evaluation *evaluation, const struct
     json_object_set_new(request, "pieces", pieces);
     json_object_set_new(request, "bytes", json_integer((json_int_t)most_bytes));
     json_object_set_new(request, "whole", json_boolean(!is_final || most_bytes == MOST_VALUE_BYTES));
-    json_object_set_new(request, "unless", json_boolean(is_final && wish->wants_only_false));
     json_object_set_new(request, "anywhere", json_boolean(!evaluation->has_locals));
     return request;
 }
@@ -119,7 +112,7 @@ static int ask_source(struct job_evaluation *evaluation, struct source *source, 
     source->answer = inquire(evaluation->session, request_for(evaluation, source), ranks, err);
     if (!source->answer)
         return -1;
-    if (json_array_size(entries_of(source)) == 0 && !wish->wants_only_false)
+    if (json_array_size(entries_of(source)) == 0)
         return fail_without_value(evaluation->session, source->name, ranks, err);
     return 0;
 }
@@ -161,11 +154,6 @@ static json_t *assemble(const struct job_evaluation *evaluation, const struct so
     return row;
 }
 
-static bool is_false(const json_t *value)
-{
-    return json_is_number(value) && json_number_value(value) == 0;
-}
-
 static void add_row(const struct job_evaluation *evaluation, json_t *rows, const struct source *leader,
                     const json_t *entry)
 {
@@ -176,8 +164,7 @@ static void add_row(const struct job_evaluation *evaluation, json_t *rows, const
     json_object_update_new(row,
                            json_pack("{sosO*sO*}", "ranks", ranks, "datum", json_object_get(item, "datum"),
                                      "computation", json_object_get(item, "computation")));
-    bool is_wanted = !evaluation->wish.wants_only_false || is_false(json_object_get(row, "value"));
-    if (is_wanted && json_array_size(rows) < evaluation->wish.most_rows)
+    if (json_array_size(rows) < evaluation->wish.most_rows)
         json_array_append(rows, row);
     json_decref(row);
 }
@@ -215,8 +202,6 @@ static json_t *assemble_rows(const struct job_evaluation *evaluation, struct err
     const struct source *leader = evaluation->sources;
     FOR_EACH (source, evaluation->sources) {
         size_t count = json_array_size(entries_of(source));
-        if (count == 0)
-            return json_pack("{s[]}", "rows");
         if (count > 1 && source != leader && json_array_size(entries_of(leader)) > 1) {
             fail_with_two_leaders(leader, source, err);
             return NULL;
@@ -257,7 +242,7 @@ json_t *evaluate_in_job(struct session *session, const char *text, struct evalua
 json_t *evaluate_to_one(struct session *session, const char *text, const json_t *ranks, struct error *err)
 {
     json_t *result =
-        evaluate_in_job(session, text, (struct evaluation_wish){ranks, 2, MOST_VALUE_BYTES, false}, err);
+        evaluate_in_job(session, text, (struct evaluation_wish){ranks, 2, MOST_VALUE_BYTES}, err);
     if (!result)
         return NULL;
     const json_t *rows = json_object_get(result, "rows");
@@ -273,13 +258,4 @@ json_t *evaluate_to_one(struct session *session, const char *text, const json_t 
         value = json_incref(json_object_get(row, "value"));
     json_decref(result);
     return value;
-}
-
-json_t *evaluate_violations(struct session *session, const char *text, const json_t *ranks, struct error *err)
-{
-    struct evaluation_wish wish = {ranks, MOST_VIOLATIONS, PREVIEW_BYTES, .wants_only_false = true};
-    json_t *result = evaluate_in_job(session, text, wish, err);
-    json_t *rows = json_incref(json_object_get(result, "rows"));
-    json_decref(result);
-    return rows;
 }

@@ -13,8 +13,7 @@
 struct evaluation_wish {
     const json_t *ranks; /* whose locals are meant; or if there are none, whose data. NULL for all. */
     size_t most_rows;
-    size_t most_bytes;     /* of a block in a row */
-    bool wants_only_false; /* and then a name without a value gives no row, where it would be an error */
+    size_t most_bytes; /* of a block in a row */
 };
 
 /* The text has been expanded. Returns {"rows": [ROW...], "more": HOW_MANY_LEFT_OUT}, or NULL. */
@@ -23,7 +22,3 @@ json_t *evaluate_in_job(struct session *session, const char *text, struct evalua
 
 /* The one whole VALUE that it must have, or NULL. */
 json_t *evaluate_to_one(struct session *session, const char *text, const json_t *ranks, struct error *err);
-
-/* An array of the first few ROWs for which a condition is false, or NULL. */
-json_t *evaluate_violations(struct session *session, const char *text, const json_t *ranks,
-                            struct error *err);

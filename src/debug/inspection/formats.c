@@ -4,6 +4,7 @@
 #include "debug/language/pattern.h"
 #include "debug/language/print_format.h"
 #include "debug/language/value.h"
+#include "debug/session/subject.h"
 #include "debug/session/wording.h"
 
 json_t *session_formats(struct session *session)
@@ -27,33 +28,18 @@ char *shown_value_words(const json_t *datum, size_t most_elements)
                   : value_words_up_to(json_object_get(datum, "value"), most_elements);
 }
 
-static bool pattern_fits_datum(const struct pattern *pattern, const struct pattern *name, const json_t *datum)
-{
-    int32_t *indices = NULL;
-    FOR_EACH (range, name->ranges)
-        arrput(indices, range->first);
-    struct gate_source source = {.function = member_text(datum, "sub")};
-    bool fits = pattern_fits_word(pattern, name->word, &source) &&
-                pattern_fits_indices(pattern, &(struct gate_name){name->word, arrlenu(indices), indices}) &&
-                (!pattern->has_instance || pattern->instance == (uint64_t)member_number(datum, "instance"));
-    arrfree(indices);
-    return fits;
-}
-
 static struct print_format *format_for(struct session *session, const json_t *datum)
 {
     struct error ignored;
     const json_t *formats = session_formats(session);
-    struct pattern *name = pattern_parse(member_text(datum, "name"), &ignored);
     struct print_format *format = NULL;
-    for (size_t i = json_array_size(formats); name && !format && i > 0; i--) {
+    for (size_t i = json_array_size(formats); !format && i > 0; i--) {
         const json_t *candidate = json_array_get(formats, i - 1);
         struct pattern *pattern = pattern_parse(member_text(candidate, "pattern"), &ignored);
-        if (pattern && pattern_fits_datum(pattern, name, datum))
+        if (pattern && subject_fits(datum, pattern))
             format = print_format_parse(member_text(candidate, "format"), &ignored);
         pattern_destroy(pattern);
     }
-    pattern_destroy(name);
     return format;
 }
 

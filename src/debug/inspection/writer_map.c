@@ -5,7 +5,10 @@
 #include "debug/session/wording.h"
 
 enum {
-    LINKS_AT_ONCE = 2000,
+    /* Most chains are short, so few links are fetched at first, and more each time. */
+    FIRST_LINKS = 250,
+    MOST_LINKS = 4000,
+    LEAST_SHARE = 50,
     /* The kind and the instance come before the indices. */
     KEY_INDICES = 2
 };
@@ -15,6 +18,8 @@ struct writer_map {
     json_t *by_output;   /* LINKs, by the texts of keys */
     json_t *by_instance; /* arrays of {"link", "range"}, from the latest answer */
     json_t *all;         /* keeps the links alive */
+    json_t *latest_key;  /* that was asked about */
+    size_t links_at_once;
     bool is_whole;
     bool has_gaps;
 };
@@ -22,8 +27,11 @@ struct writer_map {
 struct writer_map *writer_map_create(struct session *session)
 {
     struct writer_map *map = NEW(struct writer_map);
-    *map = (struct writer_map){
-        .session = session, .by_output = json_object(), .by_instance = json_object(), .all = json_array()};
+    *map = (struct writer_map){.session = session,
+                               .by_output = json_object(),
+                               .by_instance = json_object(),
+                               .all = json_array(),
+                               .links_at_once = FIRST_LINKS};
     return map;
 }
 
@@ -32,6 +40,7 @@ void writer_map_destroy(struct writer_map *map)
     json_decref(map->by_output);
     json_decref(map->by_instance);
     json_decref(map->all);
+    json_decref(map->latest_key);
     free(map);
 }
 
@@ -78,11 +87,24 @@ static void add_link(struct writer_map *map, json_t *link)
     }
 }
 
+static json_t *next_request(struct writer_map *map, const json_t *key)
+{
+    int size = job_size(session_job(map->session));
+    size_t share = map->links_at_once / (size_t)(size > 0 ? size : 1);
+    json_t *request = inquiry_request("writers", NULL, map->links_at_once);
+    json_object_set_new(request, "share",
+                        json_integer((json_int_t)(share > LEAST_SHARE ? share : LEAST_SHARE)));
+    json_object_set_new(request, "from", json_pack("{so*}", "key", map->latest_key));
+    map->latest_key = json_deep_copy(key);
+    json_object_set(request, "key", map->latest_key);
+    if (map->links_at_once < MOST_LINKS)
+        map->links_at_once *= 2;
+    return request;
+}
+
 static int learn_around(struct writer_map *map, const json_t *key, struct error *err)
 {
-    json_t *request = inquiry_request("writers", NULL, LINKS_AT_ONCE);
-    json_object_set_new(request, "key", json_deep_copy(key));
-    json_t *answer = inquire(map->session, request, NULL, err);
+    json_t *answer = inquire(map->session, next_request(map, key), NULL, err);
     if (!answer)
         return -1;
     json_object_clear(map->by_instance);

@@ -6,8 +6,7 @@
  * With "anywhere" no computation is needed.
  *
  * "values" has {"value": VALUE} or {"problem": TEXT} for each piece, with up to "bytes" of a block; with
- * "whole" a larger one is a problem. With "unless", there is an entry only where the first piece is false.
- * The tally counts all "entries", less copies. */
+ * "whole" a larger one is a problem. The tally counts all "entries", less copies. */
 #include "base/text.h"
 #include "debug/guest/describe.h"
 #include "debug/guest/inquiries/listing.h"
@@ -22,7 +21,6 @@ struct evaluation_inquiry {
     int64_t *pieces; /* a vector */
     size_t most_bytes;
     bool wants_whole;
-    bool wants_only_false;
     struct listing listing;
 
     /* What the names stand for at the moment. */
@@ -64,21 +62,15 @@ static int resolve(void *context, size_t place, const struct pattern *name, stru
     return resolve_local(inquiry, name->word, value, err);
 }
 
-static int evaluate_piece(struct evaluation_inquiry *inquiry, int64_t piece, struct gate_value *value,
-                          struct error *err)
-{
-    return expression_evaluate_piece(inquiry->expression, (int)piece,
-                                     (struct expression_scope){resolve, inquiry}, value, err);
-}
-
 static json_t *evaluate_pieces(struct evaluation_inquiry *inquiry)
 {
+    struct expression_scope scope = {resolve, inquiry};
     json_t *values = json_array();
     FOR_EACH (piece, inquiry->pieces) {
         json_t *outcome = json_object();
         struct gate_value value;
         struct error err;
-        if (evaluate_piece(inquiry, *piece, &value, &err) < 0)
+        if (expression_evaluate_piece(inquiry->expression, (int)*piece, scope, &value, &err) < 0)
             put_text(outcome, "problem", err.text);
         else if (inquiry->wants_whole && value.size > inquiry->most_bytes)
             put_text(outcome, "problem", "a large block would have to leave its rank; take a slice of it");
@@ -90,26 +82,15 @@ static json_t *evaluate_pieces(struct evaluation_inquiry *inquiry)
     return values;
 }
 
-static bool is_passed_over(struct evaluation_inquiry *inquiry)
-{
-    if (!inquiry->wants_only_false || !inquiry->pieces)
-        return false;
-    struct gate_value value;
-    bool is_false = evaluate_piece(inquiry, inquiry->pieces[0], &value, &(struct error){0}) == 0 &&
-                    value_is_number(&value) && value_as_real(&value) == 0;
-    value_free(&value);
-    return !is_false;
-}
-
 static void evaluate_for_datum(void *context, const struct gate_datum *datum)
 {
     struct evaluation_inquiry *inquiry = context;
     inquiry->datum = datum;
-    if (datum->presence == GATE_STORED && !inquiry->wants_only_false)
+    if (datum->presence == GATE_STORED)
         tally_add(inquiry->listing.tally, "entries", 1);
     listing_start_key(&inquiry->listing);
     listing_extend_key_by_datum(&inquiry->listing, datum);
-    if (!datum_is_here(inquiry->guest, datum) || !listing_wants(&inquiry->listing) || is_passed_over(inquiry))
+    if (!datum_is_here(inquiry->guest, datum) || !listing_wants(&inquiry->listing))
         return;
     /* What only some ranks know is left out, so that the entries of all holders fold. */
     struct gate_datum plain = {.kind = datum->kind,
@@ -129,7 +110,7 @@ static void evaluate_for_computation(void *context, json_t *computation, const s
     inquiry->locals = locals;
     inquiry->lacks_local = false;
     json_t *values = evaluate_pieces(inquiry);
-    if (inquiry->lacks_local || is_passed_over(inquiry)) {
+    if (inquiry->lacks_local) {
         json_decref(values);
         return;
     }
@@ -156,7 +137,6 @@ static int perform(struct guest *guest, const json_t *request, struct guest_answ
                                          .most_bytes =
                                              (size_t)json_integer_value(json_object_get(request, "bytes")),
                                          .wants_whole = json_is_true(json_object_get(request, "whole")),
-                                         .wants_only_false = json_is_true(json_object_get(request, "unless")),
                                          .listing = listing_begin(request)};
     if (selection.pattern)
         selection_visit_data(&selection, evaluate_for_datum, &inquiry);

@@ -9,6 +9,7 @@ enum {
 struct listed {
     int64_t *key;
     json_t *entry;
+    json_int_t times;
 };
 
 struct listing listing_begin(const json_t *request)
@@ -61,17 +62,36 @@ static int compare_listed(const void *first, const void *second)
     return compare_keys(((const struct listed *)first)->key, ((const struct listed *)second)->key);
 }
 
+/* The first `kept` entries are sorted, and none has a later key than this one. */
+static struct listed *find_equal(const struct listing *listing, size_t kept, const struct listed *listed)
+{
+    for (size_t i = kept; i > 0 && compare_listed(&listing->entries[i - 1], listed) == 0; i--) {
+        if (json_equal(listing->entries[i - 1].entry, listed->entry))
+            return &listing->entries[i - 1];
+    }
+    return NULL;
+}
+
 static void keep_first(struct listing *listing)
 {
     if (!listing->entries)
         return;
     qsort(listing->entries, arrlenu(listing->entries), sizeof *listing->entries, compare_listed);
-    while (arrlenu(listing->entries) > listing->most) {
-        struct listed last = arrpop(listing->entries);
-        arrfree(last.key);
-        json_decref(last.entry);
-        listing->has_been_cut = true;
+    size_t kept = 0;
+    FOR_EACH (listed, listing->entries) {
+        struct listed *equal = find_equal(listing, kept, listed);
+        if (!equal && kept < listing->most) {
+            listing->entries[kept++] = *listed;
+            continue;
+        }
+        if (equal)
+            equal->times += listed->times;
+        else
+            listing->has_been_cut = true;
+        arrfree(listed->key);
+        json_decref(listed->entry);
     }
+    arrsetlen(listing->entries, kept);
 }
 
 bool listing_wants(const struct listing *listing)
@@ -81,7 +101,7 @@ bool listing_wants(const struct listing *listing)
 
 void listing_add(struct listing *listing, json_t *entry)
 {
-    struct listed listed = {.entry = entry};
+    struct listed listed = {.entry = entry, .times = 1};
     json_t *key = json_array();
     FOR_EACH (number, listing->key) {
         arrput(listed.key, *number);
@@ -108,6 +128,8 @@ void listing_end(struct listing *listing, struct guest_answer *answer)
     keep_first(listing);
     json_t *entries = json_array();
     FOR_EACH (listed, listing->entries) {
+        if (listed->times > 1)
+            json_object_set_new(listed->entry, "times", json_integer(listed->times));
         json_array_append_new(entries, listed->entry);
         arrfree(listed->key);
     }

@@ -3,7 +3,8 @@
  *   {"entries": [ENTRY...], "tally": {NAME: COUNT, or an object of the same form...}}
  *
  * which inspection/inquiry.h merges with those of the other ranks. Each ENTRY has a "key", an array of ints
- * by which they are sorted. The request says in "most" how many are wanted. */
+ * by which they are sorted. The request says in "most" how many are wanted. Equal entries are one, with
+ * "times". */
 #pragma once
 
 #include "debug/guest/operation.h"
