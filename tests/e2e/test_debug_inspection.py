@@ -5,8 +5,9 @@ from pathlib import Path
 
 from harness.command import Json, Parlens
 from harness.debugger import Debugger, ranks_of, reasons
+from harness.hosts import Cluster
 from harness.luna import LUNA_PROGRAMS, line_of, on_ranks
-from harness.mpis import OPENMPI, Builder
+from harness.mpis import MPICH, OPENMPI, Builder
 from harness.processes import becomes_true
 
 PROGRAM = LUNA_PROGRAMS / "inspected.fa"
@@ -171,6 +172,18 @@ def test_why_follows_a_long_chain_across_the_ranks(parlens: Parlens) -> None:
         debugger.ask("release")
         assert_finishes(debugger)
         assert f"shown {25 + links}\n" in debugger.output
+
+
+def test_answers_are_merged_from_two_hosts(parlens: Parlens, cluster: Cluster) -> None:
+    cluster.boot()
+    with Debugger(
+        parlens, "--mpi", "mpich", "--", *cluster.launcher(MPICH, 1), PROGRAM, "chain", 9
+    ) as debugger:
+        assert reasons(debugger.run("start")) == ["hang"]
+        assert "Near miss: square[1..4] have writers" in said(debugger, "why sum[9]")
+        assert values(debugger, "square") == [1, 4, 9, 16]
+        nodes = debugger.ask("memory")["data"]["nodes"]
+        assert (len(nodes), sum(node["fragments"] for node in nodes)) == (2, 4)
 
 
 def test_why_tells_the_causes_apart(parlens: Parlens) -> None:

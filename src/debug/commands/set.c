@@ -101,7 +101,7 @@ static int require_unwritten(struct session *session, const json_t *target, stru
     return status;
 }
 
-/* The value travels to its home, and the next command should find it there. */
+/* The value travels to its home and on to its readers, and the next command should find it there. */
 static int await_arrival(struct session *session, const json_t *target, struct error *err)
 {
     uint64_t deadline = clock_milliseconds() + ARRIVAL_MILLISECONDS;
@@ -111,7 +111,8 @@ static int await_arrival(struct session *session, const json_t *target, struct e
             return -1;
         bool has_arrived = datum_is_written(record) && json_object_get(record, "home");
         json_decref(record);
-        if (has_arrived || clock_milliseconds() > deadline)
+        bool is_quiet = session_state(session) == JOB_RUNNING || !inquire_activity(session).has_mail;
+        if ((has_arrived && is_quiet) || clock_milliseconds() > deadline)
             return 0;
         sleep_milliseconds(1);
     }
