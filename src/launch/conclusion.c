@@ -67,10 +67,15 @@ static void hold_job(struct supervisor *supervisor)
         name_held_rank(supervisor, (*rank)->process);
     uint64_t deadline_ms =
         plan->request->timeout_ms ? supervisor->agent->start_ms + plan->request->timeout_ms : UINT64_MAX;
-    while (!supervisor->interruption && job_reap(plan->job) && clock_milliseconds() < deadline_ms) {
+    supervisor->holds_hung_job = true;
+    while (!supervisor->interruption && job_reap(plan->job) && clock_milliseconds() < deadline_ms &&
+           steering_serve(&supervisor->steering)) {
+        /* A client that attaches now is told of the hang. The job stays after it has gone. */
+        steering_keeps_hung_job(&supervisor->steering);
         poll(&(struct pollfd){supervisor->signals, POLLIN, 0}, 1, DRAIN_EVERY_MS);
         supervisor_read_signals(supervisor);
     }
+    supervisor->holds_hung_job = false;
 }
 
 /* The command has had Slurm's SIGTERM too, and may be saving its work. */

@@ -228,7 +228,7 @@ static bool tend_for_companion(void *context)
     struct supervisor *supervisor = context;
     const struct job_processes *job = supervisor->plan->job;
     if (supervisor->record_is_closed)
-        return false;
+        return supervisor->holds_hung_job;
     supervisor_read_signals(supervisor);
     if (job->command) {
         notice_command_end(supervisor);

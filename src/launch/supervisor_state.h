@@ -30,6 +30,7 @@ struct supervisor {
     int interruption; /* the signal that asks to end the run, or 0 */
     struct litter litter;
     bool record_is_closed;
+    bool holds_hung_job; /* after the report, for a debugger */
 
     uint64_t failure_ms; /* when a rank was first lost, or 0 */
     uint64_t command_end_ms;

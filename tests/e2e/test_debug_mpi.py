@@ -5,7 +5,8 @@ import struct
 import time
 from pathlib import Path
 
-from harness.cases import PYTHON, marked_lines
+from harness.across import Across
+from harness.cases import PYTHON, Case, marked_lines
 from harness.command import FOUND_ERROR, Json, Parlens, error_ids
 from harness.debugger import Debugger, ranks_of, reasons
 from harness.gate import LONG_SECONDS, hold
@@ -218,6 +219,21 @@ def test_attaching_to_ranks_that_are_blocked(parlens: Parlens, build: Builder, m
         debugger.detach()
     run = parlens.finish(job.process)
     assert (run.status, run.report["findings"]) == (0, [])
+
+
+def test_attaching_to_a_deadlock_that_is_held_on_two_hosts(across: Across) -> None:
+    across.cluster.boot()
+    command = across.command(Case("near_miss.c", "tag", ranks=4))
+    job = across.parlens.start("--on-deadlock", "hold", "--", *command)
+    job.await_text("held for a debugger")
+    with Debugger.attach(across.parlens) as debugger:
+        assert reasons(debugger.await_stop()) == ["hang"]
+        calls = {rank: stack["call"] for rank, stack in stacks_by_rank(debugger).items()}
+        assert calls == {0: "MPI_Allreduce", 1: "MPI_Recv", 2: "MPI_Allreduce", 3: "MPI_Allreduce"}
+        assert debugger.ask("why 3")["data"]["chain"] == [3, 1, 0]
+        assert debugger.ask("process 3")["data"]["host"] == "node2"
+    assert job.wait().status == FOUND_ERROR
+    across.assert_nothing_left()
 
 
 def test_break_finding_stops_while_the_ranks_are_alive(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
