@@ -11,6 +11,7 @@ from statistics import median
 
 from bench import jobs
 from bench.analysis import measure_reanalyse, measure_scale, measure_stray
+from bench.debugger import measure_agents
 from bench.flow.applications import measure_cholesky, measure_jacobi, measure_threads
 from bench.flow.overheads import measure_relay, measure_start, measure_wavefront
 from bench.jobs import ERROR_FOUND, JobError, Setup, Tool
@@ -274,6 +275,7 @@ PARTS: Parts = {
     "reanalyse": measure_reanalyse,
     "stray": measure_stray,
     "scale": measure_scale,
+    "agents": measure_agents,
     **DATAFLOW_PARTS,
 }
 PARTS_WITHOUT_MPI = ("scale", "start", "wavefront", "threads")

@@ -12,7 +12,8 @@
 #include "debug/hub/question.h"
 #include "tree/message.h"
 
-/* A node's first event. It has "trouble" if the node cannot have guests. */
+/* A node's first event. It has "trouble" if the node cannot have guests, and comes again if that begins
+ * later. */
 #define NODE_OPENED_EVENT "opened"
 
 enum {

@@ -1,5 +1,6 @@
 #include "debug/hub/outpost.h"
 
+#include "base/clock.h"
 #include "base/containers.h"
 #include "base/text.h"
 #include "debug/hub/desk.h"
@@ -60,14 +61,28 @@ static void summon(struct outpost *outpost)
     outpost->is_summoned = true;
 }
 
+static void tell_opening(struct outpost *outpost)
+{
+    char *trouble = outpost->trouble.text[0] ? text_printable(outpost->trouble.text) : NULL;
+    take_event(outpost, json_pack("{ssss*}", "event", NODE_OPENED_EVENT, "trouble", trouble));
+    free(trouble);
+    outpost->has_told_opening = true;
+}
+
 /* Nobody could end a pause on a node that the root cannot reach. */
 static void follow_link(struct outpost *outpost)
 {
     struct branch_state state = tree_branch_state(outpost->facilities->branch);
-    outpost->is_congested = state.kept_bytes > MOST_KEPT_BYTES;
-    if (state.uses_directory || state.root_has_left || state.root_silent_ms > ROOT_SILENCE_PATIENCE_MS) {
-        outpost->is_cut_off = true;
+    bool has_lost_root = state.root_silent_ms > ROOT_SILENCE_PATIENCE_MS;
+    outpost->is_cut_off = state.uses_directory || state.root_has_left || has_lost_root;
+    outpost->is_congested = state.kept_bytes > MOST_KEPT_BYTES && !outpost->is_cut_off;
+    if (outpost->is_cut_off)
         desk_close(outpost->desk);
+    if (has_lost_root && !state.uses_directory) {
+        fail(&outpost->trouble,
+             "the node was cut off for %d seconds, and has let its ranks run on without the debugger",
+             ROOT_SILENCE_PATIENCE_MS / MILLISECONDS_PER_SECOND);
+        tell_opening(outpost);
     }
 }
 
@@ -98,12 +113,8 @@ static void list_descriptors(void *self, int **descriptors)
 static json_t *take_orders(struct outpost *outpost, json_t *orders)
 {
     summon(outpost);
-    if (!outpost->has_told_opening) {
-        char *trouble = outpost->trouble.text[0] ? text_printable(outpost->trouble.text) : NULL;
-        take_event(outpost, json_pack("{ssss*}", "event", NODE_OPENED_EVENT, "trouble", trouble));
-        free(trouble);
-    }
-    outpost->has_told_opening = true;
+    if (!outpost->has_told_opening)
+        tell_opening(outpost);
     if (text_equal(json_string_value(json_object_get(orders, "op")), "orders"))
         desk_give_orders(outpost->desk, orders);
     return envelope_answer(outpost->desk, NULL, NULL, NULL);
