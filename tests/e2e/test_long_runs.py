@@ -115,7 +115,7 @@ def test_a_late_deadlock_is_proven(parlens: Parlens, build: Builder, tmp_path: P
 
 def test_a_run_on_two_hosts_is_trimmed(parlens: Parlens, build: Builder, cluster: Cluster) -> None:
     cluster.boot(2)
-    # Early, since a later first wildcard restarts the history, which skips what was under way at a checkpoint.
+    # Early: a later first wildcard restarts the history, which skips what was under way at a checkpoint.
     command = [*cluster.launcher(OPENMPI, 2), build(PROGRAM, OPENMPI), "history", "early", "hang"]
     report = parlens.run("--max-size", "1M", "--", *command).report
     assert_finds(report, UNFINISHED | {"deadlock"})
