@@ -13,6 +13,7 @@ from bench import jobs
 from bench.analysis import measure_reanalyse, measure_scale, measure_stray
 from bench.debugger import measure_agents
 from bench.flow.applications import measure_cholesky, measure_jacobi, measure_threads
+from bench.flow.debugger import measure_debug_wavefront
 from bench.flow.overheads import measure_relay, measure_start, measure_wavefront
 from bench.jobs import ERROR_FOUND, JobError, Setup, Tool
 from bench.memory import peaks_by_program
@@ -260,6 +261,7 @@ Parts = dict[str, Callable[[Setup], Iterator[Row]]]
 DATAFLOW_PARTS: Parts = {
     "start": measure_start,
     "wavefront": measure_wavefront,
+    "debug-wavefront": measure_debug_wavefront,
     "threads": measure_threads,
     "relay": measure_relay,
     "cholesky": measure_cholesky,
@@ -278,4 +280,4 @@ PARTS: Parts = {
     "agents": measure_agents,
     **DATAFLOW_PARTS,
 }
-PARTS_WITHOUT_MPI = ("scale", "start", "wavefront", "threads")
+PARTS_WITHOUT_MPI = ("scale", "start", "wavefront", "debug-wavefront", "threads")

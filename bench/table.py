@@ -22,7 +22,17 @@ class Peer(Enum):
     STARPU = "StarPU"
 
 
-Column = Tool | Peer
+class Session(Enum):
+    """A way to run a program under the debugger. It has rows, and no column."""
+
+    IDLE = "an idle debugger"
+    BREAKPOINT = "a breakpoint on a computation"
+    DATA_BREAKPOINT = "a breakpoint on data"
+    CONDITION = "a breakpoint with a condition"
+    SPY = "a spy"
+
+
+Column = Tool | Peer | Session
 COLUMNS: tuple[Column, ...] = (*Tool, *Peer)
 
 

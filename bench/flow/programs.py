@@ -34,7 +34,10 @@ def build_peer(setup: Setup, compiler: str, names: list[str], options: list[str]
     return str(program)
 
 
-def luna(setup: Setup, name: str, sizes: list[int], ranks: int = 1, threads: int = 1) -> list[str]:
+def luna(
+    setup: Setup, name: str, sizes: list[int], ranks: int = 1, threads: int = 1, script: Path | None = None
+) -> list[str]:
+    """With a script, the program runs under the debugger."""
     settings: dict[str, object] = {
         "PARLENS_CACHE": setup.folder / "cache",
         "CXX_FLAGS": f"-I{SOURCES / 'kernels'}",
@@ -43,7 +46,10 @@ def luna(setup: Setup, name: str, sizes: list[int], ranks: int = 1, threads: int
     }
     launch = ["-n", str(ranks), "--mpi", setup.mpi] if ranks > 1 else []
     program = [str(SOURCES / "luna" / f"{name}.fa"), *map(str, sizes)]
-    return with_settings(settings, [str(setup.parlens), "run", "-o", jobs.RUN_DIRECTORY, *launch, *program])
+    command = ["debug", "--batch", str(script)] if script else ["run"]
+    return with_settings(
+        settings, [str(setup.parlens), *command, "-o", jobs.RUN_DIRECTORY, *launch, *program]
+    )
 
 
 @contextmanager

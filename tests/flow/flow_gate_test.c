@@ -481,6 +481,8 @@ static void an_endless_loop_behind_a_hold_is_no_runaway(void **state)
     debugged.cluster.graph_limit = 2 * (uint64_t)SMALL_LIMIT;
     debugged_start(&PROGRAM);
     AWAIT(debugged.stuck_count == ranks || debugged.left_count > 0);
+    FOR_EACH_GATE (gate)
+        assert_int_equal(gate->services->activity(gate).ready, 0);
     debugged_pause(true);
     debugged_await_rest();
     FOR_EACH_GATE (gate)

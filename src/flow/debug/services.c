@@ -15,11 +15,14 @@ static void serve_macros(struct gate *gate, void (*visit)(void *context, const s
         visit(context, &guide->macros[i]);
 }
 
-static uint64_t count_ready(const struct runtime *runtime)
+/* What the unfolding's windows keep back will not run by itself, but a step may take it. */
+static uint64_t count_ready(const struct runtime *runtime, bool with_held_back)
 {
     if (runtime->is_over || runtime_is_stopping(runtime))
         return 0;
-    uint64_t count = unfolding_count_all(runtime->unfolding);
+    uint64_t count = 0;
+    if (with_held_back || unfolding_wants_worker(runtime->unfolding))
+        count = unfolding_count_all(runtime->unfolding);
     FOR_EACH_WORKER (worker, runtime)
         count += worker->ready.count;
     return count;
@@ -34,7 +37,7 @@ static struct gate_activity serve_activity(struct gate *gate)
     FOR_EACH_WORKER (worker, runtime)
         activity.running += worker->whereabouts != WORKER_IDLE;
     activity.running += runtime->is_over ? 0 : runtime->steps_due;
-    activity.ready = count_ready(runtime);
+    activity.ready = count_ready(runtime, false);
     termination_describe_messages(runtime, &activity);
     lock_release(&runtime->post_lock);
     int64_t graph_bytes = runtime_graph_bytes(runtime);
@@ -55,7 +58,7 @@ static bool serve_step(struct gate *gate)
 {
     struct runtime *runtime = gate_runtime(gate);
     lock_take(&runtime->post_lock);
-    bool has_any = count_ready(runtime) > 0;
+    bool has_any = count_ready(runtime, true) > 0;
     if (has_any)
         holds_order_step(runtime);
     lock_release(&runtime->post_lock);
