@@ -4,7 +4,6 @@ from harness.command import FOUND_ERROR, RUN_DIRECTORY, Parlens
 from harness.debugger import Debugger, reasons
 from harness.luna import LUNA_PROGRAMS, line_of, on_ranks
 from harness.mpis import MPIS
-from harness.processes import becomes_true
 
 GUIDED = LUNA_PROGRAMS / "guided.fa"
 RANKS = on_ranks(2, MPIS[-1])
@@ -61,14 +60,12 @@ def test_a_function_that_nothing_calls_may_lack_what_it_needs(parlens: Parlens) 
     )
     result = parlens("run", program)
     assert (result.status, result.stdout) == (0, "result 7\n")
-    assert "missing" not in result.stderr
+    assert "undefined" not in result.stderr
 
 
 def test_a_hung_job_that_is_held_can_be_attached_to(parlens: Parlens) -> None:
-    job = parlens.shell.start(
-        parlens.path, "run", "--on-deadlock", "hold", "-o", RUN_DIRECTORY, *RANKS, GUIDED, HANGING_LIMIT
-    )
-    assert becomes_true(lambda: "never" in job.stderr)
+    job = parlens.start(*RANKS, "--on-deadlock", "hold", GUIDED, HANGING_LIMIT)
+    job.await_text("held for a debugger")
     with Debugger.attach(parlens) as debugger:
         assert "nothing writes never" in debugger.ask("why never")["text"]
         assert "the run has ended" in debugger.refused("set never = 1")["text"]
