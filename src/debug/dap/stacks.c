@@ -42,14 +42,14 @@ static int take_stacks(struct adapter *adapter, struct error *err)
     return 0;
 }
 
-static const json_t *frames_of(const struct adapter *adapter, int rank)
+static const json_t *stack_of(const struct adapter *adapter, int rank)
 {
     size_t index = 0;
     const json_t *stack = NULL;
     json_array_foreach(adapter->stacks, index, stack)
     {
         if (ranks_have(json_object_get(stack, "ranks"), rank))
-            return json_object_get(stack, "frames");
+            return stack;
     }
     return NULL;
 }
@@ -82,17 +82,17 @@ static json_t *editor_frame(const struct adapter *adapter, const json_t *frame, 
 /* An editor opens the first frame, so an MPI function, which has no source, is named in its caller's. */
 static json_t *editor_frames(const struct adapter *adapter, int rank)
 {
-    const json_t *frames = frames_of(adapter, rank);
-    bool hides_top = !has_source(json_array_get(frames, 0)) && has_source(json_array_get(frames, 1));
+    const json_t *stack = stack_of(adapter, rank);
+    const json_t *frames = json_object_get(stack, "frames");
     json_t *shown = json_array();
-    for (size_t depth = hides_top; depth < json_array_size(frames) && depth < MOST_FRAMES; depth++) {
+    for (size_t depth = 0; depth < json_array_size(frames) && depth < MOST_FRAMES; depth++) {
         json_int_t id = (json_int_t)thread_of_rank(rank) * MOST_FRAMES + (json_int_t)depth;
         json_array_append_new(shown, editor_frame(adapter, json_array_get(frames, depth), id));
     }
-    if (hides_top)
+    const char *call = text_in(stack, "call");
+    if (call && json_array_size(shown) > 0)
         json_object_set_new(json_array_get(shown, 0), "name",
-                            json_sprintf("%s, in %s", function_of(json_array_get(frames, 1)),
-                                         function_of(json_array_get(frames, 0))));
+                            json_sprintf("%s, in %s", function_of(json_array_get(frames, 0)), call));
     return shown;
 }
 
