@@ -28,6 +28,8 @@ TRUE_OF_PIPELINE = [
 # With how often each is violated.
 FALSE_OF_PIPELINE = {
     "x[*] < 50": 2,
+    "value < 0 at x[*] used if rank >= 0": 10,
+    "rank < 0 at put": 15,
     "y[*] == 3 * x[*]": 9,
     "x[*] + 30 < limit": 1,
     "low + 1 < high": 6,
@@ -126,6 +128,8 @@ def test_violations_pause_a_dataflow_program(parlens: Parlens) -> None:
 
         # These are about what has happened already.
         assert "x[5] = 25" in debugger.ask("assert x[0..5] < 20")["text"]
+        assert "large = block" in debugger.ask("assert max(large as uint8) < 7")["text"]
+        assert debugger.ask("assert max(large as uint8) == 7")["data"]["violations"] == []
         assert "sum[2] = 2" in debugger.ask("assert sum[2] == x[2]")["text"]
         assert debugger.ask("assert sum[2] == 2 * x[1]")["data"]["violations"] == []
         debugger.ask("assert square[0] before add[9]")
@@ -137,6 +141,7 @@ def test_violations_pause_a_dataflow_program(parlens: Parlens) -> None:
             "add[4] before add[3]",
             "sum[7] < 100",
             "x[0..5] < 20",
+            "max(large as uint8) < 7",
             "sum[2] == x[2]",
             "say before add[9]",
         ]

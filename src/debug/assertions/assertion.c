@@ -10,10 +10,6 @@
 #include "debug/session/clauses.h"
 #include "debug/session/wording.h"
 
-enum {
-    MOST_KEPT_VIOLATIONS = 5
-};
-
 static const char BEFORE[] = "before";
 static const char AT[] = "at";
 
@@ -50,7 +46,7 @@ static json_t *cause_of_violation(const struct assertion *assertion, json_t *wit
     const json_t *first = json_array_get(witnesses, 0);
     if (!json_object_get(first, "datum"))
         append_computation_detail(&text, json_object_get(first, "computation"));
-    if (assertion->form->on_tick)
+    if (assertion->form->explains)
         text_append(&text, "  So %s.\n", summary);
     json_t *cause = cause_of_event("assertion", point, first, text);
     json_object_set_new(cause, "witnesses", witnesses);

@@ -19,6 +19,7 @@ struct assertion_form {
     /* Looks at what has happened before the rules came into force. For dataflow only. */
     void (*catch_up)(struct assertion *assertion);
     void (*free_state)(void *state);
+    bool explains; /* a violation's summary says more than its witnesses */
 };
 
 struct assertion {

@@ -5,15 +5,16 @@
 #include "debug/assertions/assertion.h"
 #include "debug/language/expression.h"
 
+enum {
+    MOST_KEPT_VIOLATIONS = 5
+};
+
 /* `is_on_fragments` says that the trigger is the one name in the condition. */
 int local_read(struct assertion *assertion, const char *condition, const char *trigger_words,
                bool is_on_fragments, struct error *err);
 /* It chooses the local form where that will do. */
 int relation_read(struct assertion *assertion, const char *condition, struct error *err);
 int order_read(struct assertion *assertion, const char *first, const char *second, struct error *err);
-
-/* Has the root check a condition on the fragments that are there already. */
-void relation_check_existing(struct assertion *assertion, const char *condition);
 
 /* `witnesses` is an array of the guests' events that show it, the guiltiest first. It takes them, and frees
  * the summary, which is as in "x[9] = 81". */

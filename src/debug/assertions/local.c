@@ -1,48 +1,127 @@
 /* A condition that a rank checks by itself: a breakpoint on its opposite. */
 #include "base/text.h"
+#include "debug/assertions/existing.h"
 #include "debug/assertions/forms.h"
+#include "debug/language/rank_ranges.h"
 #include "debug/session/trigger.h"
 #include "debug/session/wording.h"
 
 enum {
     RULE_OF_VIOLATIONS,
     RULE_OF_APPLYING,
-    RULE_OF_WAITING
+    /* These are only for a finding. */
+    RULE_OF_WAITING,
+    RULE_OF_COUNTING
+};
+
+enum {
+    MOST_EARLY_VIOLATIONS = 1000
 };
 
 struct local {
     char *condition;
     bool is_on_fragments; /* it has no `at` */
+    uint64_t *counts;     /* a vector: the violations by rank, as a rank that has left tells no more */
 };
+
+static void violate(struct assertion *assertion, const json_t *event)
+{
+    const json_t *datum = json_object_get(event, "datum");
+    assertion_violate(assertion, json_pack("[O]", event), datum ? datum_words(datum) : event_words(event));
+}
 
 static void on_event(struct assertion *assertion, size_t rule, const json_t *event)
 {
     assertion->has_applied = true;
-    if (rule != RULE_OF_VIOLATIONS)
+    if (rule == RULE_OF_VIOLATIONS)
+        violate(assertion, event);
+}
+
+static void note_count(struct local *local, const json_t *ranks, int size, uint64_t count)
+{
+    while (arrlen(local->counts) < size)
+        arrput(local->counts, 0);
+    for (int rank = 0; rank < size; rank++) {
+        if (ranks_have(ranks, rank))
+            local->counts[rank] = count;
+    }
+}
+
+/* Every value may be wrong, so for a finding the ranks tell only the first few, and count the rest. */
+static void on_tick(struct assertion *assertion)
+{
+    struct local *local = assertion->state;
+    if (!assertion->is_finding || assertion->violation_count == 0)
         return;
-    /* What was left out were violations too. */
-    assertion->violation_count += assertion->point->dropped;
-    assertion->point->dropped = 0;
-    const json_t *datum = json_object_get(event, "datum");
-    assertion_violate(assertion, json_pack("[O]", event), datum ? datum_words(datum) : event_words(event));
+    struct debug_job *job = session_job(assertion->session);
+    json_int_t rule = member_number(json_array_get(assertion->rules, RULE_OF_COUNTING), "id");
+    json_t *folded = job_ask_guests(job, json_pack("{s:s}", "op", "counts"), NULL);
+    size_t place = 0;
+    json_t *entry = NULL;
+    json_array_foreach(json_object_get(folded, "items"), place, entry)
+    {
+        const json_t *item = json_object_get(entry, "item");
+        if (member_number(item, "rule") == rule)
+            note_count(local, json_object_get(entry, "ranks"), job_size(job),
+                       (uint64_t)member_number(item, "count"));
+    }
+    json_decref(folded);
+    /* Those that were told meanwhile are among the counted. */
+    session_flush(assertion->session);
+    uint64_t sum = 0;
+    FOR_EACH (count, local->counts)
+        sum += *count;
+    if (sum > assertion->violation_count)
+        assertion->point->hits = assertion->violation_count = sum;
+}
+
+/* An item of the operation "check". Several ranks may hold one fragment. */
+static void take_checked(struct assertion *assertion, const json_t *entry, json_t *known)
+{
+    const json_t *item = json_object_get(entry, "item");
+    json_t *datum = json_object_get(item, "datum");
+    assertion->has_applied |= json_object_get(item, "has_applied") != NULL;
+    if (json_object_get(item, "trouble"))
+        assertion_admit(assertion, "could not be evaluated everywhere: %s", member_text(item, "trouble"));
+    char *name =
+        text_format("%lld %s", (long long)member_number(datum, "instance"), member_text(datum, "name"));
+    if (datum && !json_object_get(known, name)) {
+        json_object_set_new(known, name, json_true());
+        json_t *event = event_of_existing(json_object_get(entry, "ranks"), "datum", "computed", datum);
+        violate(assertion, event);
+        json_decref(event);
+    }
+    free(name);
 }
 
 static void catch_up(struct assertion *assertion)
 {
     const struct local *local = assertion->state;
-    if (local->is_on_fragments)
-        relation_check_existing(assertion, local->condition);
+    if (!local->is_on_fragments)
+        return;
+    json_t *pattern = json_object_get(json_array_get(assertion->rules, 0), "pattern");
+    json_t *folded = existing_ask(assertion,
+                                  json_pack("{s:s, s:O, s:o, s:i}", "op", "check", "pattern", pattern, "if",
+                                            json_of_text(local->condition), "limit", MOST_EARLY_VIOLATIONS),
+                                  assertion->ranks);
+    json_t *known = json_object();
+    size_t place = 0;
+    json_t *entry = NULL;
+    json_array_foreach(json_object_get(folded, "items"), place, entry) take_checked(assertion, entry, known);
+    json_decref(known);
+    json_decref(folded);
 }
 
 static void free_state(void *state)
 {
     struct local *local = state;
     free(local->condition);
+    arrfree(local->counts);
     free(local);
 }
 
 static const struct assertion_form LOCAL_FORM = {
-    .on_event = on_event, .catch_up = catch_up, .free_state = free_state};
+    .on_event = on_event, .on_tick = on_tick, .catch_up = catch_up, .free_state = free_state};
 
 static json_t *rules_of(const struct assertion *assertion, struct trigger *trigger, const char *condition)
 {
@@ -54,9 +133,13 @@ static json_t *rules_of(const struct assertion *assertion, struct trigger *trigg
     json_object_set_new(json_array_get(applying, 0), "limit", json_integer(1));
     json_array_extend(rules, applying);
     json_decref(applying);
+    if (!assertion->is_finding)
+        return rules;
     /* The bad value may crash the program, so the rank waits until the first violation is stored. */
-    if (assertion->is_finding)
-        rules_add_once(rules, RULE_OF_VIOLATIONS, "stop");
+    rules_add_once(rules, RULE_OF_VIOLATIONS, "stop");
+    json_object_del(rules_add_once(rules, RULE_OF_VIOLATIONS, "count"), "limit");
+    json_object_set_new(json_array_get(rules, RULE_OF_VIOLATIONS), "limit",
+                        json_integer(MOST_KEPT_VIOLATIONS));
     return rules;
 }
 

@@ -36,7 +36,7 @@ struct side {
 struct sighting {
     int64_t time;
     enum side_name side;
-    json_t *event;
+    char *event; /* as text, which takes a fifth of the room */
 };
 
 struct order {
@@ -166,7 +166,7 @@ static void on_event(struct assertion *assertion, size_t rule, const json_t *eve
     /* Where the nodes' clocks leave a doubt, A is taken to have come first. */
     int64_t doubt = member_number(event, "time_error");
     int64_t time = member_number(event, "time") + (rule == FIRST ? -doubt : doubt);
-    arrput(order->pending, ((struct sighting){time, (enum side_name)rule, json_deep_copy(event)}));
+    arrput(order->pending, ((struct sighting){time, (enum side_name)rule, json_dumps(event, JSON_COMPACT)}));
 }
 
 static int compare_sightings(const void *first, const void *second)
@@ -202,10 +202,16 @@ static void on_tick(struct assertion *assertion)
     qsort(order->pending, arrlenu(order->pending), sizeof *order->pending, compare_sightings);
     size_t taken = 0;
     for (; taken < arrlenu(order->pending) && order->pending[taken].time <= horizon; taken++) {
-        take(assertion, order->pending[taken].side, order->pending[taken].event);
-        json_decref(order->pending[taken].event);
+        json_t *event = json_loads(order->pending[taken].event, JSON_ALLOW_NUL, NULL);
+        take(assertion, order->pending[taken].side, event);
+        json_decref(event);
+        free(order->pending[taken].event);
     }
     arrdeln(order->pending, 0, taken);
+    if (order->is_given_up && json_array_size(assertion->rules) > 0) {
+        json_array_clear(assertion->rules);
+        session_update_point(assertion->session, assertion->point);
+    }
 }
 
 static bool waits_for(const struct trigger *trigger, const char *event)
@@ -261,7 +267,7 @@ static void destroy(void *state)
         json_decref(side->names);
     }
     FOR_EACH (sighting, order->pending)
-        json_decref(sighting->event);
+        free(sighting->event);
     arrfree(order->pending);
     event_table_destroy(order->owed);
     json_decref(order->blamed);
@@ -269,7 +275,7 @@ static void destroy(void *state)
 }
 
 static const struct assertion_form ORDER_FORM = {
-    .on_event = on_event, .on_tick = on_tick, .catch_up = catch_up, .free_state = destroy};
+    .on_event = on_event, .on_tick = on_tick, .catch_up = catch_up, .free_state = destroy, .explains = true};
 
 /* Reading */
 

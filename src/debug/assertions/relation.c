@@ -120,8 +120,7 @@ static void take(struct assertion *assertion, struct relation *relation, size_t 
         json_array_append(search.chosen, (json_t *)event);
     combine(&search, 0, key);
     json_decref(search.chosen);
-    if (arrlen(relation->tables) > 1)
-        event_table_add(relation->tables[place], key, event);
+    event_table_add(relation->tables[place], key, event);
     arrfree(key);
     if (search.combinations >= MOST_COMBINATIONS_OF_A_VALUE)
         assertion_admit(assertion, "has compared some value with only %d others",
@@ -149,8 +148,9 @@ static void on_event(struct assertion *assertion, size_t rule, const json_t *eve
     free(identity);
 }
 
-static void take_existing(struct assertion *assertion, struct relation *relation)
+static void catch_up(struct assertion *assertion)
 {
+    struct relation *relation = assertion->state;
     for (size_t place = 0; place < arrlenu(relation->tables); place++) {
         json_t *events = existing_data(assertion, relation->operands.names[place], assertion->ranks, false);
         for (size_t i = 0; i < json_array_size(events); i++) {
@@ -162,11 +162,6 @@ static void take_existing(struct assertion *assertion, struct relation *relation
         }
         json_decref(events);
     }
-}
-
-static void catch_up(struct assertion *assertion)
-{
-    take_existing(assertion, assertion->state);
 }
 
 static void destroy(void *state)
@@ -215,15 +210,6 @@ static struct relation *create(struct session *session, const char *condition, s
     relation->pairing = pairing_of((const struct pattern *const *)names, true);
     relation->is_of_siblings = names && !is_mpi && are_siblings(session, names);
     return relation;
-}
-
-void relation_check_existing(struct assertion *assertion, const char *condition)
-{
-    struct relation *relation = create(assertion->session, condition, &(struct error){0});
-    if (!relation)
-        return;
-    take_existing(assertion, relation);
-    destroy(relation);
 }
 
 static int read_as_local(struct assertion *assertion, const struct operands *operands, const char *condition,

@@ -71,6 +71,15 @@ struct condition *condition_create(const char *text, struct error *err)
     return condition;
 }
 
+void condition_destroy(struct condition *condition)
+{
+    if (!condition)
+        return;
+    expression_destroy(condition->expression);
+    arrfree(condition->meanings);
+    free(condition);
+}
+
 /* The name's indices beyond the datum's own are into its block. */
 static bool names_datum(const struct pattern *name, const struct gate_datum *datum, size_t *indices_used)
 {

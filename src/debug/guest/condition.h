@@ -7,6 +7,8 @@
 struct condition;
 
 struct condition *condition_create(const char *text, struct error *err);
+/* Accepts NULL. */
+void condition_destroy(struct condition *condition);
 
 /* 1, 0 or -1. `subject` is the name whose indices are index1, index2... On numbers it allocates nothing. */
 int condition_holds(const struct condition *condition, struct gate *gate, const struct gate_event *event,

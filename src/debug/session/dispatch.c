@@ -1,5 +1,6 @@
 #include "debug/session/dispatch.h"
 
+#include "base/containers.h"
 #include "base/text.h"
 #include "debug/language/scanning.h"
 #include "debug/session/clauses.h"
@@ -81,6 +82,15 @@ static int check_state(const struct session *session, const struct debug_command
     return 0;
 }
 
+/* Ranks refuse orders with too many rules, and would then not even pause. */
+static int refuse_excess_point(struct session *session, struct error *err)
+{
+    if (arrlen(session->points) <= MOST_POINTS)
+        return 0;
+    session_remove_point(session, arrlast(session->points));
+    return fail(err, "at most %d breakpoints, watches and the like can be set; use ranges", MOST_POINTS);
+}
+
 static int invoke(const struct debug_command *command, struct invocation *invocation, const char *rest,
                   struct error *err)
 {
@@ -94,7 +104,7 @@ static int invoke(const struct debug_command *command, struct invocation *invoca
     int status = command->run(invocation, err);
     free(words);
     json_decref(ranks);
-    return status;
+    return status < 0 ? status : refuse_excess_point(invocation->session, err);
 }
 
 /* Returns the response's code. */

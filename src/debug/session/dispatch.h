@@ -4,7 +4,8 @@
 #include "debug/session/command.h"
 
 enum {
-    MOST_COMMAND_BYTES = 64 * 1024
+    MOST_COMMAND_BYTES = 64 * 1024,
+    MOST_POINTS = 500
 };
 
 /* Returns the "code", "text", "data" and "runs_on" of a response. */

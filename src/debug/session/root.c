@@ -64,7 +64,7 @@ static void set_assertions(struct session *session)
     FOR_EACH (text, session->plan.assertions) {
         struct error err;
         if (session->plan.set_assertion(session, *text, &err) < 0) {
-            tell_user("--assert '%s': %s", *text, err.text);
+            fail(&session->refusal, "--assert '%s': %s", *text, err.text);
             session->is_refused = true;
             return;
         }
@@ -184,8 +184,10 @@ static void linger(struct session *session)
 /* Assertions that were not checked must not pass for ones that held. */
 static int final_status(const struct session *session, int exit_status)
 {
-    if (session->is_refused)
+    if (session->is_refused) {
+        tell_user("%s", session->refusal.text);
         return EXIT_USAGE;
+    }
     if (!session->plan.assertions || session->has_assertions || exit_status != 0)
         return exit_status;
     tell_user("--assert was not checked: the debugger got into no rank; is its library installed?");

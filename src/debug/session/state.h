@@ -52,11 +52,12 @@ struct session {
     struct debug_job *job;
 
     enum job_state state;
-    uint64_t summoned_ms;  /* 0 while nobody has wanted the debugger */
-    uint64_t joined_ms;    /* when the last guest came, or the job's size was first known */
-    bool is_ready;         /* for commands */
-    bool has_assertions;   /* those of the plan are in force */
-    bool is_refused;       /* one of them makes no sense for this program */
+    uint64_t summoned_ms; /* 0 while nobody has wanted the debugger */
+    uint64_t joined_ms;   /* when the last guest came, or the job's size was first known */
+    bool is_ready;        /* for commands */
+    bool has_assertions;  /* those of the plan are in force */
+    bool is_refused;      /* one of them makes no sense for this program */
+    struct error refusal;
     bool is_quitting;      /* a client has asked for the end */
     uint64_t interrupt_ms; /* when the job is then ended, if it has not ended by itself */
     uint64_t next_tick_ms;
