@@ -85,6 +85,6 @@ complete -c parlens -n '__parlens_in explain' -l format -xa 'text markdown' -d '
 set -l findings deadlock potential-deadlock livelock collective-mismatch type-mismatch truncation \
     unmatched-message invalid-argument request-misuse buffer-overlap buffer-overrun buffer-modified \
     lifecycle thread-level rma-sync rma-race crash message-race resource-leak stall \
-    unset-fragment double-assignment use-after-delete runaway unused-fragment \
+    unset-fragment double-assignment use-after-delete runaway unused-fragment assertion \
     invalid-program unused-name hidden-definition constant-condition ignored-recommendation
 complete -c parlens -n '__parlens_in explain' -a "$findings"

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness.command import PARLENS_FAILED, RUN_DIRECTORY, USAGE_ERROR, Parlens, messages
+from harness.command import PARLENS_FAILED, RUN_DIRECTORY, USAGE_ERROR, Json, Parlens, messages
 from harness.debugger import COMMAND_FAILED, Debugger, batch
 from harness.mpis import MPICH, Builder
 from harness.processes import becomes_true
@@ -143,7 +143,13 @@ def check_own_commands(debugger: Debugger) -> None:
 
 def check_bad_requests(debugger: Debugger) -> None:
     request = {"type": "request", "id": -1, "code": "command", "text": "status"}
-    faults = [{"id": "1"}, {"type": "event"}, {"code": "run"}, {"text": 5}, {"text": "x" * LONGEST_REQUEST}]
+    faults: list[Json] = [
+        {"id": "1"},
+        {"type": "event"},
+        {"code": "run"},
+        {"text": 5},
+        {"text": "x" * LONGEST_REQUEST},
+    ]
     lines = ["{", "[]", "[" * 5000, '{"text": "\\u0000"}', *(json.dumps(request | each) for each in faults)]
     debugger.process.send("\n".join(lines) + "\n")
     debugger.ask("status")

@@ -40,20 +40,26 @@ static const char *write_some(int descriptor, const char *text)
     return text + size;
 }
 
+static char *random_stream(char ***lines)
+{
+    static const char *const PIECES[] = {"a", "é", " ", "0123456789"};
+    char *stream = text_copy(random_below(2) ? "\xEF\xBB\xBF" : "");
+    for (int left = random_below(MOST_LINES); left > 0; left--) {
+        arrput(*lines, random_text(PIECES, COUNT_OF(PIECES)));
+        bool is_unended = left == 1 && arrlast(*lines)[0] && random_below(2);
+        const char *ending = random_below(2) ? "\r\n" : "\n";
+        text_append(&stream, "%s%s", arrlast(*lines), is_unended ? "" : ending);
+    }
+    return stream;
+}
+
 static void lines_do_not_depend_on_cuts(void **state)
 {
     (void)state;
-    static const char *const PIECES[] = {"a", "é", " ", "0123456789"};
     random_seed(1);
     for (int round = 0; round < ROUNDS; round++) {
         char **lines = NULL;
-        char *stream = text_copy(random_below(2) ? "\xEF\xBB\xBF" : "");
-        for (int left = random_below(MOST_LINES); left > 0; left--) {
-            arrput(lines, random_text(PIECES, COUNT_OF(PIECES)));
-            bool is_unended = left == 1 && arrlast(lines)[0] && random_below(2);
-            const char *ending = random_below(2) ? "\r\n" : "\n";
-            text_append(&stream, "%s%s", arrlast(lines), is_unended ? "" : ending);
-        }
+        char *stream = random_stream(&lines);
         int ends[2];
         assert_int_equal(pipe(ends), 0);
         struct line_reader reader = {.descriptor = ends[0], .most_bytes = LONGEST_LINE};

@@ -46,18 +46,18 @@ static char *find_end(struct line_reader *reader)
 bool line_reader_take(struct line_reader *reader, struct text_line *line)
 {
     for (char *end; (end = find_end(reader));) {
-        char *start = reader->bytes + reader->taken;
+        char *text = reader->bytes + reader->taken;
         bool is_skipped = reader->is_skipping;
         reader->is_skipping = *end != '\n';
         reader->taken = reader->searched;
         if (is_skipped)
             continue;
-        if (end > start && end[-1] == '\r')
+        if (end > text && end[-1] == '\r')
             end--;
         *end = '\0';
-        if (++reader->number == 1 && text_starts_with(start, BYTE_ORDER_MARK))
-            start += strlen(BYTE_ORDER_MARK);
-        *line = (struct text_line){start, (size_t)(end - start)};
+        if (++reader->number == 1 && text_starts_with(text, BYTE_ORDER_MARK))
+            text += strlen(BYTE_ORDER_MARK);
+        *line = (struct text_line){text, (size_t)(end - text)};
         return true;
     }
     return false;

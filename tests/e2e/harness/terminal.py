@@ -1,9 +1,11 @@
 """A terminal for a command, with just enough of a screen to see what a person would."""
 
 import codecs
+import fcntl
 import os
 import re
 import select
+import struct
 import termios
 
 from harness.processes import Argument, Shell, becomes_true
@@ -45,7 +47,7 @@ def render(stream: str) -> list[str]:
 class Terminal:
     def __init__(self, shell: Shell, *command: Argument) -> None:
         self._keyboard, self._line = os.openpty()
-        termios.tcsetwinsize(self._line, (ROWS, COLUMNS))
+        fcntl.ioctl(self._line, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._stream = ""
         # The leader of a session gets the first terminal that it opens as its own.
