@@ -160,7 +160,7 @@ def test_why_follows_a_long_chain_across_the_ranks(parlens: Parlens) -> None:
         )
         assert "Cause: nothing writes square[5].\n" in answer["text"]
         assert f"{place('past the last')} | put(sum[0], square[5]);" in answer["text"]
-        assert "Near miss: square[1..4] have writers, square[5] is read." in answer["text"]
+        assert "Near miss: square[1..4] have writers, but square[5] has none." in answer["text"]
         assert cause(debugger, "") == "unwritten"
         assert cause(debugger, "square[4]") == "done"
 
@@ -192,8 +192,8 @@ def test_why_tells_the_causes_apart(parlens: Parlens) -> None:
         assert "Cause: a cycle of 2 fragments: hen -> egg -> hen.\n" in said(debugger, "why hen")
         assert cause(debugger, "late") == "destroyed"
         assert said(debugger, "info spent") == "spent: destroyed, and waited for"
-        assert "Near miss: flax has a writer, flux is read." in said(debugger, "why flux")
-        assert "grid[0..1][7] and grid[3..4][7] have writers, grid[2][7] is read" in said(
+        assert "Near miss: flax has a writer, but flux has none." in said(debugger, "why flux")
+        assert "grid[0..1][7] and grid[3..4][7] have writers, but grid[2][7] has none" in said(
             debugger, "why t[0]"
         )
         assert "will be ignored" in said(debugger, "set hen = 1")

@@ -63,7 +63,7 @@ static void tell_table(struct invocation *invocation, const char *title, const c
     json_object_set_new(invocation->data, key, rows);
     if (!uses)
         return;
-    qsort((void *)uses, arrlenu(uses), sizeof *uses, compare_uses);
+    qsort((void *)uses, arrlenu(uses), sizeof(json_t *), compare_uses);
     append_row(&invocation->text, title, uses[0], true);
     for (size_t i = 0; i < arrlenu(uses); i++) {
         json_array_append(rows, uses[i]);

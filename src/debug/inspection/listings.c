@@ -64,10 +64,10 @@ static void keep_first(json_t *merged)
 {
     json_t *all = json_object_get(merged, "items");
     size_t count = json_array_size(all);
-    json_t **sorted = (json_t **)allocate(count + 1, sizeof *sorted);
+    json_t **sorted = (json_t **)allocate(count + 1, sizeof(json_t *));
     for (size_t i = 0; i < count; i++)
         sorted[i] = json_array_get(all, i);
-    qsort((void *)sorted, count, sizeof *sorted, compare_entries);
+    qsort((void *)sorted, count, sizeof(json_t *), compare_entries);
 
     size_t most = (size_t)member_number(merged, "most");
     json_t *kept = json_array();
@@ -93,7 +93,8 @@ static json_int_t combine_counts(const char *name, const json_t *known, json_int
         return known && before < count ? before : count;
     if (text_equal(name, "greatest"))
         return known && before > count ? before : count;
-    return (json_int_t)((uint64_t)before + (uint64_t)count * (uint64_t)times);
+    uint64_t wrapped = (uint64_t)before + (uint64_t)count * (uint64_t)times;
+    return (json_int_t)wrapped;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): Jansson bounds the depth of what it reads

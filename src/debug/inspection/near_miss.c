@@ -35,7 +35,7 @@ static char *row_words(const char *name, const json_t *nearest, const json_t *ta
     append_spread(&words, name, position, below);
     append_spread(&words, name, position, above);
     bool is_one = member_number(below, "count") + member_number(above, "count") == 1;
-    text_append(&words, " %s, %s is read.", is_one ? "has a writer" : "have writers", name);
+    text_append(&words, " %s, but %s has none.", is_one ? "has a writer" : "have writers", name);
     return words;
 }
 
@@ -54,7 +54,7 @@ static char *miss_words(const char *name, const json_t *nearest, const json_t *t
     if (text_equal(likeness, "spelling") && strncmp(name, other, (size_t)word_length) == 0 &&
         strcspn(other, "[") == (size_t)word_length)
         return text_format("%.*s is declared twice, and only the other one is written.", word_length, name);
-    return text_format("%s has a writer, %s is read.%s", other, name,
+    return text_format("%s has a writer, but %s has none.%s", other, name,
                        text_equal(likeness, "name") ? " Names with more or fewer indices are unrelated."
                                                     : "");
 }

@@ -254,19 +254,19 @@ static int read_primary(struct reader *reader)
 /* After the bracket. */
 static int read_subscript(struct reader *reader, int array)
 {
-    int first = NO_NODE;
-    int last = NO_NODE;
+    int start = NO_NODE;
+    int end = NO_NODE;
     if (take_token(&reader->text, "*"))
-        return add_node(reader, OP_SLICE, array, first, last);
+        return add_node(reader, OP_SLICE, array, start, end);
     if (!take_token(&reader->text, "..")) {
-        first = read_choice(reader);
-        if (first == NO_NODE || !take_token(&reader->text, ".."))
-            return add_binary(reader, OP_ELEMENT, array, first);
+        start = read_choice(reader);
+        if (start == NO_NODE || !take_token(&reader->text, ".."))
+            return add_binary(reader, OP_ELEMENT, array, start);
     }
     skip_blanks(&reader->text);
-    if (*reader->text != ']' && (last = read_choice(reader)) == NO_NODE)
+    if (*reader->text != ']' && (end = read_choice(reader)) == NO_NODE)
         return NO_NODE;
-    return add_node(reader, OP_SLICE, array, first, last);
+    return add_node(reader, OP_SLICE, array, start, end);
 }
 
 static int read_postfix(struct reader *reader)

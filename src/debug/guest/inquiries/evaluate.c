@@ -65,7 +65,7 @@ static int resolve(void *context, size_t place, const struct pattern *name, stru
 static json_t *evaluate_pieces(struct evaluation_inquiry *inquiry)
 {
     struct expression_scope scope = {resolve, inquiry};
-    json_t *values = json_array();
+    json_t *outcomes = json_array();
     FOR_EACH (piece, inquiry->pieces) {
         json_t *outcome = json_object();
         struct gate_value value;
@@ -77,9 +77,9 @@ static json_t *evaluate_pieces(struct evaluation_inquiry *inquiry)
         else
             json_object_set_new(outcome, "value", value_to_json(&value, inquiry->most_bytes));
         value_free(&value);
-        json_array_append_new(values, outcome);
+        json_array_append_new(outcomes, outcome);
     }
-    return values;
+    return outcomes;
 }
 
 static void evaluate_for_datum(void *context, const struct gate_datum *datum)
