@@ -79,7 +79,17 @@ def test_exit_statuses(parlens: Parlens, patient: Path, tmp_path: Path) -> None:
     assert interrupted.wait().status == INTERRUPTED
     assert parlens.report()["outcome"] == "killed"
 
+    early = parlens.shell.start(parlens.path, "debug", "-o", "early", "sh", "-c", "echo booting; sleep 999")
+    early.await_text("booting")
+    early.signal_group(signal.SIGINT)
+    assert early.wait().status == INTERRUPTED
+
     (tmp_path / "go").touch()
+    unheard = parlens.shell.run("sh", "-c", 'exec "$@" >/dev/full', "sh", parlens.path, "debug", patient)
+    assert unheard.status == PARLENS_FAILED
+    assert messages(unheard) == [
+        "parlens: cannot write to standard output: No space left on device; the job goes on"
+    ]
     assert status_after("start\n", "ended") == PROGRAM_FAILED
     assert status_after("qui\nnonsense\n", "quit") == 0
 

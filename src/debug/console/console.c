@@ -1,6 +1,7 @@
 #include "debug/console/console.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -86,6 +87,12 @@ static int run_client(const struct console_plan *plan, struct script *init, stru
     serve_user(&client, init, batch);
     client_leave(&client);
     int status = exit_status(&client, batch->name != NULL);
+    if (client.display.problem) {
+        tell_user("cannot write to standard output: %s%s", strerror(client.display.problem),
+                  client.has_exited ? "" : "; the job goes on");
+        clearerr(stdout);
+        status = EXIT_PARLENS_FAILED;
+    }
     client_free(&client);
     return status;
 }

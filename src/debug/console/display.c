@@ -1,5 +1,6 @@
 #include "debug/console/display.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -46,4 +47,6 @@ void display_show(struct display *display, const json_t *packet, const char *pla
         show_text(display, packet, place);
     }
     fflush(stdout);
+    if (ferror(stdout) && !display->problem)
+        display->problem = errno;
 }

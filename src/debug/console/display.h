@@ -7,6 +7,7 @@
 struct display {
     bool speaks_json;
     bool is_in_mid_line; /* the program has left a line unfinished */
+    int problem;         /* the errno with which standard output failed, or 0 */
     /* Called before anything is shown, to take away the line that is being typed; or NULL. */
     void (*make_room)(void *editor);
     void *editor;
