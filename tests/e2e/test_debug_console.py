@@ -204,8 +204,8 @@ def test_traces_go_to_files_and_terminals(parlens: Parlens, tmp_path: Path) -> N
         result = batch(parlens, script, "-n", 2, "--mpi", "mpich", FIBONACCI, 3)
 
         lines = (tmp_path / "trace é").read_text().splitlines()
-        assert "main" in lines[0]
-        assert lines[0] not in result.stdout
+        assert any("main" in line for line in lines)
+        assert all(line.startswith(("trace 1:", " ")) and line not in result.stdout for line in lines)
         other.await_text("main")
     assert "script:3: cannot write the trace to none/trace" in result.stderr
     assert "none/trace" not in result.stdout
