@@ -24,7 +24,8 @@ void pairing_extend_key(struct pairing pairing, const struct pattern *name, cons
 enum {
     /* A table keeps at least the latest so many events, and this many bytes. */
     LEAST_KEPT_EVENTS = 100 * 1000,
-    LEAST_KEPT_BYTES = 64 * 1024 * 1024
+    LEAST_KEPT_MEGABYTES = 64,
+    LEAST_KEPT_BYTES = LEAST_KEPT_MEGABYTES * 1024 * 1024
 };
 
 /* Events by their keys. */

@@ -127,7 +127,7 @@ static void take(struct assertion *assertion, struct relation *relation, size_t 
                         MOST_COMBINATIONS_OF_A_VALUE);
     if (event_table_has_forgotten(relation->tables[place]))
         assertion_admit(assertion, "has compared values only with the latest %d, or %d MB, of the others",
-                        LEAST_KEPT_EVENTS, LEAST_KEPT_BYTES / 1024 / 1024);
+                        LEAST_KEPT_EVENTS, LEAST_KEPT_MEGABYTES);
 }
 
 static char *identity_of(size_t place, const json_t *event)

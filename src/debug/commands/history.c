@@ -46,7 +46,7 @@ static void admit_gaps(struct invocation *invocation)
                     MOST_CHRONICLED_EVENTS, forgotten);
     if (lost > 0)
         text_append(&invocation->text, "The watches missed %zu events that came too fast.\n", lost);
-    json_object_set_new(invocation->data, "missing", json_integer((json_int_t)(forgotten + lost)));
+    json_object_set_new(invocation->data, "missing", json_integer((json_int_t)forgotten + (json_int_t)lost));
 }
 
 static int read_name(const struct invocation *invocation, struct pattern **pattern, struct error *err)

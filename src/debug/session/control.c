@@ -86,9 +86,9 @@ void session_resume(struct session *session, const json_t *ranks)
 json_t *session_paused_ranks(const struct session *session)
 {
     json_t *whole = job_size(session->job) > 0 ? ranks_range(0, job_size(session->job) - 1) : json_array();
-    json_t *free_ranks = ranks_without(whole, session->paused);
-    json_t *paused = ranks_without(whole, free_ranks);
-    json_decref(free_ranks);
+    json_t *going = ranks_without(whole, session->paused);
+    json_t *paused = ranks_without(whole, going);
+    json_decref(going);
     json_decref(whole);
     return paused;
 }
