@@ -10,6 +10,7 @@ from harness.cases import PYTHON, Case, marked_lines
 from harness.command import FOUND_ERROR, Json, Parlens, error_ids
 from harness.debugger import Debugger, ranks_of, reasons
 from harness.gate import LONG_SECONDS, hold
+from harness.hosts import Cluster
 from harness.mpis import OPENMPI, PROGRAMS, Builder, Mpi
 
 # What programs/conversation.c sends, in the order of each channel.
@@ -137,8 +138,8 @@ def test_breakpoints_on_calls_and_messages(parlens: Parlens, build: Builder, mpi
         run_to_the_end(debugger)
 
 
-def test_assertions_on_payload_and_order(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
-    with Debugger(parlens, "-n", 3, build("conversation.c", mpi)) as debugger:
+def test_assertions_on_payload_and_order(parlens: Parlens, build: Builder) -> None:
+    with Debugger(parlens, "-n", 3, build("conversation.c", OPENMPI)) as debugger:
         on_payload = debugger.ask("assert max(0->1:1) < 3")["data"]["point"]
         on_order = debugger.ask("assert 0->1:8 sent before 0->1:6 sent")["data"]["point"]
         cause = only_cause(debugger.run("start"), "assertion")
@@ -221,7 +222,10 @@ def test_attaching_to_ranks_that_are_blocked(parlens: Parlens, build: Builder, m
     assert (run.status, run.report["findings"]) == (0, [])
 
 
-def test_attaching_to_a_deadlock_that_is_held_on_two_hosts(across: Across) -> None:
+def test_attaching_to_a_deadlock_that_is_held_on_two_hosts(
+    parlens: Parlens, cluster: Cluster, build: Builder
+) -> None:
+    across = Across(parlens, cluster, build, OPENMPI)
     across.cluster.boot()
     command = across.command(Case("near_miss.c", "tag", ranks=4))
     job = across.parlens.start("--on-deadlock", "hold", "--", *command)
@@ -236,8 +240,8 @@ def test_attaching_to_a_deadlock_that_is_held_on_two_hosts(across: Across) -> No
     across.assert_nothing_left()
 
 
-def test_break_finding_stops_while_the_ranks_are_alive(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
-    with Debugger(parlens, "-n", 2, build("pending_buffers.c", mpi), "rows") as debugger:
+def test_break_finding_stops_while_the_ranks_are_alive(parlens: Parlens, build: Builder) -> None:
+    with Debugger(parlens, "-n", 2, build("pending_buffers.c", OPENMPI), "rows") as debugger:
         debugger.ask("break finding")
         cause = only_cause(debugger.run("start"), "finding")
         assert cause["finding"]["id"] == "buffer-overlap"

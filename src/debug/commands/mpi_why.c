@@ -7,12 +7,10 @@
 #include "debug/mpi/wait_chain.h"
 #include "debug/session/wording.h"
 
-/* A vector by rank, as wait_chain_follow() takes it. */
+/* By rank, as wait_chain_follow() takes it. */
 static char **list_stops(const json_t *positions, int size)
 {
-    char **stops = NULL;
-    for (int rank = 0; rank < size; rank++)
-        arrput(stops, NULL);
+    char **stops = (char **)allocate((size_t)size, sizeof *stops);
     size_t place = 0;
     json_t *entry = NULL;
     json_array_foreach(json_object_get(positions, "items"), place, entry)
@@ -64,7 +62,9 @@ static int why(struct invocation *invocation, struct error *err)
     if (job) {
         char **stops = list_stops(positions, job->size);
         reply_with_chain(invocation, job, rank, stops);
-        texts_free(stops);
+        for (int each = 0; each < job->size; each++)
+            free(stops[each]);
+        free((void *)stops);
     }
     json_decref(positions);
     return job ? 0 : -1;

@@ -14,11 +14,11 @@ enum {
     NO_RANK = -1
 };
 
-static void add_item(json_t *answer, json_t *ranks, json_t *item)
+static void add_item(json_t *folded, json_t *ranks, json_t *item)
 {
     json_t *part =
         json_pack("{s:[{s:O, s:o}], s:o}", "items", "ranks", ranks, "item", item, "answered", ranks);
-    fold_equal_items(answer, part);
+    fold_equal_items(folded, part);
     json_decref(part);
 }
 

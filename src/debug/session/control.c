@@ -128,7 +128,9 @@ void session_quit(struct session *session)
         return;
     session_flush(session);
     events_tick(session);
-    bool ends_by_itself = session->stands_at_hang || cause_failure_stands(session);
+    /* One that `--on-deadlock hold` keeps has had its report. */
+    bool is_reported = session->facilities->fleet->replay->run->stop.reason != STOP_NONE;
+    bool ends_by_itself = !is_reported && (session->stands_at_hang || cause_failure_stands(session));
     session->interrupt_ms = clock_milliseconds() + (ends_by_itself ? ENDING_PATIENCE_MS : 0);
     if (ends_by_itself)
         control_let_go(session);

@@ -102,7 +102,7 @@ static void expect_listed(struct receipts *receipts, struct call *call)
         else
             transfer_release(&transfer);
     }
-    if (receipts->listed)
+    if (receipts->count > 0 && receipts->listed)
         supply_statuses(receipts, call);
 }
 
