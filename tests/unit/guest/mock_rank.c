@@ -180,8 +180,8 @@ static json_t *parse(const char *text)
     return value;
 }
 
-static bool has_all_of(const json_t *value,
-                       json_t *expected) // NOLINT(misc-no-recursion): as deep as a test's text
+// NOLINTNEXTLINE(misc-no-recursion): only as deep as a test's text
+static bool has_all_of(const json_t *value, json_t *expected)
 {
     if (!json_is_object(expected) && !json_is_array(expected))
         return json_is_null(expected) ? !value : json_equal(value, expected);
