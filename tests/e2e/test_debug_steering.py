@@ -141,6 +141,13 @@ def test_a_while_loop_is_released_round_by_round(parlens: Parlens) -> None:
     assert printed(debugger) == ["3 rounds"]
 
 
+def test_a_hold_stops_a_job_that_could_unfold_for_long_behind_it(parlens: Parlens) -> None:
+    with Debugger(parlens, *on_ranks(2, MPI), ROUNDS, 1_000_000_000) as debugger:
+        debugger.ask("hold seed")
+        assert reasons(debugger.run("start")) == ["held"]
+        assert places(debugger.ask("held")) == [("put", [0])]
+
+
 def test_abandon_drops_a_subtree_and_set_stands_in_for_it(parlens: Parlens) -> None:
     with debug_subtrees(parlens, first_faulty=1) as debugger:
         debugger.ask("abandon solve[2]")
