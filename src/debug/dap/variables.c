@@ -80,6 +80,16 @@ json_t *variable_of_item(struct adapter *adapter, const json_t *item, const char
     return variable;
 }
 
+static char *name_in_scope(const json_t *item, int rank)
+{
+    if (rank != ALL_RANKS)
+        return text_copy(text_in(item, "name"));
+    char *ranks = ranks_words(json_object_get(item, "ranks"));
+    char *name = text_format("%s (%s)", text_in(item, "name"), ranks);
+    free(ranks);
+    return name;
+}
+
 static json_t *scope_variables(struct adapter *adapter, int rank, struct error *err)
 {
     json_t *response = rank == ALL_RANKS ? adapter_command(adapter, err, "locals")
@@ -87,18 +97,22 @@ static json_t *scope_variables(struct adapter *adapter, int rank, struct error *
     if (!response)
         return NULL;
     json_t *variables = json_array();
+    /* Names must differ, and a parameter is often named as its data fragment. */
+    json_t *names = json_object();
     size_t index = 0;
     const json_t *item = NULL;
     json_array_foreach(json_object_get(json_object_get(response, "data"), "variables"), index, item)
     {
-        json_t *variable = variable_of_item(adapter, item, text_in(item, "name"));
-        if (rank == ALL_RANKS) {
-            char *ranks = ranks_words(json_object_get(item, "ranks"));
-            json_object_set_new(variable, "name", json_sprintf("%s (%s)", text_in(item, "name"), ranks));
-            free(ranks);
+        char *name = name_in_scope(item, rank);
+        if (!json_object_get(names, name)) {
+            json_t *variable = variable_of_item(adapter, item, text_in(item, "name"));
+            json_object_set_new(variable, "name", json_string(name));
+            json_array_append_new(variables, variable);
+            json_object_set_new(names, name, json_true());
         }
-        json_array_append_new(variables, variable);
+        free(name);
     }
+    json_decref(names);
     json_decref(response);
     return variables;
 }

@@ -36,7 +36,9 @@ class Editor extends DebugClient {
 
     async variables(variablesReference, range = {}) {
         const { body } = await this.variablesRequest({ variablesReference, ...range });
-        return Object.fromEntries(body.variables.map((variable) => [variable.name, variable]));
+        const byName = new Map(body.variables.map((variable) => [variable.name, variable]));
+        assert.equal(byName.size, body.variables.length);
+        return Object.fromEntries(byName);
     }
 
     /** Those of the frame's rank, and those of all ranks. */
