@@ -1,4 +1,4 @@
-"""The part that measures one command of the debugger over many agents.
+"""The part that measures commands of the debugger over many agents.
 
 Each rank gets a host name of its own, which is all that makes a node, and the tree runs on loopback. The
 kernel counts the root's traffic.
@@ -9,7 +9,7 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -21,8 +21,8 @@ from bench.table import Row
 
 FEW_AGENTS = 16
 MANY_AGENTS = 64
+STEP = f"{FEW_AGENTS} to {MANY_AGENTS} agents"
 FAN_OUT = 4
-COMMAND = "where"
 COMMANDS_PER_REPEAT = 40
 IDLE_SECONDS = 1
 MOST_MILLISECONDS = 100
@@ -30,6 +30,13 @@ MOST_MILLISECONDS = 100
 MOST_TRAFFIC_GROWTH = 1.1
 MILLISECONDS_PER_SECOND = 1000
 RANK_VARIABLES = {"openmpi": "OMPI_COMM_WORLD_RANK", "mpich": "PMI_RANK"}
+CROWDING_OPTIONS = {"openmpi": ["--oversubscribe", "--bind-to", "none"], "mpich": []}
+
+# Each command, and the sets of ranks that have given its distinct answers.
+COMMANDS: dict[str, Callable[[dict[str, Any]], list[Any]]] = {
+    "status": lambda data: [data["activity"]["answered"]],
+    "where": lambda data: [stack["ranks"] for stack in data["stacks"]],
+}
 
 
 @dataclass(frozen=True)
@@ -70,9 +77,10 @@ class Client:
 def debug_command(setup: Setup, agents: int) -> list[str]:
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
     script = f'hostname "host${RANK_VARIABLES[setup.mpi]}"; exec "$@"'
-    on_own_host = ["unshare", "--uts", *as_root, "sh", "-c", script, "sh"]
+    # Ranks that spin in MPI_Init would starve the root, which on a cluster has cores to itself.
+    on_own_host = ["nice", "unshare", "--uts", *as_root, "sh", "-c", script, "sh"]
     options = ["--json", "-o", jobs.RUN_DIRECTORY, "--transport", "tcp", "--fan-out", str(FAN_OUT)]
-    launcher = [f"mpiexec.{setup.mpi}", "-n", str(agents)]
+    launcher = [f"mpiexec.{setup.mpi}", *CROWDING_OPTIONS[setup.mpi], "-n", str(agents)]
     program = jobs.compile_workload(setup, "hello")
     return [str(setup.parlens), "debug", *options, "--", *launcher, *on_own_host, program]
 
@@ -89,33 +97,32 @@ def traffic_so_far(port: str, folder: Path) -> Traffic:
     return Traffic(time.monotonic(), sum(map(int, re.findall(r"bytes_(?:sent|received):(\d+)", sockets))))
 
 
-def time_command(client: Client, agents: int) -> float:
+def time_command(client: Client, command: str, agents: int) -> float:
     started = time.monotonic()
-    stacks = client.ask(COMMAND)["data"]["stacks"]
+    data = client.ask(command)["data"]
     milliseconds = (time.monotonic() - started) * MILLISECONDS_PER_SECOND
-    if [stack["ranks"] for stack in stacks] != [[[0, agents - 1]]]:
-        raise JobError(f"not all {agents} ranks gave one answer: {stacks}")
+    if COMMANDS[command](data) != [[[0, agents - 1]]]:
+        raise JobError(f"not all {agents} ranks gave one answer to {command}: {data}")
     return milliseconds
 
 
-def measure_cost(setup: Setup, client: Client, agents: int, folder: Path) -> Cost:
+def measure_cost(setup: Setup, client: Client, command: str, agents: int) -> Cost:
     """The agents' signs of life go on all the time, so their rate is taken off."""
-    client.await_packet("code", "hello")
     port = port_of_root(client.ask("process 0")["data"]["pid"])
-    time_command(client, agents)
+    time_command(client, command, agents)
     milliseconds, sizes, idle_rates = [], [], []
     for _ in range(setup.repeats):
-        start = traffic_so_far(port, folder)
+        start = traffic_so_far(port, setup.folder)
         time.sleep(IDLE_SECONDS)
-        rested = traffic_so_far(port, folder)
-        milliseconds += [time_command(client, agents) for _ in range(COMMANDS_PER_REPEAT)]
-        end = traffic_so_far(port, folder)
+        rested = traffic_so_far(port, setup.folder)
+        milliseconds += [time_command(client, command, agents) for _ in range(COMMANDS_PER_REPEAT)]
+        end = traffic_so_far(port, setup.folder)
         idle_rates.append((rested.size - start.size) / (rested.seconds - start.seconds))
         sizes.append(end.size - rested.size - idle_rates[-1] * (end.seconds - rested.seconds))
     return Cost(milliseconds, median(sizes) / COMMANDS_PER_REPEAT, median(idle_rates))
 
 
-def cost_over(setup: Setup, agents: int) -> Cost:
+def costs_over(setup: Setup, agents: int) -> dict[str, Cost]:
     environment = jobs.job_environment() | {"PARLENS_INTERFACE": "lo", "OMPI_MCA_mpi_yield_when_idle": "1"}
     with (
         jobs.scratch_folder(setup) as folder,
@@ -126,36 +133,44 @@ def cost_over(setup: Setup, agents: int) -> Cost:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            start_new_session=True,
         ) as process,
     ):
         try:
-            return measure_cost(setup, Client(process), agents, folder)
+            client = Client(process)
+            client.await_packet("code", "hello")
+            return {command: measure_cost(setup, client, command, agents) for command in COMMANDS}
         finally:
             process.communicate("quit\n")
 
 
-def measure_agents(setup: Setup) -> Iterator[Row]:
-    few, many = cost_over(setup, FEW_AGENTS), cost_over(setup, MANY_AGENTS)
+def command_rows(setup: Setup, command: str, few: Cost, many: Cost) -> Iterator[Row]:
     yield Row(
-        f"`{COMMAND}` over {MANY_AGENTS} agents, ms",
+        f"`{command}` over {MANY_AGENTS} agents, ms",
         setup.mpi,
         {Tool.PARLENS: median(many.milliseconds)},
         result=f"{min(many.milliseconds):.1f} to {max(many.milliseconds):.1f}",
         target=f"< {MOST_MILLISECONDS}",
         met=median(many.milliseconds) < MOST_MILLISECONDS,
     )
-    step = f"{FEW_AGENTS} to {MANY_AGENTS} agents"
     growth = many.bytes_per_command / few.bytes_per_command
     yield Row(
-        f"the root's traffic for it, {step}",
+        f"the root's traffic for it, {STEP}",
         setup.mpi,
         {Tool.PARLENS: growth},
         result=f"{few.bytes_per_command:,.0f} to {many.bytes_per_command:,.0f} bytes",
         target=f"<= {MOST_TRAFFIC_GROWTH}",
         met=growth <= MOST_TRAFFIC_GROWTH,
     )
+
+
+def measure_agents(setup: Setup) -> Iterator[Row]:
+    few, many = costs_over(setup, FEW_AGENTS), costs_over(setup, MANY_AGENTS)
+    for command in COMMANDS:
+        yield from command_rows(setup, command, few[command], many[command])
+    before, after = (median(cost.idle_bytes_per_second for cost in costs.values()) for costs in (few, many))
     yield Row(
-        f"the root's traffic without a command, {step}",
+        f"the root's traffic without a command, {STEP}",
         setup.mpi,
-        result=f"{few.idle_bytes_per_second:,.0f} to {many.idle_bytes_per_second:,.0f} bytes per s",
+        result=f"{before:,.0f} to {after:,.0f} bytes per s",
     )

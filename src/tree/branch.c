@@ -201,6 +201,13 @@ void tree_branch_fold_with(struct tree_branch *branch, struct answer_folder fold
     service_unlock(&branch->service);
 }
 
+void tree_branch_insist_on_tcp(struct tree_branch *branch)
+{
+    service_lock(&branch->service);
+    branch->uplink.insists_on_tcp = true;
+    service_unlock(&branch->service);
+}
+
 int tree_branch_bell(const struct tree_branch *branch)
 {
     return branch->service.owners_bell;

@@ -49,6 +49,9 @@ bool tree_branch_take_request(struct tree_branch *branch, enum tree_lane lane, s
  */
 void tree_branch_answer(struct tree_branch *branch, const struct tree_request *request, struct cursor answer);
 
+/* Has it try for longer before it turns to the run directory, from which there is no way back. */
+void tree_branch_insist_on_tcp(struct tree_branch *branch);
+
 /* These are for the companion's lanes. The bell is a descriptor, which is readable when a request has come.
  */
 void tree_branch_fold_with(struct tree_branch *branch, struct answer_folder folder);

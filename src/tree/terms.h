@@ -15,6 +15,8 @@ enum {
     /* After so long without a word, a vertex takes its parent or its child for gone. */
     LINK_PATIENCE_MS = 3000,
     JOIN_PATIENCE_MS = 2000,
+    /* For a node that has much to lose without TCP. The root takes it for lost only later. */
+    INSISTENT_JOIN_PATIENCE_MS = 7000,
 };
 
 enum transport_choice {

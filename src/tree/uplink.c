@@ -230,11 +230,12 @@ void uplink_advance(struct uplink *uplink)
 {
     uint64_t now_ms = clock_milliseconds();
     uint64_t waited_ms = now_ms - uplink->state_ms;
+    uint64_t join_patience_ms = uplink->insists_on_tcp ? INSISTENT_JOIN_PATIENCE_MS : JOIN_PATIENCE_MS;
     if (uplink->state == UPLINK_ATTACHED &&
         (waited_ms > LINK_PATIENCE_MS || wire_is_broken(uplink->parent_watch))) {
         uplink->had_dead_place = !uplink->has_receipt;
         enter_state(uplink, UPLINK_JOINING);
-    } else if (uplink->state == UPLINK_JOINING && waited_ms > JOIN_PATIENCE_MS && uplink->has_mailbox) {
+    } else if (uplink->state == UPLINK_JOINING && waited_ms > join_patience_ms && uplink->has_mailbox) {
         enter_state(uplink, UPLINK_BY_MAIL);
     }
     if (uplink->state == UPLINK_JOINING)

@@ -19,7 +19,8 @@ struct uplink {
     char *host;
     struct contact contact; /* it has no addresses until it is known */
     struct wire wire;
-    unsigned port; /* for children; its owner sets it */
+    unsigned port;       /* for children; its owner sets it */
+    bool insists_on_tcp; /* likewise */
     struct outbox outbox;
     struct clock_gauge clock;
 

@@ -56,9 +56,11 @@ static bool tend(void *context)
 
 static void summon(struct outpost *outpost)
 {
-    if (!outpost->is_summoned)
-        desk_open(outpost->desk, &outpost->trouble);
+    if (outpost->is_summoned)
+        return;
     outpost->is_summoned = true;
+    tree_branch_insist_on_tcp(outpost->facilities->branch);
+    desk_open(outpost->desk, &outpost->trouble);
 }
 
 static void tell_opening(struct outpost *outpost)
@@ -69,11 +71,19 @@ static void tell_opening(struct outpost *outpost)
     outpost->has_told_opening = true;
 }
 
+static bool has_guests(const struct outpost *outpost)
+{
+    json_t *ranks = desk_ranks(outpost->desk);
+    bool has_some = json_array_size(ranks) > 0;
+    json_decref(ranks);
+    return has_some;
+}
+
 /* Nobody could end a pause on a node that the root cannot reach. */
 static void follow_link(struct outpost *outpost)
 {
     struct branch_state state = tree_branch_state(outpost->facilities->branch);
-    bool has_lost_root = state.root_silent_ms > ROOT_SILENCE_PATIENCE_MS;
+    bool has_lost_root = state.root_silent_ms > ROOT_SILENCE_PATIENCE_MS && has_guests(outpost);
     outpost->is_cut_off = state.uses_directory || state.root_has_left || has_lost_root;
     outpost->is_congested = state.kept_bytes > MOST_KEPT_BYTES && !outpost->is_cut_off;
     if (outpost->is_cut_off)

@@ -11,5 +11,5 @@ enum {
     /* The same, while nodes that show life keep failing to answer. */
     NODE_ANSWER_SHORT_PATIENCE_MS = 1000,
     /* After so long without a word from the root, a node lets its guests go. */
-    ROOT_SILENCE_PATIENCE_MS = 20 * 1000
+    ROOT_SILENCE_PATIENCE_MS = 60 * 1000
 };
