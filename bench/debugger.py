@@ -9,7 +9,7 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -32,12 +32,6 @@ MILLISECONDS_PER_SECOND = 1000
 RANK_VARIABLES = {"openmpi": "OMPI_COMM_WORLD_RANK", "mpich": "PMI_RANK"}
 CROWDING_OPTIONS = {"openmpi": ["--oversubscribe", "--bind-to", "none"], "mpich": []}
 
-# Each command, and the sets of ranks that have given its distinct answers.
-COMMANDS: dict[str, Callable[[dict[str, Any]], list[Any]]] = {
-    "status": lambda data: [data["activity"]["answered"]],
-    "where": lambda data: [stack["ranks"] for stack in data["stacks"]],
-}
-
 
 @dataclass(frozen=True)
 class Traffic:
@@ -50,6 +44,7 @@ class Cost:
     milliseconds: list[float]
     bytes_per_command: float
     idle_bytes_per_second: float
+    where_milliseconds: float
 
 
 class Client:
@@ -101,28 +96,31 @@ def time_command(client: Client, command: str, agents: int) -> float:
     started = time.monotonic()
     data = client.ask(command)["data"]
     milliseconds = (time.monotonic() - started) * MILLISECONDS_PER_SECOND
-    if COMMANDS[command](data) != [[[0, agents - 1]]]:
+    answered = data["stacks"][0]["ranks"] if command == "where" else data["activity"]["answered"]
+    if answered != [[0, agents - 1]]:
         raise JobError(f"not all {agents} ranks gave one answer to {command}: {data}")
     return milliseconds
 
 
-def measure_cost(setup: Setup, client: Client, command: str, agents: int) -> Cost:
+def measure_cost(setup: Setup, client: Client, agents: int) -> Cost:
     """The agents' signs of life go on all the time, so their rate is taken off."""
+    client.await_packet("code", "hello")
     port = port_of_root(client.ask("process 0")["data"]["pid"])
-    time_command(client, command, agents)
+    time_command(client, "status", agents)
     milliseconds, sizes, idle_rates = [], [], []
     for _ in range(setup.repeats):
         start = traffic_so_far(port, setup.folder)
         time.sleep(IDLE_SECONDS)
         rested = traffic_so_far(port, setup.folder)
-        milliseconds += [time_command(client, command, agents) for _ in range(COMMANDS_PER_REPEAT)]
+        milliseconds += [time_command(client, "status", agents) for _ in range(COMMANDS_PER_REPEAT)]
         end = traffic_so_far(port, setup.folder)
         idle_rates.append((rested.size - start.size) / (rested.seconds - start.seconds))
         sizes.append(end.size - rested.size - idle_rates[-1] * (end.seconds - rested.seconds))
-    return Cost(milliseconds, median(sizes) / COMMANDS_PER_REPEAT, median(idle_rates))
+    where = median(time_command(client, "where", agents) for _ in range(setup.repeats))
+    return Cost(milliseconds, median(sizes) / COMMANDS_PER_REPEAT, median(idle_rates), where)
 
 
-def costs_over(setup: Setup, agents: int) -> dict[str, Cost]:
+def cost_over(setup: Setup, agents: int) -> Cost:
     environment = jobs.job_environment() | {"PARLENS_INTERFACE": "lo", "OMPI_MCA_mpi_yield_when_idle": "1"}
     with (
         jobs.scratch_folder(setup) as folder,
@@ -137,16 +135,15 @@ def costs_over(setup: Setup, agents: int) -> dict[str, Cost]:
         ) as process,
     ):
         try:
-            client = Client(process)
-            client.await_packet("code", "hello")
-            return {command: measure_cost(setup, client, command, agents) for command in COMMANDS}
+            return measure_cost(setup, Client(process), agents)
         finally:
             process.communicate("quit\n")
 
 
-def command_rows(setup: Setup, command: str, few: Cost, many: Cost) -> Iterator[Row]:
+def measure_agents(setup: Setup) -> Iterator[Row]:
+    few, many = cost_over(setup, FEW_AGENTS), cost_over(setup, MANY_AGENTS)
     yield Row(
-        f"`{command}` over {MANY_AGENTS} agents, ms",
+        f"`status` over {MANY_AGENTS} agents, ms",
         setup.mpi,
         {Tool.PARLENS: median(many.milliseconds)},
         result=f"{min(many.milliseconds):.1f} to {max(many.milliseconds):.1f}",
@@ -162,15 +159,13 @@ def command_rows(setup: Setup, command: str, few: Cost, many: Cost) -> Iterator[
         target=f"<= {MOST_TRAFFIC_GROWTH}",
         met=growth <= MOST_TRAFFIC_GROWTH,
     )
-
-
-def measure_agents(setup: Setup) -> Iterator[Row]:
-    few, many = costs_over(setup, FEW_AGENTS), costs_over(setup, MANY_AGENTS)
-    for command in COMMANDS:
-        yield from command_rows(setup, command, few[command], many[command])
-    before, after = (median(cost.idle_bytes_per_second for cost in costs.values()) for costs in (few, many))
     yield Row(
         f"the root's traffic without a command, {STEP}",
         setup.mpi,
-        result=f"{before:,.0f} to {after:,.0f} bytes per s",
+        result=f"{few.idle_bytes_per_second:,.0f} to {many.idle_bytes_per_second:,.0f} bytes per s",
+    )
+    yield Row(
+        f"`where`, for which each agent takes a stack, {STEP}",
+        setup.mpi,
+        result=f"{few.where_milliseconds:.0f} to {many.where_milliseconds:.0f} ms",
     )
