@@ -149,7 +149,7 @@ def test_assertions_on_payload_and_order(parlens: Parlens, build: Builder) -> No
 
 
 def test_a_held_rank_is_waited_for_and_is_no_hang(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
-    with Debugger(parlens, "-n", 3, "--stall-after", 0.5, build("conversation.c", mpi)) as debugger:
+    with Debugger(parlens, "-n", 3, "--stall-after", "0.5", build("conversation.c", mpi)) as debugger:
         assert "no rank 3" in debugger.refused("hold rank 3")["text"]
         debugger.ask("hold rank 0,2")
         debugger.ask("release rank 2")
