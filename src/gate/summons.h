@@ -1,6 +1,7 @@
 /* How the debugger gets into a process. A node's agent that is asked to debug puts two names into the ring
  * folder, and then sets the hub's `calls_for_debugger`. A runtime that sees this has the guest loaded. So a
- * job that nobody debugs has no extra thread, and a rank that is blocked in MPI joins when its call returns.
+ * job that nobody debugs has no thread of the guest, and a rank that is blocked in MPI joins when its call
+ * returns.
  */
 #pragma once
 

@@ -4,10 +4,14 @@
 
 #include "cluster.h"
 
+enum {
+    WORDS_SIZE = 128
+};
+
 struct sighting {
     int rank;
     void *handle;
-    char words[128];
+    char words[WORDS_SIZE];
 };
 
 /* What the observers have done. The lock guards the vectors. */

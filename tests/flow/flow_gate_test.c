@@ -7,12 +7,15 @@
 enum {
     SHORT = 40,
     MIDDLE = SHORT / 2,
-    LONG = 6000, /* several windows */
+    MEDIUM = 600, /* several slices */
+    LONG = 6000,  /* several windows */
+    VERY_LONG = 72000,
     NOWHERE = -1,
     SUPPLIED = 1000,
     LARGE_SIZE = 4096,
     SMALL_LIMIT = 2 * 1024 * 1024,
     MARK = 1U << 5,
+    FEW_NAPS = 10,
     NAPS = 100
 };
 
@@ -32,13 +35,14 @@ static struct variant {
     int32_t failing_iteration;
     int32_t left_unset;
     int32_t blocking; /* until `is_unblocked` */
-    int32_t chosen;   /* by the test's observer */
+    int32_t blocking_iteration;
+    int32_t chosen; /* by the test's observer */
 } variant;
 
 static struct {
     _Atomic unsigned steps;
     _Atomic int64_t last_value;
-    _Atomic bool is_blocked;
+    _Atomic unsigned blocked;
     _Atomic bool is_unblocked;
     _Atomic bool has_chosen;
     _Atomic unsigned counts[GATE_EVENT_CODES];
@@ -51,13 +55,17 @@ static int64_t number_in(struct parlens_flow_value value)
     return value.type == PARLENS_FLOW_BLOCK ? *(int64_t *)parlens_flow_bytes(value) : value.as.integer;
 }
 
+static void block(void)
+{
+    seen.blocked++;
+    AWAIT(seen.is_unblocked);
+}
+
 static void run_step(struct parlens_flow_context *context)
 {
     int32_t index = *(const int32_t *)parlens_flow_arguments(context);
-    if (index == variant.blocking) {
-        seen.is_blocked = true;
-        AWAIT(seen.is_unblocked);
-    }
+    if (index == variant.blocking)
+        block();
     int64_t number = index > 0 ? number_in(parlens_flow_input(context, 0)) + 1 : 1;
     struct parlens_flow_value value = parlens_flow_int(number);
     if (variant.has_large_values) {
@@ -87,6 +95,8 @@ static void run_loop(struct parlens_flow_context *context)
                                      1,
                                      .placement = PARLENS_FLOW_ON_RANK,
                                      .rank = (int64_t)index + 1};
+    if (index == variant.blocking_iteration)
+        block();
     if (index == variant.failing_iteration)
         parlens_flow_fail("iteration %d gives up", index);
     if (index != variant.skipped)
@@ -123,7 +133,7 @@ static int reset(void **state)
 {
     (void)state;
     variant = (struct variant){
-        SHORT, PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, NOWHERE, NOWHERE, NOWHERE};
+        SHORT, PARLENS_FLOW_UNLIMITED, false, NOWHERE, NOWHERE, NOWHERE, NOWHERE, NOWHERE, NOWHERE, NOWHERE};
     memset(&seen, 0, sizeof seen);
     memset(&debugged, 0, sizeof debugged);
     debugged.cluster = (struct cluster){.ranks = ranks, .threads = 2};
@@ -250,7 +260,7 @@ static enum gate_verdict count_events(struct gate *gate, const struct gate_event
     if (event->datum)
         seen.faults += event->datum->value.integer != event->datum->name.indices[0] + 1;
     seen.faults += (event->code == GATE_TRANSFERRED) != (event->peer >= 0 && event->peer != gate->rank);
-    if (event->code == GATE_FINISHED) {
+    if (computation && event->code == GATE_FINISHED) {
         int32_t index = computation->name.indices[0];
         struct details details = details_of(gate, computation);
         seen.faults += details.counter != index || details.input != index || details.output != index + 1 ||
@@ -349,7 +359,7 @@ static void a_late_debugger_sees_a_blocked_fragment_and_what_came_before(void **
     variant.has_large_values = true;
     debugged.is_called_for = false;
     debugged_start(&PROGRAM);
-    AWAIT(seen.is_blocked);
+    AWAIT(seen.blocked == 1);
     debugged.is_called_for = true;
     debugged_await_gates();
     AWAIT(take_census().steps[GATE_WAITING] == SHORT - MIDDLE - 1);
@@ -369,10 +379,26 @@ static void a_late_debugger_sees_a_blocked_fragment_and_what_came_before(void **
     expect_whole_chain();
 }
 
+static void a_debugger_gets_in_while_all_workers_are_blocked(void **state)
+{
+    (void)state;
+    variant.count = MEDIUM;
+    variant.blocking = 0;
+    variant.blocking_iteration = MEDIUM - 1;
+    debugged.is_called_for = false;
+    debugged_start(&PROGRAM);
+    AWAIT(seen.blocked == 2);
+    debugged.is_called_for = true;
+    debugged_await_gates();
+    assert_int_equal(take_census().steps[GATE_RUNNING], 1);
+    seen.is_unblocked = true;
+    expect_whole_chain();
+}
+
 static void visits_and_pauses_leave_a_busy_run_intact(void **state)
 {
     (void)state;
-    variant.count = ranks > 1 ? LONG / 10 : LONG;
+    variant.count = ranks > 1 ? MEDIUM : LONG;
     variant.has_large_values = true;
     variant.reads = 1;
     debugged_start(&PROGRAM);
@@ -380,7 +406,7 @@ static void visits_and_pauses_leave_a_busy_run_intact(void **state)
         struct census census = take_census();
         assert_true(census.steps[GATE_RUNNING] <= ranks);
         debugged_pause(is_paused);
-        for (int i = 0; !is_paused && i < NAPS / 10; i++)
+        for (int i = 0; !is_paused && i < FEW_NAPS; i++)
             nap_briefly();
     }
     expect_whole_chain();
@@ -658,7 +684,7 @@ static void a_broken_fragment_that_is_released_fails_for_good(void **state)
 static void only_the_latest_of_a_long_run_are_remembered(void **state)
 {
     (void)state;
-    variant.count = 12 * LONG;
+    variant.count = VERY_LONG;
     variant.reads = 1;
     debugged.cluster.threads = 1;
     debugged_start(&PROGRAM);
@@ -677,6 +703,7 @@ int main(void)
         cmocka_unit_test_setup(nothing_is_told_without_an_interest, reset),
         cmocka_unit_test_setup(a_paused_run_takes_one_step_at_a_time_and_does_not_end, reset),
         cmocka_unit_test_setup(a_late_debugger_sees_a_blocked_fragment_and_what_came_before, reset),
+        cmocka_unit_test_setup(a_debugger_gets_in_while_all_workers_are_blocked, reset),
         cmocka_unit_test_setup(visits_and_pauses_leave_a_busy_run_intact, reset),
         cmocka_unit_test_setup(a_held_fragment_keeps_the_run_open_even_if_the_debugger_would_end_it, reset),
         cmocka_unit_test_setup(a_held_iteration_lets_the_others_unfold, reset),

@@ -49,7 +49,7 @@ struct recollection *recollection_create(const struct runtime *runtime)
         recollection->page_size = MOST_PAGE_SIZE;
     recollection->kind_count = program->kind_count;
     recollection->declaration_count = program->declaration_count;
-    recollection->instances = allocate(program->declaration_count + 1, sizeof *recollection->instances);
+    recollection->instances = allocate(program->declaration_count + 1, sizeof(struct parlens_flow_name *));
     return recollection;
 }
 

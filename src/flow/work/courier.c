@@ -10,7 +10,8 @@
 /* In microseconds. */
 enum {
     SHORT_NAP = 1000,
-    LONG_NAP = 8000
+    LONG_NAP = 8000,
+    LONE_NAP = 100 * 1000
 };
 
 /* Returns true if no worker has done it for a while. */
@@ -29,10 +30,29 @@ static bool do_round(struct worker *courier)
     return is_needed;
 }
 
+/* With one worker, a second thread would make each malloc() take a lock. */
+bool courier_is_wanted(const struct runtime *runtime)
+{
+    if (runtime->transport)
+        return !runtime->transport->is_for_one_thread;
+    return runtime->probe && runtime->worker_count > 1;
+}
+
+static void only_look_for_debugger(struct worker *courier)
+{
+    struct runtime *runtime = courier->runtime;
+    for (uint32_t bell = runtime->courier_bell; !runtime->is_over; bell = runtime->courier_bell) {
+        nap_on(&runtime->courier_bell, bell, LONE_NAP);
+        hook_look_for_debugger(courier);
+    }
+}
+
 void *courier_run(void *courier)
 {
     current_worker = courier;
     struct runtime *runtime = current_worker->runtime;
+    if (!runtime->transport)
+        only_look_for_debugger(courier);
     bool is_needed = true;
     for (uint32_t bell = runtime->courier_bell; !runtime->is_over; bell = runtime->courier_bell) {
         POKE(runtime->courier_is_away, !is_needed);

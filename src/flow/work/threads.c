@@ -190,8 +190,7 @@ static void choose_stack_size(pthread_attr_t *attributes)
 
 void threads_run(struct runtime *runtime)
 {
-    bool has_courier = runtime->transport && !runtime->transport->is_for_one_thread;
-    unsigned count = runtime->worker_count + has_courier;
+    unsigned count = runtime->worker_count + courier_is_wanted(runtime);
     pthread_t *threads = allocate(count, sizeof *threads);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
