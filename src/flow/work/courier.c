@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "flow/hooks.h"
 #include "flow/net/outbox.h"
+#include "flow/net/transport.h"
 #include "flow/work/balance.h"
 #include "flow/work/post.h"
 #include "flow/work/rest.h"
