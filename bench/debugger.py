@@ -30,7 +30,7 @@ MOST_MILLISECONDS = 100
 MOST_TRAFFIC_GROWTH = 1.1
 MILLISECONDS_PER_SECOND = 1000
 RANK_VARIABLES = {"openmpi": "OMPI_COMM_WORLD_RANK", "mpich": "PMI_RANK"}
-CROWDING_OPTIONS = {"openmpi": ["--oversubscribe", "--bind-to", "none"], "mpich": []}
+CROWDING_OPTIONS: dict[str, list[str]] = {"openmpi": ["--oversubscribe", "--bind-to", "none"], "mpich": []}
 
 
 @dataclass(frozen=True)

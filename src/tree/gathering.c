@@ -12,12 +12,13 @@ bool gathering_begin(struct gathering *gathering, const struct message *request)
 {
     if (request->id <= gathering->request.id)
         return false;
-    gathering_free(gathering);
+    struct gathering earlier = *gathering;
     *gathering = (struct gathering){.request = *request,
                                     .request_body = bytes_copy(request->body),
                                     .request_is_new = true,
                                     .deadline_ms = clock_milliseconds() + GATHER_PATIENCE_MS};
     gathering->request.body = bytes_cursor(gathering->request_body);
+    gathering_free(&earlier);
     return true;
 }
 

@@ -31,16 +31,15 @@ uint8_t *packing_pack(struct packing *packing, const struct message *answer)
 
 bool packing_unpack(struct packing *packing, struct cursor packed, struct message *answer)
 {
-    size_t packed_size = (size_t)(packed.end - packed.at);
-    unsigned long long size = packed_size ? ZSTD_getFrameContentSize(packed.at, packed_size) : 0;
-    if (size == 0 || size > MAX_MESSAGE_SIZE)
+    size_t size = (size_t)(packed.end - packed.at);
+    unsigned long long room = size ? ZSTD_getFrameContentSize(packed.at, size) : 0;
+    if (room == 0 || room > MAX_MESSAGE_SIZE)
         return false;
     uint8_t *plain = NULL;
     ZSTD_DCtx *context = ZSTD_createDCtx();
     ZSTD_DCtx_refPrefix(context, packing->last, arrlenu(packing->last));
-    bool is_sound =
-        ZSTD_decompressDCtx(context, arraddnptr(plain, size), size, packed.at, packed_size) == size &&
-        message_decode(bytes_cursor(plain), answer);
+    bool is_sound = ZSTD_decompressDCtx(context, arraddnptr(plain, room), room, packed.at, size) == room &&
+                    message_decode(bytes_cursor(plain), answer);
     ZSTD_freeDCtx(context);
     if (!is_sound) {
         arrfree(plain);
