@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Self
+
 
 from harness.command import RUN_DIRECTORY, Json, Parlens
 from harness.processes import Argument, Result, becomes_true
@@ -41,11 +41,11 @@ class Debugger:
         self._next_stop = 0
 
     @classmethod
-    def attach(cls, parlens: Parlens, *options: Argument, run: Argument = RUN_DIRECTORY) -> Self:
+    def attach(cls, parlens: Parlens, *options: Argument, run: Argument = RUN_DIRECTORY) -> "Debugger":
         return cls(parlens, *options, run, command=["attach"])
 
     @classmethod
-    def listen(cls, parlens: Parlens, contact: Argument, *options: Argument) -> Self:
+    def listen(cls, parlens: Parlens, contact: Argument, *options: Argument) -> "Debugger":
         """Returns once the contact file is there. Start `parlens run --dial`, and then enter."""
         if not parlens.shell.prefix:
             parlens.shell.env["PARLENS_INTERFACE"] = "lo"
@@ -53,7 +53,7 @@ class Debugger:
         debugger.await_event("notice")
         return debugger
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Debugger":
         self.hello = self.await_event("hello")["data"]
         return self
 
