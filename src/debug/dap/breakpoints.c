@@ -39,6 +39,10 @@ static json_t *set_one(struct adapter *adapter, const char *command)
     if (number_in(data, "line") > 0)
         json_object_set_new(breakpoint, "line",
                             json_integer(number_in(data, "line") - 1 + adapter->first_line));
+    /* It stays set, as the place may be in a library that is loaded later. */
+    if (text_in(data, "doubt"))
+        json_object_update_new(breakpoint, json_pack("{sb ss ss}", "verified", false, "reason", "pending",
+                                                     "message", text_in(data, "doubt")));
     json_decref(response);
     return breakpoint;
 }

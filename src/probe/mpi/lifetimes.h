@@ -6,8 +6,8 @@
 /* Fills the table, and describes the datatypes and operations in the stream. It may be called again. */
 void handles_add_predefined(struct call *call);
 
-/* For a call that has returned. */
-void handles_follow_call(struct call *call);
+/* For a call that has returned. Inlined into each HOT recorder, it would be most of the probe's code. */
+void handles_follow_call(struct call *call) __attribute__((noinline));
 
 /* Asks the library. The tables must not be held. */
 struct comm_facts comm_facts_of(MPI_Comm comm);

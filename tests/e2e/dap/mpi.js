@@ -10,6 +10,8 @@ play(async (editor, program, jobFolder, path) => {
     const sends = { path, line: lineOf(path, "sends") };
     await editor.hitBreakpoint({ program, ranks: RANKS, sourceMap }, sends);
 
+    const [doubted] = await editor.breakAt(path, [{ line: 1 }]);
+    assert.deepEqual([doubted.verified, doubted.reason], [false, "pending"]);
     await editor.breakAt(path, []);
     await editor.setFunctionBreakpointsRequest({
         breakpoints: [{ name: "MPI_Recv", condition: "peer == 1" }],

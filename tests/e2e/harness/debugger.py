@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 
-
 from harness.command import RUN_DIRECTORY, Json, Parlens
 from harness.processes import Argument, Result, becomes_true
 
