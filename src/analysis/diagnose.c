@@ -145,6 +145,7 @@ struct diagnosis *diagnose_with_history(const struct replay *replay, const struc
     diagnosis->ranks = count_ranks(&file);
     diagnosis->calls = run_call_count(replay->run);
     diagnosis->fragments = count_fragments(replay->tasks);
+    diagnosis->has_dataflow = replay->tasks->ranks != NULL;
     FOR_EACH (word, folder->command)
         arrput(diagnosis->command, text_copy(*word));
     if (replay->run->command_end.happened && replay->run->stop.reason == STOP_NONE)

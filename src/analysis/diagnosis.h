@@ -88,6 +88,7 @@ struct diagnosis {
     int ranks;
     uint64_t calls;
     uint64_t fragments; /* how many of the calls were runs of fragments */
+    bool has_dataflow;
     char **command;
     int exit_status; /* of the command, as a shell gives it; NO_EXIT_STATUS if it did not end by itself */
     struct finding *findings;

@@ -79,7 +79,7 @@ json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
     json_t *unused = json_array();
     FOR_EACH (rule, diagnosis->unused_rules)
         json_array_append_new(unused, rule_origin_to_json(rule));
-    if (diagnosis->fragments > 0)
+    if (diagnosis->fragments > 0 || diagnosis->has_dataflow)
         json_object_set_new(document, "fragments", json_integer((json_int_t)diagnosis->fragments));
     json_object_set_new(document, "nodes", nodes_to_json(diagnosis->nodes));
     json_object_set_new(document, "fail_on", json_string(THRESHOLD_NAMES[diagnosis->fail_on]));
@@ -179,6 +179,7 @@ struct diagnosis *diagnosis_from_json(json_t *document)
     diagnosis->outcome = json_text_member(document, "outcome");
     diagnosis->calls = (uint64_t)calls;
     diagnosis->fragments = (uint64_t)json_integer_value(json_object_get(document, "fragments"));
+    diagnosis->has_dataflow = json_object_get(document, "fragments") != NULL;
     diagnosis->exit_status = json_is_integer(status) ? (int)json_integer_value(status) : NO_EXIT_STATUS;
     diagnosis->command = json_texts_member(document, "command");
     diagnosis->standing = locations_member(document, "standing");

@@ -226,9 +226,10 @@ static const char *plural(uint64_t count)
 static void print_work(const struct page *page, const struct diagnosis *diagnosis)
 {
     uint64_t calls = diagnosis->calls - diagnosis->fragments;
-    if (calls > 0 || diagnosis->fragments == 0)
+    bool counts_fragments = diagnosis->fragments > 0 || (calls == 0 && diagnosis->has_dataflow);
+    if (calls > 0 || !counts_fragments)
         fprintf(page->out, "%" PRIu64 " call%s%s", calls, plural(calls), diagnosis->fragments ? " and " : "");
-    if (diagnosis->fragments > 0)
+    if (counts_fragments)
         fprintf(page->out, "%" PRIu64 " fragment%s", diagnosis->fragments, plural(diagnosis->fragments));
 }
 

@@ -18,6 +18,8 @@ TRUE_OF_PIPELINE = [
     "sum[1..] >= sum[0..]",
     "x[*] < limit",
     "low < high",
+    "high - low == limit / 100",
+    "low before high",
     "i <= LAST at square",
     "square[3] before twice[3]",
     "square[*] before doubling[*]",
@@ -29,14 +31,17 @@ TRUE_OF_PIPELINE = [
 FALSE_OF_PIPELINE = {
     "x[*] < 50": 2,
     "value < 0 at x[*] used if rank >= 0": 10,
-    "rank < 0 at put": 15,
+    "rank < 0 at put": 27,
     "y[*] == 3 * x[*]": 9,
     "x[*] + 30 < limit": 1,
     "low + 1 < high": 6,
+    "high - low == limit": 6,
+    "high before low": 6,
     "i < LAST at square": 1,
     "twice[3] before square[3]": 1,
     "doubling[*] before square[*]": 10,
     "add before sum[5]": 1,
+    "main.put before limit": 1,
 }
 TRUE_OF_ROUNDS = [
     "payload[0] < 3",
@@ -173,9 +178,10 @@ def test_channels_in_the_debugger(parlens: Parlens, build: Builder) -> None:
 
 
 def test_assertions_that_hold_raise_no_alarm(parlens: Parlens) -> None:
-    run = parlens.run(*asserting([*TRUE_OF_PIPELINE, "x[77] > 0"]), *PIPELINE_ARGUMENTS)
+    run = parlens.run(*asserting([*TRUE_OF_PIPELINE, "x[77] > 0", "above > high"]), *PIPELINE_ARGUMENTS)
     assert (run.status, run.stdout, errors(run.report)) == (0, "sum 570\n", [])
-    [gap] = run.report["gaps"]
+    gap, ambiguity = run.report["gaps"]
+    assert "`above > high` was given up, as several calls or iterations have their own" in ambiguity
     assert "`x[77] > 0` has never applied" in gap
     assert gap in " ".join(run.stderr.split())
 
@@ -217,8 +223,12 @@ def test_a_violation_outlasts_the_crash_that_follows(parlens: Parlens, build: Bu
     assert sorted(finding["id"] for finding in errors(run.report)) == ["assertion", "crash"]
 
 
-@pytest.mark.parametrize(("text", "words"), [("x[1] <", "expected"), ("limt > 0", "did you mean limit?")])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("x[1] <", "expected"), ("limt > 0", "did you mean limit?"), ("to > 0", "for a `name` parameter")],
+)
 def test_a_wrong_assertion_is_a_usage_error(parlens: Parlens, text: str, words: str) -> None:
-    result = parlens("run", "--assert", text, *PIPELINE_ARGUMENTS)
+    result = parlens("run", *asserting(["x[*] >= 0", text]), *PIPELINE_ARGUMENTS)
+    assert "never applied" not in result.stderr
     assert (result.status, result.stdout) == (USAGE_ERROR, "")
     assert words in result.stderr

@@ -92,6 +92,7 @@ def test_breakpoints_stop_a_dataflow_program(parlens: Parlens) -> None:
         assert "sum[3] = 10" in stop["text"]
         assert debugger.refused("start")["code"] == "wrong-state"
         assert cause(debugger.run("step"), "step")["computation"]["name"] == "add[3]"
+        assert debugger.ask("where on 2")["text"].startswith("rank 2: done\n  #0 add[3]")
 
         assert cause(debugger.run("continue"), "breakpoint")["computation"]["name"] == "add[6]"
         datum = cause(debugger.run("resume"), "breakpoint")["datum"]
@@ -137,6 +138,12 @@ def test_a_job_goes_on_without_the_rules_of_a_client_that_has_left(parlens: Parl
     assert [finding["message"] for finding in run.report["findings"]] == [
         "`sum[10] < 100` does not hold: sum[10] = 570"
     ]
+
+
+def test_a_job_that_never_started_has_run_no_fragments(parlens: Parlens) -> None:
+    with Debugger(parlens, PIPELINE, 0) as debugger:
+        debugger.run("quit")
+    assert "in 0 fragments" in debugger.output
 
 
 def test_steps_and_paused_ranks(parlens: Parlens) -> None:

@@ -1,7 +1,7 @@
 """Following and steering: trace, spy, hold, held, release, abandon, substitute and skip."""
 
 import pytest
-from harness.command import FOUND_ERROR, Json, Parlens
+from harness.command import Json, Parlens
 from harness.debugger import Debugger, ranks_of, reasons
 from harness.luna import LUNA_PROGRAMS, line_of, on_ranks
 from harness.mpis import MPIS, Builder
@@ -195,7 +195,8 @@ def test_skip_names_the_outputs_that_nobody_has_supplied(parlens: Parlens) -> No
         assert reasons(debugger.run("start")) == ["failure"]
         assert debugger.ask("skip")["data"]["unwritten"] == ["y[2]"]
         assert reasons(debugger.run("resume")) == ["hang"]
-        assert debugger.finish().status == FOUND_ERROR
+        assert debugger.finish().status == 0
+        assert "fragments were dropped in the debugger" in " ".join(debugger.output.split())
 
 
 def test_holding_mpi_calls_decides_a_race(parlens: Parlens, build: Builder) -> None:

@@ -179,6 +179,14 @@ struct assertion *assertion_set(struct session *session, const char *text, const
     return set(session, text, ranks, false, err);
 }
 
+/* The run will not take place, so its report has nothing to say of the earlier assertions. */
+static void withdraw_all(struct session *session)
+{
+    while (arrlen(session_points(session)) > 0)
+        session_remove_point(session, session_points(session)[0]);
+    assertions_store(session);
+}
+
 int assertion_set_for_run(struct session *session, const char *text, struct error *err)
 {
     const char *clause = ranks_clause_find(text);
@@ -195,6 +203,8 @@ int assertion_set_for_run(struct session *session, const char *text, struct erro
     }
     free(words);
     json_decref(ranks);
+    if (!assertion)
+        withdraw_all(session);
     return assertion ? 0 : -1;
 }
 

@@ -49,5 +49,8 @@ struct assertion *assertion_set(struct session *session, const char *text, const
 /* For `run --assert`, whose text may end with `on RANKS`. */
 int assertion_set_for_run(struct session *session, const char *text, struct error *err);
 
+/* Stores what has come of all assertions of the run so far, and whether fragments were dropped. */
+void assertions_store(struct session *session);
+
 /* As far as that can be done without the program. */
 int assertion_check_syntax(const char *text, struct error *err);

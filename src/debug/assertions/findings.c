@@ -1,8 +1,9 @@
-/* The violations of `run --assert` as findings. */
+/* What the debugger adds to a run's report: the violations of `run --assert` as findings, and gaps. */
 #include "analysis/assertion_record.h"
 #include "base/rank_set.h"
 #include "base/text.h"
 #include "debug/assertions/forms.h"
+#include "debug/session/control.h"
 #include "debug/session/wording.h"
 #include "source/source_text.h"
 
@@ -82,6 +83,9 @@ void assertions_store(struct session *session)
             add_finding(diagnosis, assertion, texts);
         add_gap(diagnosis, assertion);
     }
+    if (session_has_dropped(session))
+        sentences_add(&diagnosis->gaps, "fragments were dropped in the debugger, which may be why a data "
+                                        "fragment was not written or not read");
     struct error err;
     json_t **has_failed = session_memory(session, &HAS_FAILED);
     if (assertion_record_save(diagnosis, session_facilities(session)->folder, &err) < 0 && !*has_failed) {

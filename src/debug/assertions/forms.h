@@ -27,8 +27,5 @@ void assertion_admit(struct assertion *assertion, const char *format, ...)
 /* What is to be said of it other than its violations, or NULL. The caller frees it. */
 char *assertion_remark(const struct assertion *assertion);
 
-/* Stores what has come of all assertions of the run so far. */
-void assertions_store(struct session *session);
-
 /* Adds a copy of an earlier rule, with another action, which fires once on each rank. */
 json_t *rules_add_once(json_t *rules, size_t place, const char *action);

@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "base/text.h"
+#include "debug/assertions/declarations.h"
 #include "debug/assertions/existing.h"
 #include "debug/assertions/forms.h"
 #include "debug/session/subject.h"
@@ -13,7 +14,9 @@ static char *name_of(const struct order *order, enum side_name name, const json_
     if (side->trigger.is_mpi)
         return text_format("%lld", (long long)side->count);
     const json_t *subject = event_subject(event);
-    return text_format("%s %s", member_text(subject, "name"), member_text(subject, "label"));
+    json_int_t origin = member_number(subject, order->is_of_siblings ? "instance" : "line");
+    return text_format("%s %s %lld", member_text(subject, "name"), member_text(subject, "label"),
+                       (long long)origin);
 }
 
 static int64_t *key_of(const struct order *order, enum side_name name, const json_t *event)
@@ -24,6 +27,8 @@ static int64_t *key_of(const struct order *order, enum side_name name, const jso
         arrput(key, side->count);
         return key;
     }
+    if (order->is_of_siblings)
+        arrput(key, datum_body(event_subject(event)));
     int32_t *indices = subject_indices(event_subject(event), side->trigger.pattern);
     pairing_extend_key(order->pairing, side->trigger.pattern, indices, &key);
     arrfree(indices);
@@ -94,6 +99,31 @@ static void judge_first(struct assertion *assertion, const json_t *event, const 
     json_decref(partner);
 }
 
+static bool waits_for(const struct trigger *trigger, const char *event)
+{
+    const json_t *events =
+        json_array_size(trigger->datum_events) ? trigger->datum_events : trigger->computation_events;
+    return text_equal(json_string_value(json_array_get(events, 0)), event);
+}
+
+/* An A of another call, with the name of an earlier one, may or may not be meant to precede the B before it.
+ */
+static void doubt_namesake(struct assertion *assertion, const json_t *event)
+{
+    const struct order *order = assertion->state;
+    const struct trigger *trigger = &order->sides[FIRST].trigger;
+    bool happens_once = json_array_size(trigger->datum_events) == 0 || waits_for(trigger, "computed");
+    if (trigger->is_mpi || !happens_once || member_number(event, "time") == 0)
+        return;
+    int64_t *key = key_of(order, FIRST, event);
+    json_t *partner = find_one(order->sides[SECOND].happened, key);
+    if (member_number(partner, "time") > 0)
+        assertion_admit(assertion, "was checked only for the first of the fragments that share the name %s",
+                        member_text(event_subject(event), "name"));
+    json_decref(partner);
+    arrfree(key);
+}
+
 static void take(struct assertion *assertion, enum side_name name, json_t *event)
 {
     struct order *order = assertion->state;
@@ -112,6 +142,8 @@ static void take(struct assertion *assertion, enum side_name name, json_t *event
         event_table_add(side->happened, key, event);
         arrfree(key);
         side->count += order->counts_messages;
+    } else if (!order->is_given_up && name == FIRST) {
+        doubt_namesake(assertion, event);
     }
     free(identity);
 }
@@ -170,13 +202,6 @@ static void on_tick(struct assertion *assertion)
         json_array_clear(assertion->rules);
         session_update_point(assertion->session, assertion->point);
     }
-}
-
-static bool waits_for(const struct trigger *trigger, const char *event)
-{
-    const json_t *events =
-        json_array_size(trigger->datum_events) ? trigger->datum_events : trigger->computation_events;
-    return text_equal(json_string_value(json_array_get(events, 0)), event);
 }
 
 static void note_owed(struct order *order, const json_t *event)

@@ -35,6 +35,7 @@ struct order {
     struct side sides[SIDES];
     struct pairing pairing;
     bool counts_messages;
+    bool is_of_siblings; /* one `df` declares both sides, so each call or iteration is checked by itself */
     bool is_given_up;
     struct sighting *pending; /* a vector */
     struct event_table *owed; /* for one that was set late: the As that were known to be still to come */

@@ -1,5 +1,6 @@
 /* From the two sides of `before` to the rules that tell of them. */
 #include "base/text.h"
+#include "debug/assertions/declarations.h"
 #include "debug/assertions/forms.h"
 #include "debug/assertions/order.h"
 #include "debug/session/clauses.h"
@@ -27,6 +28,11 @@ static int read_side(struct assertion *assertion, struct side *side, const char 
         json_array_size(trigger->datum_events) + json_array_size(trigger->computation_events) > 1)
         return fail(err, "each side of `before` takes one moment");
     return status;
+}
+
+static bool is_data_fragment(const struct side *side)
+{
+    return !side->trigger.is_mpi && json_array_size(side->trigger.datum_events) > 0;
 }
 
 static bool is_channel(const struct side *side)
@@ -98,6 +104,9 @@ int order_read(struct assertion *assertion, const char *first, const char *secon
     order->counts_messages = is_channel(&sides[FIRST]) && is_channel(&sides[SECOND]);
     if (order->counts_messages)
         prefer_receipts(order);
+    order->is_of_siblings =
+        is_data_fragment(&sides[FIRST]) && is_data_fragment(&sides[SECOND]) &&
+        names_are_siblings(assertion->session, sides[FIRST].trigger.pattern, sides[SECOND].trigger.pattern);
     const struct pattern **names = NULL;
     for (size_t i = 0; i < SIDES && !sides[i].trigger.is_mpi; i++)
         arrput(names, sides[i].trigger.pattern);

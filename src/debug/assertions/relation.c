@@ -1,12 +1,12 @@
 /* A condition on several fragments or channels. Their values come to the root, which checks it for each
  * combination that belongs together, once the last of its values is there. */
 #include "base/text.h"
+#include "debug/assertions/declarations.h"
 #include "debug/assertions/existing.h"
 #include "debug/assertions/forms.h"
 #include "debug/assertions/operands.h"
 #include "debug/assertions/pairing.h"
 #include "debug/language/value.h"
-#include "debug/session/statements.h"
 #include "debug/session/subject.h"
 #include "debug/session/wording.h"
 
@@ -15,13 +15,23 @@ enum {
     SENDER = 0
 };
 
+/* What is known of one name. Siblings, which one `df` declares, are compared within each call or iteration.
+ */
+struct column {
+    size_t eldest;               /* the place of its first sibling, or its own */
+    struct event_table *by_key;  /* NULL if all other names are its siblings */
+    struct event_table *by_body; /* by datum_body() and the key; NULL if it has no sibling */
+    json_int_t first_instance;
+    bool has_many_instances;
+};
+
 struct relation {
     struct operands operands;
     struct pairing pairing;
-    struct event_table **tables; /* vectors, by name */
+    struct column *columns; /* vectors, by name */
     int64_t *message_counts;
-    bool is_of_siblings; /* one `df` declares all, so each call or iteration is checked by itself */
-    json_t *caught_up;   /* the names of those that were there before, of which a rule may tell too */
+    bool is_ambiguous; /* it cannot be told which instances belong together */
+    json_t *caught_up; /* the names of those that were there before, of which a rule may tell too */
 };
 
 /* One value that has come, and the search for those that belong with it. */
@@ -66,14 +76,34 @@ static void judge(struct search *search)
     assertion_violate(search->assertion, witnesses, summary);
 }
 
-static int64_t *longer_key(const int64_t *key, const json_t *other)
+/* `other` is a key from a table, which has `skipped` numbers of its own in front. */
+static int64_t *longer_key(const int64_t *key, const json_t *other, size_t skipped)
 {
     int64_t *longer = NULL;
     FOR_EACH (number, key)
         arrput(longer, *number);
-    for (size_t i = arrlenu(key); i < json_array_size(other); i++)
+    for (size_t i = skipped + arrlenu(key); i < json_array_size(other); i++)
         arrput(longer, json_integer_value(json_array_get(other, i)));
     return longer;
+}
+
+static int64_t *key_in_body(const json_t *event, const int64_t *key)
+{
+    int64_t *longer = NULL;
+    arrput(longer, datum_body(json_object_get(event, "datum")));
+    FOR_EACH (number, key)
+        arrput(longer, *number);
+    return longer;
+}
+
+/* Or NULL. */
+static const json_t *chosen_sibling(const struct search *search, size_t place)
+{
+    const struct column *columns = search->relation->columns;
+    size_t eldest = columns[place].eldest;
+    if (eldest == columns[search->place].eldest)
+        return json_array_get(search->chosen, search->place);
+    return eldest < place ? json_array_get(search->chosen, eldest) : NULL;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as there are names
@@ -84,12 +114,17 @@ static void combine(struct search *search, size_t place, const int64_t *key)
         judge(search);
         return;
     }
-    json_t *found = event_table_find(search->relation->tables[place], key, MOST_COMBINATIONS_OF_A_VALUE);
+    const struct column *column = &search->relation->columns[place];
+    const json_t *sibling = chosen_sibling(search, place);
+    int64_t *in_body = sibling ? key_in_body(sibling, key) : NULL;
+    json_t *found = sibling ? event_table_find(column->by_body, in_body, MOST_COMBINATIONS_OF_A_VALUE)
+                            : event_table_find(column->by_key, key, MOST_COMBINATIONS_OF_A_VALUE);
+    arrfree(in_body);
     for (size_t i = 0; i < json_array_size(found) && search->combinations < MOST_COMBINATIONS_OF_A_VALUE;
          i++) {
         const json_t *entry = json_array_get(found, i);
         json_array_set(search->chosen, place, json_object_get(entry, "event"));
-        int64_t *longer = longer_key(key, json_object_get(entry, "key"));
+        int64_t *longer = longer_key(key, json_object_get(entry, "key"), sibling != NULL);
         combine(search, place + 1, longer);
         arrfree(longer);
     }
@@ -103,31 +138,71 @@ static int64_t *key_of(struct relation *relation, size_t place, const json_t *da
         arrput(key, relation->message_counts[place]++);
         return key;
     }
-    /* A `df` numbers its names' instances in the order of their declarations. */
-    if (relation->is_of_siblings)
-        arrput(key, member_number(datum, "instance") - member_number(datum, "kind"));
     int32_t *indices = subject_indices(datum, NULL);
     pairing_extend_key(relation->pairing, relation->operands.names[place], indices, &key);
     arrfree(indices);
     return key;
 }
 
+/* The instances of a name can be compared with a name of another `df` only if they all share that. */
+static void note_instance(struct assertion *assertion, struct relation *relation, size_t place,
+                          const json_t *datum)
+{
+    struct column *own = &relation->columns[place];
+    if (!own->first_instance)
+        own->first_instance = member_number(datum, "instance");
+    if (own->has_many_instances || own->first_instance == member_number(datum, "instance"))
+        return;
+    own->has_many_instances = true;
+    struct pattern *const *names = relation->operands.names;
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        const struct column *other = &relation->columns[i];
+        bool is_shared =
+            !other->has_many_instances && name_may_enclose(assertion->session, names[i], names[place]);
+        if (other->eldest == own->eldest || is_shared)
+            continue;
+        relation->is_ambiguous = true;
+        assertion_admit(assertion,
+                        "was given up, as several calls or iterations have their own %s, and it is not known "
+                        "which %s goes with which; check it `at` a statement that has both",
+                        names[place]->word, names[i]->word);
+    }
+}
+
+static void remember(struct assertion *assertion, struct event_table *table, const int64_t *key,
+                     const json_t *event)
+{
+    event_table_add(table, key, event);
+    if (event_table_has_forgotten(table))
+        assertion_admit(assertion, "has compared values only with the latest %d, or %d MB, of the others",
+                        LEAST_KEPT_EVENTS, LEAST_KEPT_MEGABYTES);
+}
+
 static void take(struct assertion *assertion, struct relation *relation, size_t place, const json_t *event)
 {
-    int64_t *key = key_of(relation, place, json_object_get(event, "datum"));
+    const json_t *datum = json_object_get(event, "datum");
+    if (!relation->message_counts)
+        note_instance(assertion, relation, place, datum);
+    if (relation->is_ambiguous)
+        return;
+    int64_t *key = key_of(relation, place, datum);
     struct search search = {assertion, relation, place, json_array(), 0};
-    for (size_t i = 0; i < arrlenu(relation->tables); i++)
+    for (size_t i = 0; i < arrlenu(relation->columns); i++)
         json_array_append(search.chosen, (json_t *)event);
     combine(&search, 0, key);
     json_decref(search.chosen);
-    event_table_add(relation->tables[place], key, event);
-    arrfree(key);
     if (search.combinations >= MOST_COMBINATIONS_OF_A_VALUE)
         assertion_admit(assertion, "has compared some value with only %d others",
                         MOST_COMBINATIONS_OF_A_VALUE);
-    if (event_table_has_forgotten(relation->tables[place]))
-        assertion_admit(assertion, "has compared values only with the latest %d, or %d MB, of the others",
-                        LEAST_KEPT_EVENTS, LEAST_KEPT_MEGABYTES);
+    const struct column *column = &relation->columns[place];
+    if (column->by_key)
+        remember(assertion, column->by_key, key, event);
+    if (column->by_body) {
+        int64_t *in_body = key_in_body(event, key);
+        remember(assertion, column->by_body, in_body, event);
+        arrfree(in_body);
+    }
+    arrfree(key);
 }
 
 static char *identity_of(size_t place, const json_t *event)
@@ -148,29 +223,42 @@ static void on_event(struct assertion *assertion, size_t rule, const json_t *eve
     free(identity);
 }
 
+static void take_existing(struct assertion *assertion, size_t place, const json_t *events)
+{
+    struct relation *relation = assertion->state;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        char *identity = identity_of(place, json_array_get(events, i));
+        if (!json_object_get(relation->caught_up, identity))
+            take(assertion, relation, place, json_array_get(events, i));
+        json_object_set_new(relation->caught_up, identity, json_true());
+        free(identity);
+    }
+}
+
 static void catch_up(struct assertion *assertion)
 {
     struct relation *relation = assertion->state;
-    for (size_t place = 0; place < arrlenu(relation->tables); place++) {
+    json_t *by_name = json_array();
+    for (size_t place = 0; place < arrlenu(relation->columns); place++) {
         json_t *events = existing_data(assertion, relation->operands.names[place], assertion->ranks, false);
-        for (size_t i = 0; i < json_array_size(events); i++) {
-            char *identity = identity_of(place, json_array_get(events, i));
-            if (!json_object_get(relation->caught_up, identity))
-                take(assertion, relation, place, json_array_get(events, i));
-            json_object_set_new(relation->caught_up, identity, json_true());
-            free(identity);
-        }
-        json_decref(events);
+        for (size_t i = 0; i < json_array_size(events); i++)
+            note_instance(assertion, relation, place, json_object_get(json_array_get(events, i), "datum"));
+        json_array_append_new(by_name, events);
     }
+    for (size_t place = 0; place < json_array_size(by_name); place++)
+        take_existing(assertion, place, json_array_get(by_name, place));
+    json_decref(by_name);
 }
 
 static void destroy(void *state)
 {
     struct relation *relation = state;
     operands_free(&relation->operands);
-    FOR_EACH (table, relation->tables)
-        event_table_destroy(*table);
-    arrfree(relation->tables);
+    FOR_EACH (column, relation->columns) {
+        event_table_destroy(column->by_key);
+        event_table_destroy(column->by_body);
+    }
+    arrfree(relation->columns);
     arrfree(relation->message_counts);
     json_decref(relation->caught_up);
     free(relation);
@@ -179,17 +267,19 @@ static void destroy(void *state)
 static const struct assertion_form RELATION_FORM = {
     .on_event = on_event, .catch_up = catch_up, .free_state = destroy};
 
-static bool are_siblings(struct session *session, struct pattern *const *names)
+static struct column column_of(struct session *session, struct pattern *const *names, size_t place)
 {
-    const json_t *kinds = json_object_get(session_program(session), "data_kinds");
-    const json_t *first = first_fitting_kind(kinds, names[0]);
-    FOR_EACH (name, names) {
-        const json_t *kind = first_fitting_kind(kinds, *name);
-        if ((*name)->has_instance || member_number(kind, "line") != member_number(first, "line") ||
-            !text_equal(member_text(kind, "function"), member_text(first, "function")))
-            return false;
+    struct column column = {.eldest = place};
+    size_t siblings = 0;
+    for (size_t i = 0; i < arrlenu(names) && session_model(session) == FOR_DATAFLOW; i++) {
+        if (i == place || !names_are_siblings(session, names[i], names[place]))
+            continue;
+        siblings++;
+        column.eldest = i < column.eldest ? i : column.eldest;
     }
-    return true;
+    column.by_key = siblings + 1 < arrlenu(names) ? event_table_create() : NULL;
+    column.by_body = siblings > 0 ? event_table_create() : NULL;
+    return column;
 }
 
 static struct relation *create(struct session *session, const char *condition, struct error *err)
@@ -202,13 +292,13 @@ static struct relation *create(struct session *session, const char *condition, s
     }
     struct pattern *const *names = relation->operands.names;
     bool is_mpi = session_model(session) == FOR_MPI;
-    for (ptrdiff_t i = 0; i < arrlen(names); i++) {
-        arrput(relation->tables, event_table_create());
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        struct column column = column_of(session, names, i);
+        arrput(relation->columns, column);
         if (is_mpi)
             arrput(relation->message_counts, 0);
     }
     relation->pairing = pairing_of((const struct pattern *const *)names, true);
-    relation->is_of_siblings = names && !is_mpi && are_siblings(session, names);
     return relation;
 }
 

@@ -6,6 +6,7 @@
 #include "debug/language/rank_ranges.h"
 #include "debug/session/wording.h"
 #include "debug/steering/clauses.h"
+#include "debug/steering/settling.h"
 #include "debug/steering/subtrees.h"
 
 static const char FAMILY[] = "abandonment";
@@ -47,6 +48,7 @@ static int abandon(struct invocation *invocation, struct error *err)
     free(root);
     if (!point)
         return -1;
+    record_dropping(invocation->session);
     reply_with_point(invocation, point);
     size_t dropped = count_dropped(invocation->session, point);
     char *count = count_words(dropped, "fragment");

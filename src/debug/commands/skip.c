@@ -53,8 +53,10 @@ static int skip_failed(struct invocation *invocation, const char *pattern, struc
     warn_of_unwritten(invocation, skipped);
     size_t count = count_folded(skipped);
     json_decref(skipped);
-    if (count > 0)
+    if (count > 0) {
+        record_dropping(invocation->session);
         return 0;
+    }
     if (pattern)
         return fail(err, "%s has not failed; `abandon` drops other fragments", pattern);
     return fail(err, "no fragment has failed; `abandon` drops other fragments");

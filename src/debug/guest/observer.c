@@ -137,6 +137,9 @@ static void take_offered_step(const struct passage *passage)
     const struct gate_computation *computation = passage->event->computation;
     json_t *description = computation ? describe_unkept(gate, computation, false) : NULL;
     json_t *detail = gate->waits_in_observer ? NULL : describe_unkept(gate, computation, true);
+    /* It is shown once the step is over. */
+    if (detail)
+        put_text(detail, "state", "done");
     pthread_mutex_lock(&guest->lock);
     json_decref(guest->step.description);
     guest->step = (struct step){STEP_TAKEN, pthread_self(), description};
@@ -215,6 +218,9 @@ static enum gate_verdict attend_trouble(struct guest *guest, const struct gate_e
     pthread_mutex_lock(&guest->lock);
     bool is_caught = guest->is_attended;
     if (is_caught && keep) {
+        /* A step that fails is not done. */
+        if (guest->step.stage == STEP_TAKEN && guest_is_paused(guest))
+            json_array_clear(guest->passed_stops);
         end_own_step(&(struct passage){guest, event, NULL});
         keeps_add(&guest->keeps, keep, KEPT_BROKEN);
         describe_keeping(json_object_get(news, "computation"), keep);

@@ -82,6 +82,9 @@ static struct diagnosis *judge_hang(const struct root_facilities *facilities)
 json_t *cause_of_hang(struct session *session)
 {
     session->stands_at_hang = true;
+    if (session->has_dropped)
+        return cause_of("hang", text_copy("The job hangs, perhaps for what `abandon` or `skip` has dropped.\n"
+                                          "`why` says for what, and `set` supplies a fragment.\n"));
     if (session_model(session) == FOR_DATAFLOW)
         return cause_of("hang", text_copy("The job hangs: nothing can run, and some fragments wait.\n"
                                           "`why` says for what, `set` supplies a fragment, and `quit` ends "

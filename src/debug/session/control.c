@@ -121,6 +121,16 @@ bool session_pause(struct session *session, const json_t *ranks)
     return true;
 }
 
+void session_note_dropping(struct session *session)
+{
+    session->has_dropped = true;
+}
+
+bool session_has_dropped(const struct session *session)
+{
+    return session->has_dropped;
+}
+
 void session_quit(struct session *session)
 {
     session->is_quitting = true;
@@ -130,7 +140,8 @@ void session_quit(struct session *session)
     events_tick(session);
     /* One that `--on-deadlock hold` keeps has had its report. */
     bool is_reported = session->facilities->fleet->replay->run->stop.reason != STOP_NONE;
-    bool ends_by_itself = !is_reported && (session->stands_at_hang || cause_failure_stands(session));
+    bool has_own_hang = session->stands_at_hang && !session->has_dropped;
+    bool ends_by_itself = !is_reported && (has_own_hang || cause_failure_stands(session));
     session->interrupt_ms = clock_milliseconds() + (ends_by_itself ? ENDING_PATIENCE_MS : 0);
     if (ends_by_itself)
         control_let_go(session);

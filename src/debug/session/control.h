@@ -12,8 +12,12 @@ bool session_pause(struct session *session, const json_t *ranks);
 
 int session_step(struct session *session, unsigned count, const json_t *ranks, struct error *err);
 
-/* A job that stands at a hang or a failure ends with the report on that. Any other is interrupted. */
+/* A job that stands at a hang or a failure ends with the report on that. Any other is interrupted, and so is
+ * one that hangs after fragments were dropped. */
 void session_quit(struct session *session);
+
+void session_note_dropping(struct session *session);
+bool session_has_dropped(const struct session *session);
 
 /* Those of the job that may not go on. The caller releases them. */
 json_t *session_paused_ranks(const struct session *session);

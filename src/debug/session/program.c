@@ -53,7 +53,7 @@ char *session_expand(struct session *session, const char *text, struct error *er
     return expand(text, session->variables, session_program(session), err);
 }
 
-static bool kind_fits(const struct pattern *pattern, const json_t *kind)
+bool kind_fits(const struct pattern *pattern, const json_t *kind)
 {
     struct gate_source source = {json_string_value(json_object_get(kind, "function")),
                                  json_string_value(json_object_get(kind, "file")),
@@ -112,7 +112,10 @@ static int fail_at_name(const json_t *program, const struct pattern *pattern, st
         return fail(err, "the program has nothing named %s in a sub %s", pattern->word, pattern->sub);
     if (guess.best)
         return fail(err, "the program has nothing named %s; did you mean %s?", pattern->word, guess.best);
-    return fail(err, "the program has nothing named %s", pattern->word);
+    if (text_equal(member_text(program, "model"), "mpi"))
+        return fail(err, "the program has nothing named %s", pattern->word);
+    return fail(err, "the program has no fragment named %s; for a `name` parameter, use the name in its `df`",
+                pattern->word);
 }
 
 /* Lines, and the names of the program's own functions, are known only to the ranks. */

@@ -86,6 +86,7 @@ struct session {
     bool keeps_something; /* by a hold rule or a failure, at the last look */
     bool has_failure;     /* a failed computation may be kept */
     bool stands_at_hang;
+    bool has_dropped; /* fragments, so a hang may be the user's own doing */
     struct halt halt;
     struct stepping stepping;
     struct lull lull;

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "debug/assertions/assertion.h"
 #include "debug/language/rank_ranges.h"
+#include "debug/session/control.h"
 #include "debug/session/wording.h"
 
 json_t *ask_about_kept(const struct invocation *invocation, json_t *operation, const char *pattern,
@@ -48,4 +50,10 @@ void reply_with_settled(struct invocation *invocation, const json_t *folded, con
         text_append(&invocation->text, "and %lld more\n", (long long)more);
     json_object_set_new(invocation->data, "computations", computations);
     json_object_set_new(invocation->data, "more", json_integer(more));
+}
+
+void record_dropping(struct session *session)
+{
+    session_note_dropping(session);
+    assertions_store(session);
 }

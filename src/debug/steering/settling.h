@@ -20,3 +20,6 @@ size_t count_folded(const json_t *folded);
 /* Adds "rank 1: write[2] at a.fa:7 ENDING" for each COMPUTATION, and all of them as "computations" for tools.
  */
 void reply_with_settled(struct invocation *invocation, const json_t *folded, const char *ending);
+
+/* So that neither `quit` nor the report blames the program for what the user has dropped. */
+void record_dropping(struct session *session);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "debug/language/pattern.h"
+#include "debug/session/statements.h"
 #include "debug/session/wording.h"
 
 char *computations_named(struct session *session, const char *words, struct error *err)
@@ -22,15 +23,6 @@ char *computations_named(struct session *session, const char *words, struct erro
     return NULL;
 }
 
-static bool kind_fits(const json_t *kind, const struct pattern *pattern)
-{
-    struct gate_source source = {member_text(kind, "function"), member_text(kind, "file"),
-                                 (int)member_number(kind, "line")};
-    const char *label = member_text(kind, "label");
-    return pattern_fits_word(pattern, member_text(kind, "name"), &source) ||
-           (*label && pattern_fits_word(pattern, label, &source));
-}
-
 bool may_unfold(struct session *session, const char *pattern)
 {
     if (session_model(session) != FOR_DATAFLOW)
@@ -40,7 +32,7 @@ bool may_unfold(struct session *session, const char *pattern)
     bool may = !kinds;
     for (size_t i = 0; parsed && !may && i < json_array_size(kinds); i++) {
         const json_t *kind = json_array_get(kinds, i);
-        may = !text_equal(member_text(kind, "role"), "compute") && kind_fits(kind, parsed);
+        may = !text_equal(member_text(kind, "role"), "compute") && kind_fits(parsed, kind);
     }
     pattern_destroy(parsed);
     return may;
