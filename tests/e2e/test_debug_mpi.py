@@ -82,7 +82,10 @@ def test_messages_of_every_kind_are_seen_at_both_ends(parlens: Parlens, build: B
         debugger.ask("monitor 0->1:3 received")
         debugger.ask("assert max(0->1:1) == 3")
         debugger.ask("assert 0->1:1 before 0->1:2 received")
+        debugger.ask("assert payload >= 0 at unfilled called returned")
+        debugger.ask("assert count(payload) == 1 && payload[0] == rank at MPI_Allgather")
         run_to_the_end(debugger, "start")
+        assert "never" not in debugger.ask("assert list")["text"]
         history = debugger.ask("history *->*")["data"]["events"]
         assert payloads(history, "computed") == CONVERSATION
         assert payloads(history, "used") == CONVERSATION
@@ -107,6 +110,7 @@ def test_breakpoints_on_calls_and_messages(parlens: Parlens, build: Builder, mpi
         }.items():
             assert re.search(doubt or "^$", debugger.ask(f"break {place}")["data"].get("doubt", ""))
         debugger.ask("break remove all")
+        assert "without its namespace" in debugger.refused("break Grid<double>::swap")["text"]
         call = run_to(debugger, f"conversation.c:{line}", "start")["computation"]
         assert (call["name"], call["function"], call["line"]) == ("MPI_Send", "blocking", line)
         assert call["variables"] | {"payload": None} == {

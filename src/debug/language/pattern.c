@@ -93,6 +93,8 @@ static int read_line(const char **text, struct pattern *pattern, struct error *e
         pattern->file = read_quoted(text, &length, err);
         if (!pattern->file)
             return -1;
+    } else if (text_starts_with(*text + length, "::")) {
+        return fail(err, "name a C++ function without its namespace or class, as `swap` for Grid::swap");
     } else if ((*text)[length] == ':') {
         pattern->file = text_format("%.*s", (int)length, *text);
         *text += length;

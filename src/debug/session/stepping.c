@@ -77,8 +77,10 @@ static json_t *cause_of_step(struct session *session)
 {
     struct stepping *stepping = &session->stepping;
     if (session_model(session) == FOR_MPI) {
-        text_append(&stepping->taken, "Now:\n");
-        append_positions(&stepping->taken, session, stepping->ranks);
+        char *positions = text_copy("");
+        append_positions(&positions, session, stepping->ranks);
+        text_append(&stepping->taken, "%s%s", *positions ? "Now:\n" : "", positions);
+        free(positions);
     }
     return json_pack("{s:s, s:o, s:O*, s:O*}", "reason", "step", "text", json_of_text(stepping->taken),
                      "ranks", json_object_get(stepping->last, "ranks"), "computation",

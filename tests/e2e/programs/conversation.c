@@ -13,7 +13,8 @@ enum {
     REVERSED,
     MIXED,
     POLLED,
-    ROOM = 8
+    ROOM = 8,
+    STALE = -1
 };
 
 static void blocking(void)
@@ -141,6 +142,19 @@ static void polled(void)
 }
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
+/* MPI neither sends nor fills any element that is STALE. */
+static void unfilled(void)
+{
+    int values[3] = {STALE, STALE, STALE};
+    MPI_Message nothing = MPI_MESSAGE_NO_PROC;
+    MPI_Sendrecv(values, 1, MPI_INT, MPI_PROC_NULL, BLOCKING, values + 1, 1, MPI_INT, MPI_PROC_NULL, BLOCKING,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Mrecv(values, 1, MPI_INT, &nothing, MPI_STATUS_IGNORE);
+    values[rank] = rank;
+    MPI_Bcast(values, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_INT, values, 1, MPI_INT, MPI_COMM_WORLD);
+}
+
 int main(int argc, char **argv)
 {
     int sum = 0;
@@ -154,6 +168,7 @@ int main(int argc, char **argv)
     reversed();
     mixed();
     polled();
+    unfilled();
     MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); /* reduction */
     REQUIRE(sum == 3);
     return MPI_Finalize();

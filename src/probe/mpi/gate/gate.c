@@ -78,7 +78,7 @@ static void tell_call(struct call *call, enum gate_event_code code, const struct
     struct call_view view;
     view_open(&view, call, code == GATE_FINISHED ? GATE_DONE : GATE_READY);
     if (receipts)
-        receipts_complete_view(receipts, &view);
+        receipts_complete_view(receipts, call, &view);
     gate.observe(&gate, &(struct gate_event){.code = code, .computation = &view.computation, .peer = -1});
     view_close(&view);
 }

@@ -158,10 +158,15 @@ void receipts_tell(struct receipts *receipts, struct gate *gate, struct call *ca
         receipts->own_size = tell_received(gate, call, &receipts->own, receipts->statuses);
 }
 
-void receipts_complete_view(const struct receipts *receipts, struct call_view *view)
+void receipts_complete_view(const struct receipts *receipts, const struct call *call, struct call_view *view)
 {
+    bool takes_message = call->function->info.kind == KIND_MATCHED_RECEIVE ||
+                         (is_direct_transfer(call, FIELD_SOURCE) && !call_has(call, ROLE_NEW_REQUEST) &&
+                          call_int(call, FIELD_SOURCE) != MPI_PROC_NULL);
     if (receipts->own.comm && receipts->statuses)
         show_message(view, &receipts->own, receipts->own_size);
+    else if (takes_message) /* of which it is not known how much of the buffer it has filled */
+        view_set_data(view, &(struct region){0}, WHOLE_REGION);
 }
 
 void receipts_free(struct receipts *receipts)

@@ -30,6 +30,6 @@ void receipts_expect(struct receipts *receipts, struct call *call);
 void receipts_tell(struct receipts *receipts, struct gate *gate, struct call *call);
 
 /* After that: gives the view of a blocking receive the message that came. */
-void receipts_complete_view(const struct receipts *receipts, struct call_view *view);
+void receipts_complete_view(const struct receipts *receipts, const struct call *call, struct call_view *view);
 
 void receipts_free(struct receipts *receipts);

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "probe/mpi/gate/call_data.h"
 #include "probe/mpi/sessions.h"
-#include "probe/mpi/sides.h"
 
 /* Where two rows have one name, the later one wins. */
 static const struct {
@@ -126,24 +126,6 @@ static void add_peer(struct call_view *view, const struct call *call, const stru
         view_set_number(view, "peer", world_rank_of(comm, peer));
 }
 
-/* What the call has received, if it is over, and else what it sends. Blocks of several sizes are left out. */
-static struct region data_of(const struct call *call, bool is_over)
-{
-    struct sides sides = sides_of_call(call);
-    const struct side *send = &sides.side[SIDE_SEND];
-    const struct side *receive = &sides.side[SIDE_RECEIVE];
-    bool has_received = is_over && !call_has(call, ROLE_NEW_REQUEST) && call_succeeded(call);
-    const struct side *side = receive->has_data && (has_received || send->is_in_place) ? receive : send;
-    if (!side->has_data || side->count == NO_ROLE || side->datatype == NO_ROLE)
-        return (struct region){0};
-    const struct handle *datatype = call_live_handle(call, HANDLE_DATATYPE, side->datatype);
-    int64_t count = 0;
-    if (!datatype ||
-        __builtin_mul_overflow(side_count(call, side, 0), side->is_split ? side->blocks : 1, &count))
-        return (struct region){0};
-    return region_make(call_word(call, side->buffer), count, datatype->map);
-}
-
 static void begin_view(struct call_view *view, const struct call *call, enum gate_progress progress)
 {
     view->computation = (struct gate_computation){.kind = (unsigned)function_index(call->function),
@@ -162,7 +144,7 @@ void view_open(struct call_view *view, struct call *call, enum gate_progress pro
     call_hold_tables(call);
     begin_view(view, call, progress);
     view->computation.handle = call;
-    view->data = data_of(call, progress == GATE_DONE);
+    view->data = call_data(call, progress == GATE_DONE);
     const struct handle *comm = call_live_handle(call, HANDLE_COMM, FIELD_COMM);
     call_release_tables(call);
     if (comm) {
