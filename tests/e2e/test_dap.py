@@ -9,7 +9,7 @@ import pytest
 from harness.command import PARLENS_FAILED, RUN_DIRECTORY, Parlens
 from harness.luna import LUNA_PROGRAMS
 from harness.mpis import OPENMPI, PROGRAMS, Builder, Mpi
-from harness.processes import Argument
+from harness.processes import Argument, becomes_true
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SCENARIOS = Path(__file__).resolve().parent / "dap"
@@ -31,6 +31,12 @@ def test_mpi_breakpoints_steps_and_mapped_sources(parlens: Parlens, build: Build
 
 def test_assertion_stops_and_the_editor_ends_the_job(parlens: Parlens) -> None:
     play(parlens, "ending", LUNA_PROGRAMS / "editor.fa")
+
+
+def test_the_editor_ends_a_job_that_has_not_come_to_mpi_yet(parlens: Parlens) -> None:
+    play(parlens, "early")
+    process = Path("/proc", (parlens.shell.folder / "pid").read_text().strip())
+    assert becomes_true(lambda: not process.exists())
 
 
 def test_job_goes_on_when_an_attached_editor_leaves(parlens: Parlens, build: Builder) -> None:

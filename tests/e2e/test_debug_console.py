@@ -173,6 +173,8 @@ def check_gdb(debugger: Debugger) -> None:
     assert f"process {pid}" in said
     assert "$(x); y" in said
     assert len(debugger.events("stopped")) == stops + 1
+    said = debugger.ask("gdb 1 -nx -batch -iex 'set debug-file-directory /none' -ex 'print may_go'")["text"]
+    assert "$1 = 0" in said
     for line in ("gdb", "gdb one", "gdb 2", "gdb 0 'open"):
         debugger.refused(line)
 

@@ -102,13 +102,49 @@ static int pause_job(struct client *client, struct error *err)
     return 0;
 }
 
+/* A paused rank waits many frames below its MPI call. Returns the command that makes gdb select the program's
+ * own frame, or NULL. */
+static char *frame_choice(struct client *client, const char *rank)
+{
+    if (!text_equal(packet_string(client->hello, "model"), "mpi"))
+        return NULL;
+    char *line = text_format("where on %s", rank);
+    json_t *response = client_ask(client, "command", line);
+    const json_t *stack = json_array_get(packet_datum(response, "stacks"), 0);
+    const json_t *frame = json_array_get(json_object_get(stack, "frames"), 0);
+    const char *file = path_leaf(packet_string(frame, "file"));
+    json_int_t number = json_integer_value(json_object_get(frame, "line"));
+    bool is_compiled = number > 0 && !text_equal(strrchr(file, '.'), ".py");
+    char *choice =
+        is_compiled && !strpbrk(file, "'\n") ? text_format("frame function '%s':%lld", file, number) : NULL;
+    json_decref(response);
+    free(line);
+    return choice;
+}
+
+static int visit_paused(struct client *client, const json_t *process, char *const *words, char **text,
+                        struct error *err)
+{
+    char *choice = frame_choice(client, words[0]);
+    char **gdb_words = NULL;
+    if (choice)
+        arrput(gdb_words, text_format("--eval-command=%s", choice));
+    for (char *const *word = words + 1; *word; word++)
+        arrput(gdb_words, text_copy(*word));
+    arrput(gdb_words, NULL);
+    int result = visit_process(client, process, gdb_words, text, err);
+    texts_free(gdb_words);
+    free(choice);
+    return result;
+}
+
 static int open_rank(struct client *client, char *const *words, char **text, struct error *err)
 {
     char *line = text_format("process %s", words[0]);
     json_t *process = client->has_exited ? NULL : ask(client, line, err);
     int result = -1;
     if ((process || client->has_exited) && pause_job(client, err) == 0)
-        result = visit_process(client, process, words + 1, text, err);
+        result = visit_paused(client, process, words, text, err);
     json_decref(process);
     free(line);
     return result;
@@ -135,6 +171,7 @@ const struct own_command GDB_COMMAND = {
     .usage = "RANK [GDB-OPTION...]",
     .summary = "open a rank's process in gdb, and come back",
     .details = "A running job is paused first, and stays paused. Quit gdb to come back.\n"
+               "For an MPI program gdb begins in the frame that makes the call.\n"
                "A rank on another host is reached with srun in a Slurm job, and else with ssh.\n"
                "  gdb 2\n"
                "  gdb 2 -batch -ex \"thread apply all backtrace\"\n",

@@ -6,6 +6,11 @@
 #include "base/text.h"
 #include "debug/dap/lifecycle.h"
 
+enum {
+    /* So that a job that floods the editor can still be paused. */
+    MOST_EVENTS_AT_ONCE = 16
+};
+
 static const char *editor_reason(const char *reason)
 {
     if (text_equal(reason, "breakpoint") || text_equal(reason, "spy"))
@@ -114,7 +119,11 @@ static json_t *next_event(struct adapter *adapter)
 
 void pass_events_on(struct adapter *adapter)
 {
-    for (json_t *event = next_event(adapter); event; event = next_event(adapter)) {
+    for (int count = 0; count < MOST_EVENTS_AT_ONCE || json_array_size(adapter->overtaken_events) > 0;
+         count++) {
+        json_t *event = next_event(adapter);
+        if (!event)
+            return;
         pass_on(adapter, event);
         json_decref(event);
     }

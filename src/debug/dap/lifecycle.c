@@ -106,6 +106,9 @@ json_t *dap_terminate(struct adapter *adapter, const json_t *arguments, struct e
     (void)arguments;
     if (adapter->has_greeted)
         return adapter->has_ended ? json_object() : adapter_order(adapter, err, "quit");
+    /* Merely leaving would let it run on. */
+    if (adapter->link && adapter->was_launched)
+        link_request(adapter->link, "command", "quit");
     if (adapter->link)
         lifecycle_end(adapter, "stopped before the job began");
     return json_object();
