@@ -119,6 +119,8 @@ static int compare_bytes(enum operation operation, const struct gate_value *left
 static int holds_for_all(enum operation operation, const struct gate_value *left,
                          const struct gate_value *right, struct error *err)
 {
+    if (value_is_number(left) && value_is_number(right))
+        return numbers_hold(operation, *left, *right);
     bool are_arrays = left->type == GATE_BLOCK && right->type == GATE_BLOCK;
     bool has_untyped = is_untyped(left) || is_untyped(right);
     if ((is_text(left) && is_text(right)) || (are_arrays && has_untyped && operation == OP_EQUAL))

@@ -267,7 +267,24 @@ int expression_assemble(const struct expression *expression, const struct piece_
     return evaluate_to_copy(&evaluation, expression->root, result);
 }
 
+static bool compares_name_with_constant(const struct expression *expression)
+{
+    const struct expression_node *root = &expression->nodes[expression->root];
+    return root->operation >= OP_EQUAL && root->operation <= OP_AT_LEAST &&
+           expression->nodes[root->operands[0]].operation == OP_NAME &&
+           expression->nodes[root->operands[1]].operation == OP_CONSTANT;
+}
+
 int expression_holds(const struct expression *expression, struct expression_scope scope, struct error *err)
 {
-    return evaluate_truth(&(struct evaluation){expression, scope, NULL, err}, expression->root);
+    struct evaluation evaluation = {expression, scope, NULL, err};
+    if (!compares_name_with_constant(expression))
+        return evaluate_truth(&evaluation, expression->root);
+
+    /* The commonest condition, which may be tested at every fragment, takes no walk. A name owns nothing. */
+    const struct expression_node *root = &expression->nodes[expression->root];
+    struct operand left = {0};
+    if (evaluate_name(&evaluation, expression->nodes[root->operands[0]].name, &left) < 0)
+        return -1;
+    return compare_values(root->operation, &left.value, &expression->nodes[root->operands[1]].constant, err);
 }
