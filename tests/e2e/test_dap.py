@@ -42,7 +42,7 @@ def test_the_editor_ends_a_job_that_has_not_come_to_mpi_yet(parlens: Parlens) ->
 def test_job_goes_on_when_an_attached_editor_leaves(parlens: Parlens, build: Builder) -> None:
     job = parlens.start("-n", 2, build("editor.c", OPENMPI), "enough")
     job.await_text("begun")
-    play(parlens, "attach", RUN_DIRECTORY)
+    play(parlens, "attach", RUN_DIRECTORY, ".")
     (parlens.shell.folder / "enough").touch()
     run = parlens.finish(job)
     assert (run.status, run.stdout, run.report["findings"]) == (0, "begun\ndone\n", [])

@@ -125,6 +125,16 @@ def test_job_that_never_starts(parlens: Parlens, arguments: str, status: int, wo
     assert not list(Path(parlens.shell.env["TMPDIR"]).iterdir())
 
 
+def test_a_script_that_was_never_run_is_no_success(parlens: Parlens, tmp_path: Path) -> None:
+    (tmp_path / "packets").write_text(
+        '{"type":"event","id":1,"code":"exited","text":"","data":{"status":0}}\n'
+        '{"type":"event","id":2,"code":"closed","text":"","data":{}}\n'
+    )
+    result = batch(parlens, "start\n", "--ssh", "far", "--ssh-command", "sh -c 'cat packets'", "true")
+    assert result.status == PARLENS_FAILED
+    assert "before it could take a command" in result.stderr
+
+
 def check_own_commands(debugger: Debugger) -> None:
     listing = debugger.ask("help")
     assert {"start", *OWN_COMMANDS} <= {command["name"] for command in listing["data"]["commands"]}

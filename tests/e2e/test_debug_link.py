@@ -50,6 +50,18 @@ def test_job_outlives_a_killed_client(parlens: Parlens, patient: Path, tmp_path:
     assert (parlens.report()["outcome"], parlens.report()["findings"]) == ("finished", [])
 
 
+def test_output_is_kept_if_the_client_dies_before_hello(parlens: Parlens, tmp_path: Path) -> None:
+    script = "echo booting; until test -e go; do sleep 0.05; done; echo booted"
+    client = parlens.shell.start(parlens.path, "debug", "-o", RUN_DIRECTORY, "sh", "-c", script)
+    client.await_text("booting")
+    client.signal_group(signal.SIGKILL)
+    client.wait()
+    (tmp_path / "go").touch()
+    log = tmp_path / RUN_DIRECTORY / "output.log"
+    assert becomes_true(lambda: log.exists() and "nothing was checked" in log.read_text())
+    assert log.read_text().startswith("booted\n")
+
+
 def test_detach_and_attach(parlens: Parlens, patient: Path, tmp_path: Path) -> None:
     result = batch(parlens, "detach\nquit\n", "-n", 2, patient)
     assert result.status == 0

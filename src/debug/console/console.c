@@ -50,6 +50,10 @@ static int exit_status(const struct client *client, bool is_batch)
         return EXIT_BY_SIGNAL + SIGINT;
     if (!client->has_exited && !client->has_left)
         return EXIT_PARLENS_FAILED;
+    if (!client->hello && client->job_status == 0) {
+        tell_user("the job ended before it could take a command, so none was run");
+        return EXIT_PARLENS_FAILED;
+    }
     if (is_batch && client->refusals > 0)
         return EXIT_COMMAND_REFUSED;
     bool was_only_ended = client->has_ended_job && client->job_status > EXIT_BY_SIGNAL;

@@ -7,6 +7,17 @@
 #include "debug/link/keeper.h"
 #include "debug/link/packet.h"
 
+/* Nothing if there is no value. */
+static void append_argument(char **text, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    char *quoted = allocate(SHELL_WORD_SIZE(strlen(value)), 1);
+    shell_word_write(quoted, value);
+    text_append(text, " %s%s", option, quoted);
+    free(quoted);
+}
+
 static int detach(struct client *client, const char *words, char **text, struct error *err)
 {
     if (words[0])
@@ -16,15 +27,14 @@ static int detach(struct client *client, const char *words, char **text, struct 
         return 0;
     const struct link_plan *plan = &client->plan->link;
     const char *run = packet_string(client->hello, "run");
-    char *quoted = allocate(SHELL_WORD_SIZE(strlen(run)), 1);
-    shell_word_write(quoted, run);
-    text_append(text, "Detached. The job goes on. To join it again: parlens attach ");
-    if (plan->ssh_host)
-        text_append(text, "--ssh %s ", plan->ssh_host);
-    text_append(text, "%s\n", quoted);
+    text_append(text, "Detached. The job goes on. To join it again: parlens attach");
+    append_argument(text, "--ssh ", plan->ssh_host);
+    append_argument(text, "--ssh-command ", plan->ssh_command);
+    append_argument(text, "--remote-parlens ", plan->remote_parlens);
+    append_argument(text, "", run);
+    text_append(text, "\n");
     if (plan->way == LINK_LAUNCH)
         text_append(text, "What it prints from now on goes to %s/" KEPT_OUTPUT_NAME "\n", run);
-    free(quoted);
     return 0;
 }
 

@@ -28,14 +28,14 @@ struct call {
     size_t backlog_bytes;
 };
 
-/* What a client needs to reach the job's other hosts. */
-static char *knock_text(void)
+/* What a client needs to keep the job's output, and to reach its other hosts. */
+static char *knock_text(const char *run_folder)
 {
     static const char *const SOURCES[][2] = {{"slurm_job", "SLURM_JOB_ID"},
                                              {"remote_shell", "HYDRA_LAUNCHER_EXEC"},
                                              {"remote_shell", "PRTE_MCA_plm_ssh_agent"},
                                              {"remote_shell", "OMPI_MCA_plm_rsh_agent"}};
-    json_t *facts = json_object();
+    json_t *facts = json_pack("{s:o}", "run", json_from_bytes(run_folder, strlen(run_folder)));
     for (size_t i = 0; i < COUNT_OF(SOURCES); i++) {
         const char *value = getenv(SOURCES[i][1]);
         /* Open MPI takes a list of alternatives, as in "ssh : rsh". */
@@ -55,11 +55,11 @@ static void hang_up(struct line line, uint64_t linger_ms)
 }
 
 /* Frees `endpoint`. */
-static void dial(struct call *call, char *endpoint)
+static void dial(struct call *call, char *endpoint, const char *run_folder)
 {
     struct line line = {.socket = channel_caller(&call->wire)};
     line.watch = line.socket ? wire_watch(&call->wire, line.socket) : NULL;
-    char *knock = knock_text();
+    char *knock = knock_text(run_folder);
     if (line.watch && zmq_connect(line.socket, endpoint) == 0 &&
         zmq_send(line.socket, knock, strlen(knock), ZMQ_DONTWAIT) >= 0)
         arrput(call->lines, line);
@@ -69,17 +69,17 @@ static void dial(struct call *call, char *endpoint)
     free(endpoint);
 }
 
-struct call *call_create(const struct calling_card *card)
+struct call *call_create(const struct calling_card *card, const char *run_folder)
 {
     struct call *call = NEW(struct call);
     call->give_up_ms = clock_milliseconds() + RINGING_MS;
     wire_open(&call->wire, card->contact.secret_key);
     if (calling_card_is_local(card)) {
-        dial(call, channel_local_endpoint(card->socket_name));
+        dial(call, channel_local_endpoint(card->socket_name), run_folder);
         return call;
     }
     FOR_EACH (address, card->contact.addresses)
-        dial(call, text_format("tcp://%s:%u", *address, card->contact.port));
+        dial(call, text_format("tcp://%s:%u", *address, card->contact.port), run_folder);
     return call;
 }
 

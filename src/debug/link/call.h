@@ -14,7 +14,7 @@ enum call_state {
 struct call;
 
 /* Dials the client's Unix socket if it is on this node, and else all its addresses at once. */
-struct call *call_create(const struct calling_card *card);
+struct call *call_create(const struct calling_card *card, const char *run_folder);
 /* Until `deadline_ms` it tries to deliver what is unsent. */
 void call_destroy(struct call *call, uint64_t deadline_ms);
 

@@ -39,8 +39,6 @@ static void take_hello(struct direct_route *route, json_t *hello)
 {
     json_t *data = json_object_get(hello, "data");
     json_object_update_missing(data, listener_knock(route->listener));
-    if (route->job.process.pid)
-        keeper_tell_run_folder(route->job.lifeline, packet_string(data, "run"));
     for (size_t i = 0; i < json_array_size(route->early_requests); i++)
         listener_send(route->listener, json_array_get(route->early_requests, i));
     json_decref(route->early_requests);
@@ -65,7 +63,11 @@ static void notice_absence(struct direct_route *route, bool has_job_ended)
 
 static json_t *take_from_root(struct direct_route *route, bool has_job_ended)
 {
+    bool had_knocked = listener_state(route->listener) != LISTENER_WAITING;
     json_t *packet = listener_take(route->listener);
+    /* A program may print for long before it comes to MPI_Init and "hello". */
+    if (!had_knocked && route->job.process.pid)
+        keeper_tell_run_folder(route->job.lifeline, packet_string(listener_knock(route->listener), "run"));
     route->has_seen_exit |= packet_is(packet, "event", "exited");
     if (!packet) {
         notice_absence(route, has_job_ended);
@@ -190,9 +192,13 @@ static int meet(struct direct_route *route, const struct link_plan *plan, struct
 {
     if (plan->way == LINK_LAUNCH)
         return launch(route, plan, err);
+    const char *named = plan->way == LINK_LISTEN ? plan->contact_path : plan->run_folder;
+    char *path = plan->folder && named[0] != '/' ? text_format("%s/%s", plan->folder, named) : text_copy(named);
     if (plan->way == LINK_LISTEN)
-        return await_dialling(route, plan->contact_path, err);
-    route->listener = invitation_leave(&route->invitation, plan->run_folder, err);
+        await_dialling(route, path, err);
+    else
+        route->listener = invitation_leave(&route->invitation, path, err);
+    free(path);
     return route->listener ? 0 : -1;
 }
 

@@ -61,7 +61,7 @@ int door_dial(struct door *door, const char *contact_path, struct error *err)
     if (calling_card_load(&card, contact_path, err) < 0)
         return -1;
     bool is_local = calling_card_is_local(&card);
-    struct call *call = call_create(&card);
+    struct call *call = call_create(&card, door->run_folder);
     calling_card_free(&card);
     enum call_state state = CALL_RINGING;
     while ((state = call_advance(call)) == CALL_RINGING)
@@ -87,7 +87,7 @@ static void accept_invitation(struct door *door, const char *name)
     struct calling_card card;
     struct error ignored;
     if (calling_card_load(&card, path, &ignored) == 0 && unlink(path) == 0)
-        add_visitor(door, call_create(&card));
+        add_visitor(door, call_create(&card, door->run_folder));
     calling_card_free(&card);
     free(path);
 }

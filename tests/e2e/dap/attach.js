@@ -3,9 +3,9 @@
 const assert = require("node:assert/strict");
 const { play } = require("./editor");
 
-play(async (editor, run) => {
+play(async (editor, cwd, run) => {
     await editor.initializeRequest();
-    await editor.after(() => editor.attachRequest({ run }), "initialized");
+    await editor.after(() => editor.attachRequest({ cwd, run }), "initialized");
     await editor.configurationDoneRequest();
     const stop = await editor.after(() => editor.pauseRequest({ threadId: 1 }), "stopped");
     assert.equal(stop.reason, "pause");
