@@ -7,7 +7,7 @@ from harness.mpis import MPICH, OPENMPI, PROGRAMS, Builder
 
 PIPELINE = LUNA_PROGRAMS / "pipeline.fa"
 ROUNDS = PROGRAMS / "rounds.c"
-HANG, FAILURE, ENDLESS = 1, 2, 3
+HANG, FAILURE, ENDLESS, SECOND_WRITE = 1, 2, 3, 4
 
 
 def pipeline(parlens: Parlens, fault: int = 0) -> Debugger:
@@ -168,6 +168,12 @@ def test_a_hang_is_a_stop_and_quit_reports_it(parlens: Parlens) -> None:
         cause(debugger.run("resume"), "hang")
         end = debugger.run("quit")["data"]
         assert (end["status"], end["findings"][0]["id"]) == (FOUND_ERROR, "unset-fragment")
+
+
+def test_a_second_write_ends_the_job_and_is_no_hang(parlens: Parlens) -> None:
+    with pipeline(parlens, SECOND_WRITE) as debugger:
+        end = debugger.run("start")
+        assert (end["code"], end["data"]["findings"][0]["id"]) == ("exited", "double-assignment")
 
 
 def test_a_failure_is_a_stop(parlens: Parlens) -> None:

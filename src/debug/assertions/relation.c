@@ -1,7 +1,7 @@
 /* A condition on several fragments or channels. Their values come to the root, which checks it for each
  * combination that belongs together, once the last of its values is there. */
 #include "base/text.h"
-#include "debug/assertions/declarations.h"
+#include "debug/assertions/columns.h"
 #include "debug/assertions/existing.h"
 #include "debug/assertions/forms.h"
 #include "debug/assertions/operands.h"
@@ -15,22 +15,13 @@ enum {
     SENDER = 0
 };
 
-/* What is known of one name. Siblings, which one `df` declares, are compared within each call or iteration.
- */
-struct column {
-    size_t eldest;               /* the place of its first sibling, or its own */
-    struct event_table *by_key;  /* NULL if all other names are its siblings */
-    struct event_table *by_body; /* by datum_body() and the key; NULL if it has no sibling */
-    json_int_t first_instance;
-    bool has_many_instances;
-};
-
 struct relation {
     struct operands operands;
     struct pairing pairing;
     struct column *columns; /* vectors, by name */
     int64_t *message_counts;
     bool is_ambiguous; /* it cannot be told which instances belong together */
+    json_t *suspects; /* violations, each [witnesses, summary], that stand unless `is_ambiguous` comes true */
     json_t *caught_up; /* the names of those that were there before, of which a rule may tell too */
 };
 
@@ -73,26 +64,35 @@ static void judge(struct search *search)
         free(words);
         json_array_insert_new(witnesses, i == search->place ? 0 : json_array_size(witnesses), witness);
     }
-    assertion_violate(search->assertion, witnesses, summary);
+    const struct relation *relation = search->relation;
+    if (relation->message_counts || !relation->columns[0].by_key || search->assertion->is_catching_up)
+        assertion_violate(search->assertion, witnesses, summary);
+    else
+        json_array_append_new(relation->suspects, json_pack("[oo]", witnesses, json_taking_text(summary)));
 }
 
-/* `other` is a key from a table, which has `skipped` numbers of its own in front. */
-static int64_t *longer_key(const int64_t *key, const json_t *other, size_t skipped)
+/* The values of a suspect may be of two calls, while the news of a second call is still on its way. */
+static void on_tick(struct assertion *assertion)
+{
+    struct relation *relation = assertion->state;
+    if (json_array_size(relation->suspects) == 0)
+        return;
+    session_flush(assertion->session);
+    for (size_t i = 0; i < json_array_size(relation->suspects) && !relation->is_ambiguous; i++) {
+        const json_t *suspect = json_array_get(relation->suspects, i);
+        assertion_violate(assertion, json_incref(json_array_get(suspect, 0)),
+                          text_copy(json_string_value(json_array_get(suspect, 1))));
+    }
+    json_array_clear(relation->suspects);
+}
+
+static int64_t *longer_key(const int64_t *key, const json_t *other)
 {
     int64_t *longer = NULL;
     FOR_EACH (number, key)
         arrput(longer, *number);
-    for (size_t i = skipped + arrlenu(key); i < json_array_size(other); i++)
+    for (size_t i = arrlenu(key); i < json_array_size(other); i++)
         arrput(longer, json_integer_value(json_array_get(other, i)));
-    return longer;
-}
-
-static int64_t *key_in_body(const json_t *event, const int64_t *key)
-{
-    int64_t *longer = NULL;
-    arrput(longer, datum_body(json_object_get(event, "datum")));
-    FOR_EACH (number, key)
-        arrput(longer, *number);
     return longer;
 }
 
@@ -114,17 +114,13 @@ static void combine(struct search *search, size_t place, const int64_t *key)
         judge(search);
         return;
     }
-    const struct column *column = &search->relation->columns[place];
-    const json_t *sibling = chosen_sibling(search, place);
-    int64_t *in_body = sibling ? key_in_body(sibling, key) : NULL;
-    json_t *found = sibling ? event_table_find(column->by_body, in_body, MOST_COMBINATIONS_OF_A_VALUE)
-                            : event_table_find(column->by_key, key, MOST_COMBINATIONS_OF_A_VALUE);
-    arrfree(in_body);
+    json_t *found = column_find(&search->relation->columns[place], chosen_sibling(search, place), key,
+                                MOST_COMBINATIONS_OF_A_VALUE);
     for (size_t i = 0; i < json_array_size(found) && search->combinations < MOST_COMBINATIONS_OF_A_VALUE;
          i++) {
         const json_t *entry = json_array_get(found, i);
         json_array_set(search->chosen, place, json_object_get(entry, "event"));
-        int64_t *longer = longer_key(key, json_object_get(entry, "key"), sibling != NULL);
+        int64_t *longer = longer_key(key, json_object_get(entry, "key"));
         combine(search, place + 1, longer);
         arrfree(longer);
     }
@@ -144,48 +140,26 @@ static int64_t *key_of(struct relation *relation, size_t place, const json_t *da
     return key;
 }
 
-/* The instances of a name can be compared with a name of another `df` only if they all share that. */
-static void note_instance(struct assertion *assertion, struct relation *relation, size_t place,
-                          const json_t *datum)
+static void note_instance(struct assertion *assertion, size_t place, const json_t *event)
 {
-    struct column *own = &relation->columns[place];
-    if (!own->first_instance)
-        own->first_instance = member_number(datum, "instance");
-    if (own->has_many_instances || own->first_instance == member_number(datum, "instance"))
+    struct relation *relation = assertion->state;
+    const struct column *other = columns_note_instance(assertion->session, relation->columns, place, event);
+    if (!other)
         return;
-    own->has_many_instances = true;
-    struct pattern *const *names = relation->operands.names;
-    for (size_t i = 0; i < arrlenu(names); i++) {
-        const struct column *other = &relation->columns[i];
-        bool is_shared =
-            !other->has_many_instances && name_may_enclose(assertion->session, names[i], names[place]);
-        if (other->eldest == own->eldest || is_shared)
-            continue;
-        relation->is_ambiguous = true;
-        assertion_admit(assertion,
-                        "was given up, as several calls or iterations have their own %s, and it is not known "
-                        "which %s goes with which; check it `at` a statement that has both",
-                        names[place]->word, names[i]->word);
-    }
-}
-
-static void remember(struct assertion *assertion, struct event_table *table, const int64_t *key,
-                     const json_t *event)
-{
-    event_table_add(table, key, event);
-    if (event_table_has_forgotten(table))
-        assertion_admit(assertion, "has compared values only with the latest %d, or %d MB, of the others",
-                        LEAST_KEPT_EVENTS, LEAST_KEPT_MEGABYTES);
+    relation->is_ambiguous = true;
+    assertion_admit(assertion,
+                    "was given up, as several calls or iterations have their own %s, and it is not known "
+                    "which %s goes with which; check it `at` a statement that has both",
+                    relation->columns[place].name->word, other->name->word);
 }
 
 static void take(struct assertion *assertion, struct relation *relation, size_t place, const json_t *event)
 {
-    const json_t *datum = json_object_get(event, "datum");
     if (!relation->message_counts)
-        note_instance(assertion, relation, place, datum);
+        note_instance(assertion, place, event);
     if (relation->is_ambiguous)
         return;
-    int64_t *key = key_of(relation, place, datum);
+    int64_t *key = key_of(relation, place, json_object_get(event, "datum"));
     struct search search = {assertion, relation, place, json_array(), 0};
     for (size_t i = 0; i < arrlenu(relation->columns); i++)
         json_array_append(search.chosen, (json_t *)event);
@@ -194,14 +168,9 @@ static void take(struct assertion *assertion, struct relation *relation, size_t 
     if (search.combinations >= MOST_COMBINATIONS_OF_A_VALUE)
         assertion_admit(assertion, "has compared some value with only %d others",
                         MOST_COMBINATIONS_OF_A_VALUE);
-    const struct column *column = &relation->columns[place];
-    if (column->by_key)
-        remember(assertion, column->by_key, key, event);
-    if (column->by_body) {
-        int64_t *in_body = key_in_body(event, key);
-        remember(assertion, column->by_body, in_body, event);
-        arrfree(in_body);
-    }
+    if (!column_add(&relation->columns[place], key, event))
+        assertion_admit(assertion, "has compared values only with the latest %d, or %d MB, of the others",
+                        LEAST_KEPT_EVENTS, LEAST_KEPT_MEGABYTES);
     arrfree(key);
 }
 
@@ -242,7 +211,7 @@ static void catch_up(struct assertion *assertion)
     for (size_t place = 0; place < arrlenu(relation->columns); place++) {
         json_t *events = existing_data(assertion, relation->operands.names[place], assertion->ranks, false);
         for (size_t i = 0; i < json_array_size(events); i++)
-            note_instance(assertion, relation, place, json_object_get(json_array_get(events, i), "datum"));
+            note_instance(assertion, place, json_array_get(events, i));
         json_array_append_new(by_name, events);
     }
     for (size_t place = 0; place < json_array_size(by_name); place++)
@@ -254,50 +223,29 @@ static void destroy(void *state)
 {
     struct relation *relation = state;
     operands_free(&relation->operands);
-    FOR_EACH (column, relation->columns) {
-        event_table_destroy(column->by_key);
-        event_table_destroy(column->by_body);
-    }
-    arrfree(relation->columns);
+    columns_destroy(relation->columns);
     arrfree(relation->message_counts);
+    json_decref(relation->suspects);
     json_decref(relation->caught_up);
     free(relation);
 }
 
 static const struct assertion_form RELATION_FORM = {
-    .on_event = on_event, .catch_up = catch_up, .free_state = destroy};
-
-static struct column column_of(struct session *session, struct pattern *const *names, size_t place)
-{
-    struct column column = {.eldest = place};
-    size_t siblings = 0;
-    for (size_t i = 0; i < arrlenu(names) && session_model(session) == FOR_DATAFLOW; i++) {
-        if (i == place || !names_are_siblings(session, names[i], names[place]))
-            continue;
-        siblings++;
-        column.eldest = i < column.eldest ? i : column.eldest;
-    }
-    column.by_key = siblings + 1 < arrlenu(names) ? event_table_create() : NULL;
-    column.by_body = siblings > 0 ? event_table_create() : NULL;
-    return column;
-}
+    .on_event = on_event, .on_tick = on_tick, .catch_up = catch_up, .free_state = destroy};
 
 static struct relation *create(struct session *session, const char *condition, struct error *err)
 {
     struct relation *relation = NEW(struct relation);
+    relation->suspects = json_array();
     relation->caught_up = json_object();
     if (operands_read(&relation->operands, session, condition, err) < 0) {
         destroy(relation);
         return NULL;
     }
     struct pattern *const *names = relation->operands.names;
-    bool is_mpi = session_model(session) == FOR_MPI;
-    for (size_t i = 0; i < arrlenu(names); i++) {
-        struct column column = column_of(session, names, i);
-        arrput(relation->columns, column);
-        if (is_mpi)
-            arrput(relation->message_counts, 0);
-    }
+    relation->columns = columns_create(session, names);
+    for (size_t i = 0; i < arrlenu(names) && session_model(session) == FOR_MPI; i++)
+        arrput(relation->message_counts, 0);
     relation->pairing = pairing_of((const struct pattern *const *)names, true);
     return relation;
 }

@@ -125,10 +125,20 @@ static bool is_steering(void *self)
     return (json_array_size(session->paused) > 0 && !awaits_assertions) || session->keeps_something;
 }
 
+/* Ranks whose run has ended with an error, such as a second write, only wait to be ended. */
+static bool dataflow_has_aborted(const struct session *session)
+{
+    FOR_EACH (rank, session->facilities->fleet->replay->tasks->ranks) {
+        if ((*rank)->has_ended && (*rank)->ending == ENDING_ERROR)
+            return true;
+    }
+    return false;
+}
+
 static bool keeps_hung_job(void *self)
 {
     struct session *session = self;
-    if (!session_is_attended(session) || session->is_quitting)
+    if (!session_is_attended(session) || session->is_quitting || dataflow_has_aborted(session))
         return false;
     if (session->is_ready && session->state == JOB_RUNNING && !session->halt.is_under_way)
         session_stop(session, cause_of_hang(session));
