@@ -152,6 +152,26 @@ def test_assertions_on_payload_and_order(parlens: Parlens, build: Builder) -> No
         assert only_cause(debugger.run("resume"), "assertion")["point"] == on_order
 
 
+def test_an_order_that_is_asserted_between_its_two_sides(parlens: Parlens, build: Builder) -> None:
+    with Debugger(parlens, "-n", 3, build("conversation.c", OPENMPI)) as debugger:
+        assert debugger.ask("info 0..1->*")["text"].startswith("0..1->*: unknown")
+        debugger.ask("hold persistent.MPI_Start on 1")
+        run_to(debugger, "persistent.MPI_Start returned on 0", "start")
+        debugger.ask("release")
+        assert "from now" in debugger.ask("assert 0->1:3 sent before 0->1:3 received")["text"]
+        debugger.ask("hold persistent.MPI_Start on 0")
+        run_to(debugger, "0->1:3 received")
+        debugger.ask("release")
+        run_to_the_end(debugger)
+
+
+def test_a_finding_has_the_values_of_the_call(parlens: Parlens, build: Builder) -> None:
+    assertion = "payload[0] < 3 at MPI_Allreduce returned on 1"
+    run = parlens.run("-n", 3, "--assert", assertion, build("conversation.c", OPENMPI))
+    [finding] = run.report["findings"]
+    assert finding["message"].endswith("on rank 1, payload = {3} (1 int32)")
+
+
 def test_a_held_rank_is_waited_for_and_is_no_hang(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
     with Debugger(parlens, "-n", 3, "--stall-after", "0.5", build("conversation.c", mpi)) as debugger:
         assert "no rank 3" in debugger.refused("hold rank 3")["text"]

@@ -3,6 +3,7 @@
 #include "debug/assertions/existing.h"
 #include "debug/assertions/forms.h"
 #include "debug/language/rank_ranges.h"
+#include "debug/language/value.h"
 #include "debug/session/trigger.h"
 #include "debug/session/wording.h"
 
@@ -24,10 +25,31 @@ struct local {
     uint64_t *counts;     /* a vector: the violations by rank, as a rank that has left tells no more */
 };
 
+/* With the variables that the condition names. */
+static char *call_words(const struct local *local, const json_t *event)
+{
+    const json_t *computation = json_object_get(event, "computation");
+    char *words = event_words(event);
+    if (!text_equal(member_text(computation, "role"), "mpi"))
+        return words;
+    text_append(&words, " on rank %d", (int)member_number(event, "rank"));
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(computation, "variables"), name, value)
+    {
+        char *shown = strstr(local->condition, name) ? value_words(value) : NULL;
+        if (shown)
+            text_append(&words, ", %s = %s", name, shown);
+        free(shown);
+    }
+    return words;
+}
+
 static void violate(struct assertion *assertion, const json_t *event)
 {
     const json_t *datum = json_object_get(event, "datum");
-    assertion_violate(assertion, json_pack("[O]", event), datum ? datum_words(datum) : event_words(event));
+    assertion_violate(assertion, json_pack("[O]", event),
+                      datum ? datum_words(datum) : call_words(assertion->state, event));
 }
 
 static void on_event(struct assertion *assertion, size_t rule, const json_t *event)
@@ -140,6 +162,7 @@ static json_t *rules_of(const struct assertion *assertion, struct trigger *trigg
     json_object_del(rules_add_once(rules, RULE_OF_VIOLATIONS, "count"), "limit");
     json_object_set_new(json_array_get(rules, RULE_OF_VIOLATIONS), "limit",
                         json_integer(MOST_KEPT_VIOLATIONS));
+    json_object_set_new(json_array_get(rules, RULE_OF_VIOLATIONS), "detail", json_boolean(trigger->is_mpi));
     return rules;
 }
 

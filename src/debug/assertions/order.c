@@ -124,10 +124,22 @@ static void doubt_namesake(struct assertion *assertion, const json_t *event)
     arrfree(key);
 }
 
+/* In the middle of a run, the partner of such a message may have gone before anybody counted. */
+static bool may_be_of_earlier_pair(const struct assertion *assertion, enum side_name name)
+{
+    const struct order *order = assertion->state;
+    return assertion->is_late && order->counts_messages && name == SECOND && order->sides[FIRST].count == 0;
+}
+
 static void take(struct assertion *assertion, enum side_name name, json_t *event)
 {
     struct order *order = assertion->state;
     struct side *side = &order->sides[name];
+    if (may_be_of_earlier_pair(assertion, name)) {
+        assertion_admit(assertion, "was checked only from the next %s on; set it before `start` to check all",
+                        order->sides[FIRST].words);
+        return;
+    }
     char *identity = name_of(order, name, event);
     if (json_object_size(side->names) >= LEAST_KEPT_EVENTS || event_table_has_forgotten(side->happened)) {
         assertion_admit(assertion, "was checked only for the first %zu of %s", json_object_size(side->names),

@@ -114,5 +114,7 @@ int order_read(struct assertion *assertion, const char *first, const char *secon
     arrfree(names);
     make_rules(assertion, order);
     assertion->meaning = meaning_of(order);
+    if (assertion->is_late && sides[FIRST].trigger.is_mpi)
+        text_append(&assertion->meaning, ", counted from now");
     return 0;
 }

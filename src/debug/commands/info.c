@@ -161,7 +161,9 @@ static void tell_absent(struct invocation *invocation, const struct pattern *pat
         remark = "";
     }
     char *name = pattern_words(pattern);
-    text_append(&invocation->text, "%s: %s%s\n", name, state, remark);
+    char *typed = session_model(invocation->session) == FOR_MPI ? channel_words(pattern) : text_copy(name);
+    text_append(&invocation->text, "%s: %s%s\n", typed, state, remark);
+    free(typed);
     json_array_append_new(
         json_object_get(invocation->data, subjects & SUBJECT_DATUM ? "data" : "computations"),
         json_pack("{sosss[]}", "name", json_taking_text(name), "status", state, "ranks"));

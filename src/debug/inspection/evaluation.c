@@ -79,7 +79,7 @@ static int fail_without_value(struct session *session, const struct pattern *nam
         reason = "has had no message that the debugger has seen; `watch` it first";
     else if (inquiry_count(found, "gone") > 0)
         reason = "is destroyed";
-    char *words = pattern_words(name);
+    char *words = session_model(session) == FOR_MPI ? channel_words(name) : pattern_words(name);
     fail(err, "%s %s", words, reason);
     free(words);
     json_decref(found);

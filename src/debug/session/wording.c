@@ -141,6 +141,24 @@ void append_computation_detail(char **text, const json_t *computation)
 
 /* Data */
 
+char *channel_words(const struct pattern *pattern)
+{
+    static const char *const SIGNS[MESSAGE_INDICES] = {"", "->", ":"};
+    if (!text_equal(pattern->word, "message") || arrlen(pattern->ranges) != MESSAGE_INDICES)
+        return pattern_words(pattern);
+    char *words = NULL;
+    for (size_t i = 0; i < MESSAGE_INDICES; i++) {
+        struct index_range range = pattern->ranges[i];
+        if (range.first == range.last)
+            text_append(&words, "%s%d", SIGNS[i], range.first);
+        else if (range.first >= 0)
+            text_append(&words, "%s%d..%d", SIGNS[i], range.first, range.last);
+        else if (i + 1 < MESSAGE_INDICES)
+            text_append(&words, "%s*", SIGNS[i]);
+    }
+    return words;
+}
+
 char *datum_name(const json_t *datum)
 {
     const char *name = member_text(datum, "name");
@@ -150,8 +168,7 @@ char *datum_name(const json_t *datum)
     struct pattern *pattern = pattern_parse(name, &(struct error){0});
     const struct index_range *ends = pattern ? pattern->ranges : NULL;
     bool is_channel = arrlen(ends) == MESSAGE_INDICES && ends[0].first >= 0 && ends[2].first >= 0;
-    char *words =
-        is_channel ? text_format("%d->%d:%d", ends[0].first, ends[1].first, ends[2].first) : text_copy(name);
+    char *words = is_channel ? channel_words(pattern) : text_copy(name);
     pattern_destroy(pattern);
     return words;
 }

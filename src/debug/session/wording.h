@@ -3,6 +3,8 @@
 #pragma once
 
 #include <jansson.h>
+
+#include "debug/language/pattern.h"
 #include <stdbool.h>
 
 #include "base/error.h"
@@ -34,6 +36,8 @@ void append_computation_detail(char **text, const json_t *computation);
 
 /* "x[3]", or for a message "0->1:7". */
 char *datum_name(const json_t *datum);
+/* A name in an MPI program as it is typed: "0->1" for message[0][1][*]. */
+char *channel_words(const struct pattern *pattern);
 /* "x[3] = 42", or the name alone if the value is not there. */
 char *datum_words(const json_t *datum);
 /* "not computed", "computed", "destroyed" or "unknown". Borrowed. */
