@@ -21,6 +21,7 @@ TRUE_OF_PIPELINE = [
     "high - low == limit / 100",
     "low before high",
     "above > sum[0]",
+    "rank > 2",
     "i <= LAST at square",
     "square[3] before twice[3]",
     "square[*] before doubling[*]",

@@ -1,19 +1,15 @@
 #include "debug/assertions/operands.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
+#include "debug/language/scanning.h"
 #include "debug/language/value.h"
 #include "debug/session/subject.h"
 #include "debug/session/wording.h"
 
 enum {
-    DECIMAL = 10,
     MESSAGE_INDICES = 3,
     MOST_OPERANDS_OF_ASSERTION = 16
 };
-
-static const char INDEX_WORD[] = "index";
 
 struct evaluation {
     const struct operands *operands;
@@ -21,16 +17,11 @@ struct evaluation {
     struct gate_value *values; /* a vector of those to free */
 };
 
-static bool is_index(const char *word)
-{
-    return text_starts_with(word, INDEX_WORD) && isdigit((unsigned char)word[strlen(INDEX_WORD)]);
-}
-
 /* These are about the first operand, unless the program has a fragment of that name. */
 static bool is_ambient(const char *word)
 {
     return text_equal(word, "value") || text_equal(word, "payload") || text_equal(word, "rank") ||
-           is_index(word);
+           word_is_index(word, &(size_t){0});
 }
 
 /* Returns 1, 0 or -1. */
@@ -97,10 +88,9 @@ void operands_free(struct operands *operands)
     arrfree(operands->places);
 }
 
-static int resolve_index(const json_t *datum, const char *word, struct gate_value *value, struct error *err)
+static int resolve_index(const json_t *datum, size_t number, struct gate_value *value, struct error *err)
 {
     int32_t *indices = subject_indices(datum, NULL);
-    size_t number = strtoul(word + strlen(INDEX_WORD), NULL, DECIMAL);
     bool exists = number >= 1 && number <= arrlenu(indices);
     if (exists)
         *value = value_of_int(indices[number - 1]);
@@ -118,8 +108,9 @@ static int resolve(void *context, size_t place, const struct pattern *name, stru
     *indices_used = operand < 0 ? 0 : arrlenu(evaluation->operands->names[operand]->ranges);
     if (operand < 0 && !is_ambient(name->word))
         return fail(err, "%s has no meaning between two messages", name->word);
-    if (operand < 0 && is_index(name->word))
-        return resolve_index(datum, name->word, value, err);
+    size_t index = 0;
+    if (operand < 0 && word_is_index(name->word, &index))
+        return resolve_index(datum, index, value, err);
     if (operand < 0 && text_equal(name->word, "rank")) {
         *value = value_of_int(member_number(event, "rank"));
         return 0;

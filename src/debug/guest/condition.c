@@ -1,15 +1,9 @@
 #include "debug/guest/condition.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
 #include "debug/language/expression.h"
+#include "debug/language/scanning.h"
 #include "debug/language/value.h"
-
-static const char INDEX_WORD[] = "index";
-enum {
-    DECIMAL = 10
-};
 
 enum meaning_kind {
     MEANS_PART,
@@ -49,12 +43,9 @@ static struct meaning meaning_of(const char *word)
         return (struct meaning){.kind = MEANS_VALUE};
     if (text_equal(word, "rank"))
         return (struct meaning){.kind = MEANS_RANK};
-    if (word && text_starts_with(word, INDEX_WORD) && isdigit((unsigned char)word[strlen(INDEX_WORD)])) {
-        char *end = NULL;
-        size_t index = strtoul(word + strlen(INDEX_WORD), &end, DECIMAL);
-        if (!*end)
-            return (struct meaning){.kind = MEANS_INDEX, .index = index};
-    }
+    size_t index = 0;
+    if (word_is_index(word, &index))
+        return (struct meaning){.kind = MEANS_INDEX, .index = index};
     return (struct meaning){.kind = MEANS_PART};
 }
 
@@ -156,6 +147,9 @@ static int resolve(void *context, size_t place, const struct pattern *name, stru
     struct meaning meaning = evaluation->condition->meanings[place];
     const struct gate_datum *datum = evaluation->event->datum;
     *indices_used = 0;
+    /* A program may well call its data `rank` or `value`. */
+    if (datum && names_datum(name, datum, indices_used))
+        meaning.kind = MEANS_VALUE;
     if (meaning.kind == MEANS_INDEX) {
         const struct gate_name *subject = evaluation->subject;
         if (meaning.index == 0 || meaning.index > subject->index_count)
@@ -167,7 +161,7 @@ static int resolve(void *context, size_t place, const struct pattern *name, stru
         *value = (struct gate_value){.type = GATE_INT, .integer = evaluation->gate->rank};
         return 0;
     }
-    if (!datum || (meaning.kind != MEANS_VALUE && !names_datum(name, datum, indices_used)))
+    if (!datum || meaning.kind != MEANS_VALUE)
         return resolve_part(evaluation, name, value, indices_used, err);
     *value = datum->value;
     return value->type == GATE_UNSET ? refuse(name, "has no value at that moment", err) : 0;

@@ -8,6 +8,7 @@
 
 enum {
     QUOTED_BYTES = 24,
+    DECIMAL = 10,
     HEX_BASE = 16
 };
 
@@ -90,6 +91,15 @@ char *read_quoted(const char **text, size_t *size, struct error *err)
     }
     *text = end + 1;
     return bytes;
+}
+
+bool word_is_index(const char *word, size_t *number)
+{
+    if (!word || !text_starts_with(word, INDEX_WORD) || !isdigit((unsigned char)word[strlen(INDEX_WORD)]))
+        return false;
+    char *end = NULL;
+    *number = strtoul(word + strlen(INDEX_WORD), &end, DECIMAL);
+    return !*end;
 }
 
 int fail_expecting(const char *what, const char *text, struct error *err)

@@ -23,5 +23,11 @@ size_t quoted_length(const char *text);
 /* Reads "..." or '...' with C's escapes. The caller frees the bytes, which a zero follows. */
 char *read_quoted(const char **text, size_t *size, struct error *err);
 
+/* $1, $2... are expanded to this word and their number. */
+#define INDEX_WORD "index"
+
+/* Whether the whole word is such a one. */
+bool word_is_index(const char *word, size_t *number);
+
 /* Says what was expected, and what stands there instead. Returns -1. */
 int fail_expecting(const char *what, const char *text, struct error *err);

@@ -176,7 +176,7 @@ static char *expand_in(struct expansion *expansion, const struct scope *scope, c
     while (*text && status == 0) {
         size_t length = plain_length(text);
         if (*text == '$' && isdigit((unsigned char)text[1]))
-            put(&bytes, "index", strlen("index"));
+            put(&bytes, INDEX_WORD, strlen(INDEX_WORD));
         else if (length > 0)
             put(&bytes, text, length);
         else
