@@ -1,6 +1,7 @@
 /** Tells VS Code how to start `parlens dap`. The settings of a session are in package.json. */
 "use strict";
 
+const { spawnSync } = require("node:child_process");
 const vscode = require("vscode");
 
 const DEBUG_TYPE = "parlens";
@@ -13,7 +14,15 @@ const LUNA_LANGUAGE = "luna";
 function createDebugAdapterDescriptor(session) {
     const folder = session.workspaceFolder;
     const command = vscode.workspace.getConfiguration(DEBUG_TYPE, folder).get("path", "parlens");
-    return new vscode.DebugAdapterExecutable(command, ["dap"], { cwd: folder?.uri.fsPath });
+    const options = { cwd: folder?.uri.fsPath };
+    // VS Code says nothing when an adapter cannot be started.
+    const { error } = spawnSync(command, ["--version"], options);
+    if (error) {
+        throw new Error(
+            `Cannot run "${command}" (${error.message}). Set parlens.path to the command's path.`,
+        );
+    }
+    return new vscode.DebugAdapterExecutable(command, ["dap"], options);
 }
 
 /**
