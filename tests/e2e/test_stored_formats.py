@@ -47,6 +47,7 @@ EXPECTED_IDS = {
         "unused-fragment",
     },
     "format-3/linted": {"unset-fragment", "unused-name"},
+    "format-3/asserted": {"assertion"},
 }
 
 
