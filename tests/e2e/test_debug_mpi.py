@@ -76,7 +76,7 @@ def payloads(history: list[Json], what: str) -> dict[str, list[tuple[str | None,
 
 
 def test_messages_of_every_kind_are_seen_at_both_ends(parlens: Parlens, build: Builder, mpi: Mpi) -> None:
-    with Debugger(parlens, "-n", 3, build("conversation.c", mpi)) as debugger:
+    with Debugger(parlens, "-n", 3, build("conversation.c", mpi), "reads") as debugger:
         assert (debugger.hello["model"], debugger.hello["ranks"]) == ("mpi", 3)
         debugger.ask("watch *->*")
         debugger.ask("monitor 0->1:3 received")
@@ -111,7 +111,9 @@ def test_breakpoints_on_calls_and_messages(parlens: Parlens, build: Builder, mpi
             assert re.search(doubt or "^$", debugger.ask(f"break {place}")["data"].get("doubt", ""))
         debugger.ask("break remove all")
         assert "without its namespace" in debugger.refused("break Grid<double>::swap")["text"]
-        call = run_to(debugger, f"conversation.c:{line}", "start")["computation"]
+        linked = parlens.shell.folder / "linked"
+        linked.symlink_to(PROGRAMS)
+        call = run_to(debugger, f'"{linked}/conversation.c":{line}', "start")["computation"]
         assert (call["name"], call["function"], call["line"]) == ("MPI_Send", "blocking", line)
         assert call["variables"] | {"payload": None} == {
             **{"destination": 1, "peer": 1, "tag": 1, "count": 3, "datatype": "MPI_INT", "payload": None},

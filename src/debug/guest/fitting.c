@@ -1,5 +1,7 @@
 #include "debug/guest/fitting.h"
 
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "debug/guest/operation.h"
 #include "debug/guest/sites.h"
@@ -55,13 +57,23 @@ bool pattern_fits_function(const struct pattern *pattern, const char *function)
     return fits;
 }
 
+/* An editor may know the source by another path than the compiler did, as through a symbolic link. */
+static bool is_same_line(const struct pattern *pattern, const struct gate_source *source)
+{
+    struct stat named;
+    struct stat compiled;
+    return pattern->file && pattern->line == source->line && stat(pattern->file, &named) == 0 &&
+           stat(source->file, &compiled) == 0 && named.st_dev == compiled.st_dev &&
+           named.st_ino == compiled.st_ino;
+}
+
 static bool fits_site(const struct pattern *pattern, const struct gate_computation *computation)
 {
     if (!computation->site)
         return false;
     struct gate_source source = site_source(computation->site, computation->name.word);
     if (!pattern->word)
-        return source.file && pattern_fits_word(pattern, "", &source);
+        return source.file && (pattern_fits_word(pattern, "", &source) || is_same_line(pattern, &source));
     struct pattern caller = {.word = pattern->sub ? pattern->sub : pattern->word};
     return pattern_fits_function(&caller, source.function);
 }

@@ -150,6 +150,12 @@ static void unfilled(void)
     MPI_Sendrecv(values, 1, MPI_INT, MPI_PROC_NULL, BLOCKING, values + 1, 1, MPI_INT, MPI_PROC_NULL, BLOCKING,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Mrecv(values, 1, MPI_INT, &nothing, MPI_STATUS_IGNORE);
+    MPI_File empty;
+    if (chosen("reads") && rank == 0) {
+        MPI_File_open(MPI_COMM_SELF, "empty", MPI_MODE_RDWR | MPI_MODE_CREATE, MPI_INFO_NULL, &empty);
+        MPI_File_read(empty, values, 1, MPI_INT, MPI_STATUS_IGNORE);
+        MPI_File_close(&empty);
+    }
     values[rank] = rank;
     MPI_Bcast(values, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_INT, values, 1, MPI_INT, MPI_COMM_WORLD);

@@ -2,11 +2,12 @@
 
 static const struct region NO_DATA = {0};
 
-/* What a one-sided call fetches is there only after a later call. */
+/* What a one-sided call fetches is there only after a later call, and a file may end before the buffer does.
+ */
 static bool has_received(const struct call *call, bool is_over)
 {
     return is_over && !call_has(call, ROLE_NEW_REQUEST) && call->function->info.kind != KIND_ONE_SIDED &&
-           call_succeeded(call);
+           !call_has(call, FIELD_FILE) && call_succeeded(call);
 }
 
 /* Its one buffer counts as the sending side on every rank. */
