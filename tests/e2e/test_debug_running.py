@@ -4,6 +4,7 @@ from harness.command import FOUND_ERROR, Json, Parlens
 from harness.debugger import Debugger, ranks_of, reasons
 from harness.luna import LUNA_PROGRAMS, line_of, on_ranks
 from harness.mpis import MPICH, OPENMPI, PROGRAMS, Builder
+from harness.processes import becomes_true
 
 PIPELINE = LUNA_PROGRAMS / "pipeline.fa"
 ROUNDS = PROGRAMS / "rounds.c"
@@ -108,7 +109,9 @@ def test_a_pause_stops_all_ranks_and_is_no_stall(parlens: Parlens) -> None:
         assert debugger.refused("resume")["code"] == "wrong-state"
         assert "`pause` it first" in debugger.refused("step")["text"]
         debugger.await_event("monitor", 5)
+        assert becomes_true(lambda: "unknown (in transit)" in debugger.ask("info tick[-1]")["text"])
         cause(debugger.run("pause"), "pause")
+        assert "not computed" in debugger.ask("info tick[-1]")["text"]
         activity = debugger.ask("status")["data"]["activity"]
         assert (activity["running"], activity["sent"]) == (0, activity["received"])
         assert activity["ready"] > 0

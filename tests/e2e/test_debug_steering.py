@@ -195,6 +195,7 @@ def test_skip_names_the_outputs_that_nobody_has_supplied(parlens: Parlens) -> No
         assert reasons(debugger.run("start")) == ["failure"]
         assert debugger.ask("skip")["data"]["unwritten"] == ["y[2]"]
         assert reasons(debugger.run("resume")) == ["hang"]
+        assert "`skip` has dropped" in debugger.ask("why")["text"]
         assert debugger.finish().status == 0
         assert "fragments were dropped in the debugger" in " ".join(debugger.output.split())
 

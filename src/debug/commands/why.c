@@ -5,6 +5,7 @@
 #include "debug/inspection/data.h"
 #include "debug/inspection/inquiry.h"
 #include "debug/inspection/position.h"
+#include "debug/session/control.h"
 #include "debug/session/wording.h"
 
 /* Where the pattern fits several, one in an earlier state is explained. */
@@ -150,6 +151,9 @@ static int run(struct invocation *invocation, struct error *err)
     int found = subjects < 0 ? -1 : explain_any(invocation, pattern, subjects, err);
     if (found == 0)
         tell_nothing_found(invocation, pattern, subjects);
+    if (text_equal(member_text(invocation->data, "cause"), "unwritten") &&
+        session_has_dropped(invocation->session))
+        text_append(&invocation->text, "Its writer may be one that `abandon` or `skip` has dropped.\n");
     pattern_destroy(pattern);
     return found < 0 ? -1 : 0;
 }
