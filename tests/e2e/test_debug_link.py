@@ -190,7 +190,7 @@ def test_attach_and_gdb_across_hosts(
     parlens: Parlens, cluster: Cluster, patient: Path, tmp_path: Path
 ) -> None:
     near, far = cluster.boot(2)
-    job = parlens.start("--", *cluster.launcher(MPICH), patient)
+    job = parlens.start("--transport", "tcp", "--", *cluster.launcher(MPICH), patient)
     job.await_text("waiting")
 
     parlens.shell.prefix = far.prefix

@@ -254,7 +254,7 @@ def test_attaching_to_a_deadlock_that_is_held_on_two_hosts(
     across = Across(parlens, cluster, build, OPENMPI)
     across.cluster.boot()
     command = across.command(Case("near_miss.c", "tag", ranks=4))
-    job = across.parlens.start("--on-deadlock", "hold", "--", *command)
+    job = across.parlens.start("--transport", "tcp", "--on-deadlock", "hold", "--", *command)
     job.await_text("held for a debugger")
     with Debugger.attach(across.parlens) as debugger:
         assert reasons(debugger.await_stop()) == ["hang"]

@@ -139,7 +139,7 @@ static char *cause_of_silence(const struct census *census, const struct node *no
     if (node && node->transport == TRANSPORT_DIRECTORY)
         return text_copy("cannot be reached: the debugger needs TCP between the nodes, and this one reports "
                          "through the run directory. Nothing there is paused or watched; unblock TCP, or "
-                         "run on one node");
+                         "say --transport tcp if the node was only slow to connect");
     if (node && node->number != ROOT_NODE && !census_hears(census, node->number))
         return text_copy("did not answer, as the node is silent; it may be down or cut off");
     return text_copy("did not answer in time; a process that is stopped, as by gdb, must go on first");
