@@ -59,16 +59,6 @@ static int abandon(struct invocation *invocation, struct error *err)
     return 0;
 }
 
-static int abandon_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int abandon_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command ABANDON_DEBUG_COMMAND = {
     .name = "abandon",
     .usage = "FRAGMENT",
@@ -81,20 +71,10 @@ const struct debug_command ABANDON_DEBUG_COMMAND = {
     .run = abandon,
 };
 
-const struct debug_command ABANDON_LIST_DEBUG_COMMAND = {
-    .name = "abandon list",
-    .usage = "",
-    .summary = "list what is abandoned",
-    .states = JOB_ANY_STATE,
-    .models = FOR_DATAFLOW,
-    .run = abandon_list,
-};
+const struct debug_command ABANDON_LIST_DEBUG_COMMAND = {LISTS_POINTS(FAMILY), .name = "abandon list",
+                                                         .summary = "list what is abandoned",
+                                                         .models = FOR_DATAFLOW};
 
-const struct debug_command ABANDON_REMOVE_DEBUG_COMMAND = {
-    .name = "abandon remove",
-    .usage = "NUMBER...|all",
-    .summary = "drop no more such fragments",
-    .states = JOB_ANY_STATE,
-    .models = FOR_DATAFLOW,
-    .run = abandon_remove,
-};
+const struct debug_command ABANDON_REMOVE_DEBUG_COMMAND = {REMOVES_POINTS(FAMILY), .name = "abandon remove",
+                                                           .summary = "drop no more such fragments",
+                                                           .models = FOR_DATAFLOW};

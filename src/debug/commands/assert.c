@@ -54,32 +54,10 @@ const struct debug_command ASSERT_DEBUG_COMMAND = {
     .run = run,
 };
 
-static int run_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int run_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command ASSERT_LIST_DEBUG_COMMAND = {
-    .name = "assert list",
-    .synonym = "assertion",
-    .usage = "",
-    .summary = "list the assertions",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_list,
-};
+    LISTS_POINTS(FAMILY), .name = "assert list", .synonym = "assertion", .summary = "list the assertions",
+    .models = FOR_ANY_MODEL};
 
 const struct debug_command ASSERT_REMOVE_DEBUG_COMMAND = {
-    .name = "assert remove",
-    .synonym = "assertion",
-    .usage = "NUMBER...|all",
-    .summary = "remove assertions",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_remove,
-};
+    REMOVES_POINTS(FAMILY), .name = "assert remove", .synonym = "assertion", .summary = "remove assertions",
+    .models = FOR_ANY_MODEL};

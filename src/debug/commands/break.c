@@ -51,32 +51,10 @@ const struct debug_command BREAK_CALL_DEBUG_COMMAND = {
     .run = run,
 };
 
-static int run_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int run_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command BREAK_LIST_DEBUG_COMMAND = {
-    .name = "break list",
-    .synonym = "breakpoint",
-    .usage = "",
-    .summary = "list the breakpoints",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_list,
-};
+    LISTS_POINTS(FAMILY), .name = "break list", .synonym = "breakpoint", .summary = "list the breakpoints",
+    .models = FOR_ANY_MODEL};
 
 const struct debug_command BREAK_REMOVE_DEBUG_COMMAND = {
-    .name = "break remove",
-    .synonym = "breakpoint",
-    .usage = "NUMBER...|all",
-    .summary = "remove breakpoints",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_remove,
-};
+    REMOVES_POINTS(FAMILY), .name = "break remove", .synonym = "breakpoint", .summary = "remove breakpoints",
+    .models = FOR_ANY_MODEL};

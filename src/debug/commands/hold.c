@@ -57,16 +57,6 @@ static int hold(struct invocation *invocation, struct error *err)
     return status;
 }
 
-static int hold_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, HOLD_FAMILY, err);
-}
-
-static int hold_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, HOLD_FAMILY, err);
-}
-
 const struct debug_command HOLD_DEBUG_COMMAND = {
     .name = "hold",
     .usage = "NAME [under FRAGMENT] [if CONDITION]",
@@ -82,20 +72,9 @@ const struct debug_command HOLD_DEBUG_COMMAND = {
     .run = hold,
 };
 
-const struct debug_command HOLD_LIST_DEBUG_COMMAND = {
-    .name = "hold list",
-    .usage = "",
-    .summary = "list the holds",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = hold_list,
-};
+const struct debug_command HOLD_LIST_DEBUG_COMMAND = {LISTS_POINTS(HOLD_FAMILY), .name = "hold list",
+                                                      .summary = "list the holds", .models = FOR_ANY_MODEL};
 
-const struct debug_command HOLD_REMOVE_DEBUG_COMMAND = {
-    .name = "hold remove",
-    .usage = "NUMBER...|all",
-    .summary = "end holds, and release what they keep",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = hold_remove,
-};
+const struct debug_command HOLD_REMOVE_DEBUG_COMMAND = {REMOVES_POINTS(HOLD_FAMILY), .name = "hold remove",
+                                                        .summary = "end holds, and release what they keep",
+                                                        .models = FOR_ANY_MODEL};

@@ -50,30 +50,8 @@ const struct debug_command MONITOR_DEBUG_COMMAND = {
     .run = run,
 };
 
-static int run_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int run_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command MONITOR_LIST_DEBUG_COMMAND = {
-    .name = "monitor list",
-    .usage = "",
-    .summary = "list the monitors",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_list,
-};
+    LISTS_POINTS(FAMILY), .name = "monitor list", .summary = "list the monitors", .models = FOR_ANY_MODEL};
 
 const struct debug_command MONITOR_REMOVE_DEBUG_COMMAND = {
-    .name = "monitor remove",
-    .usage = "NUMBER...|all",
-    .summary = "remove monitors",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_remove,
-};
+    REMOVES_POINTS(FAMILY), .name = "monitor remove", .summary = "remove monitors", .models = FOR_ANY_MODEL};

@@ -49,16 +49,6 @@ static int spy(struct invocation *invocation, struct error *err)
     return status;
 }
 
-static int spy_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int spy_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command SPY_DEBUG_COMMAND = {
     .name = "spy",
     .usage = "NAME|FILE:LINE [MOMENT] under FRAGMENT [if CONDITION]",
@@ -72,20 +62,8 @@ const struct debug_command SPY_DEBUG_COMMAND = {
     .run = spy,
 };
 
-const struct debug_command SPY_LIST_DEBUG_COMMAND = {
-    .name = "spy list",
-    .usage = "",
-    .summary = "list the spies",
-    .states = JOB_ANY_STATE,
-    .models = FOR_DATAFLOW,
-    .run = spy_list,
-};
+const struct debug_command SPY_LIST_DEBUG_COMMAND = {LISTS_POINTS(FAMILY), .name = "spy list",
+                                                     .summary = "list the spies", .models = FOR_DATAFLOW};
 
-const struct debug_command SPY_REMOVE_DEBUG_COMMAND = {
-    .name = "spy remove",
-    .usage = "NUMBER...|all",
-    .summary = "remove spies",
-    .states = JOB_ANY_STATE,
-    .models = FOR_DATAFLOW,
-    .run = spy_remove,
-};
+const struct debug_command SPY_REMOVE_DEBUG_COMMAND = {REMOVES_POINTS(FAMILY), .name = "spy remove",
+                                                       .summary = "remove spies", .models = FOR_DATAFLOW};

@@ -135,16 +135,6 @@ static int trace_drop(struct invocation *invocation, struct error *err)
     return status;
 }
 
-static int trace_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int trace_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command TRACE_DEBUG_COMMAND = {
     .name = "trace",
     .usage = "FRAGMENT [to FILE]",
@@ -169,20 +159,8 @@ const struct debug_command TRACE_DROP_DEBUG_COMMAND = {
     .run = trace_drop,
 };
 
-const struct debug_command TRACE_LIST_DEBUG_COMMAND = {
-    .name = "trace list",
-    .usage = "",
-    .summary = "list the traces",
-    .states = JOB_ANY_STATE,
-    .models = FOR_DATAFLOW,
-    .run = trace_list,
-};
+const struct debug_command TRACE_LIST_DEBUG_COMMAND = {LISTS_POINTS(FAMILY), .name = "trace list",
+                                                       .summary = "list the traces", .models = FOR_DATAFLOW};
 
-const struct debug_command TRACE_REMOVE_DEBUG_COMMAND = {
-    .name = "trace remove",
-    .usage = "NUMBER...|all",
-    .summary = "end traces",
-    .states = JOB_ANY_STATE,
-    .models = FOR_DATAFLOW,
-    .run = trace_remove,
-};
+const struct debug_command TRACE_REMOVE_DEBUG_COMMAND = {REMOVES_POINTS(FAMILY), .name = "trace remove",
+                                                         .summary = "end traces", .models = FOR_DATAFLOW};

@@ -42,30 +42,9 @@ const struct debug_command WATCH_DEBUG_COMMAND = {
     .run = run,
 };
 
-static int run_list(struct invocation *invocation, struct error *err)
-{
-    return points_list(invocation, FAMILY, err);
-}
-
-static int run_remove(struct invocation *invocation, struct error *err)
-{
-    return points_remove(invocation, FAMILY, err);
-}
-
 const struct debug_command WATCH_LIST_DEBUG_COMMAND = {
-    .name = "watch list",
-    .usage = "",
-    .summary = "list the watches",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_list,
-};
+    LISTS_POINTS(FAMILY), .name = "watch list", .summary = "list the watches", .models = FOR_ANY_MODEL};
 
-const struct debug_command WATCH_REMOVE_DEBUG_COMMAND = {
-    .name = "watch remove",
-    .usage = "NUMBER...|all",
-    .summary = "remove watches; their history stays",
-    .states = JOB_ANY_STATE,
-    .models = FOR_ANY_MODEL,
-    .run = run_remove,
-};
+const struct debug_command WATCH_REMOVE_DEBUG_COMMAND = {REMOVES_POINTS(FAMILY), .name = "watch remove",
+                                                         .summary = "remove watches; their history stays",
+                                                         .models = FOR_ANY_MODEL};

@@ -28,6 +28,7 @@ enum job_model {
 
 struct invocation {
     struct session *session;
+    const struct debug_command *command;
     const char *words;      /* after the command's name, trimmed, without `on RANKS`, and not expanded */
     const json_t *ranks;    /* from `on RANKS`, or NULL */
     char *text;             /* the reply: whole lines, added by text_append() */
@@ -46,6 +47,7 @@ struct debug_command {
     unsigned models;     /* two commands may share a name if their models differ */
     int (*run)(struct invocation *invocation, struct error *err);
     const struct question *question; /* or NULL */
+    const char *family;              /* of the points that it lists or removes */
 };
 
 struct command_set {

@@ -94,6 +94,7 @@ static int refuse_excess_point(struct session *session, struct error *err)
 static int invoke(const struct debug_command *command, struct invocation *invocation, const char *rest,
                   struct error *err)
 {
+    invocation->command = command;
     const char *clause = ranks_clause_find(rest);
     json_t *ranks = clause ? ranks_clause_read(invocation->session, clause, err) : NULL;
     if (clause && !ranks)

@@ -105,8 +105,9 @@ uint32_t session_take_mark(struct session *session, struct point *point, struct 
     return 0;
 }
 
-int points_list(struct invocation *invocation, const char *family, struct error *err)
+int points_list(struct invocation *invocation, struct error *err)
 {
+    const char *family = invocation->command->family;
     struct session *session = invocation->session;
     if (*invocation->words)
         return fail(err, "nothing follows `list`");
@@ -166,8 +167,9 @@ static int choose_all(const struct invocation *invocation, const char *family, s
     return status;
 }
 
-int points_remove(struct invocation *invocation, const char *family, struct error *err)
+int points_remove(struct invocation *invocation, struct error *err)
 {
+    const char *family = invocation->command->family;
     struct session *session = invocation->session;
     struct point **chosen = NULL;
     if (choose_all(invocation, family, &chosen, err) < 0) {

@@ -60,8 +60,14 @@ void session_update_point(struct session *session, struct point *point);
 struct point *const *session_points(const struct session *session);
 
 /* All of `NAME list` and `NAME remove NUMBER...|all`. */
-int points_list(struct invocation *invocation, const char *family, struct error *err);
-int points_remove(struct invocation *invocation, const char *family, struct error *err);
+int points_list(struct invocation *invocation, struct error *err);
+int points_remove(struct invocation *invocation, struct error *err);
+
+/* The fields that those commands have in common. */
+#define LISTS_POINTS(of_family) \
+    .family = (of_family), .usage = "", .states = JOB_ANY_STATE, .run = points_list
+#define REMOVES_POINTS(of_family) \
+    .family = (of_family), .usage = "NUMBER...|all", .states = JOB_ANY_STATE, .run = points_remove
 
 /* One of the 32 bits of a computation's marks, which stays the point's for its life. 0 if all are taken. */
 uint32_t session_take_mark(struct session *session, struct point *point, struct error *err);
