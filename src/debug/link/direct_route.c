@@ -193,7 +193,8 @@ static int meet(struct direct_route *route, const struct link_plan *plan, struct
     if (plan->way == LINK_LAUNCH)
         return launch(route, plan, err);
     const char *named = plan->way == LINK_LISTEN ? plan->contact_path : plan->run_folder;
-    char *path = plan->folder && named[0] != '/' ? text_format("%s/%s", plan->folder, named) : text_copy(named);
+    char *path =
+        plan->folder && named[0] != '/' ? text_format("%s/%s", plan->folder, named) : text_copy(named);
     if (plan->way == LINK_LISTEN)
         await_dialling(route, path, err);
     else
