@@ -75,8 +75,7 @@ static json_int_t check_items(const struct sample *sample, const json_t *folded)
     bool is_listed[ITEM_KINDS] = {0};
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(folded, "items"), place, entry) {
         json_int_t kind = json_integer_value(json_object_get(json_object_get(entry, "item"), "kind"));
         const json_t *ranks = json_object_get(entry, "ranks");
         assert_false(is_listed[kind]);
@@ -146,7 +145,7 @@ static void damaged_answers_leave_a_sound_one_whole(void **state)
         size_t place = 0;
         json_t *entry = NULL;
         bool is_there = false;
-        json_array_foreach(json_object_get(json_object_get(folded, "answer"), "items"), place, entry)
+        json_array_foreach (json_object_get(json_object_get(folded, "answer"), "items"), place, entry)
             is_there |= json_integer_value(json_object_get(entry, "item")) == 2 &&
                         ranks_have(json_object_get(entry, "ranks"), 1);
         assert_true(is_there);

@@ -37,8 +37,7 @@ static json_t *cause_of_violation(const struct assertion *assertion, json_t *wit
     char *text = text_format("%s %u is violated: %s\n", point->family, point->number, point->words);
     size_t place = 0;
     json_t *witness = NULL;
-    json_array_foreach(witnesses, place, witness)
-    {
+    json_array_foreach (witnesses, place, witness) {
         char *words = event_words(witness);
         text_append(&text, "  rank %d: %s\n", (int)member_number(witness, "rank"), words);
         free(words);

@@ -41,8 +41,7 @@ static json_t *ask(struct assertion *assertion, json_t *request, const struct pa
     json_t *events = json_array();
     size_t place = 0;
     json_t *listing = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, listing)
-    {
+    json_array_foreach (json_object_get(folded, "items"), place, listing) {
         const json_t *entries = json_object_get(json_object_get(listing, "item"), "entries");
         if (json_array_size(entries) >= MOST_OF_A_RANK)
             assertion_admit(assertion,

@@ -35,8 +35,7 @@ static char *call_words(const struct local *local, const json_t *event)
     text_append(&words, " on rank %d", (int)member_number(event, "rank"));
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(computation, "variables"), name, value)
-    {
+    json_object_foreach (json_object_get(computation, "variables"), name, value) {
         char *shown = strstr(local->condition, name) ? value_words(value) : NULL;
         if (shown)
             text_append(&words, ", %s = %s", name, shown);
@@ -80,8 +79,7 @@ static void on_tick(struct assertion *assertion)
     json_t *folded = job_ask_guests(job, json_pack("{s:s}", "op", "counts"), NULL);
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(folded, "items"), place, entry) {
         const json_t *item = json_object_get(entry, "item");
         if (member_number(item, "rule") == rule)
             note_count(local, json_object_get(entry, "ranks"), job_size(job),
@@ -129,7 +127,8 @@ static void catch_up(struct assertion *assertion)
     json_t *known = json_object();
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry) take_checked(assertion, entry, known);
+    json_array_foreach (json_object_get(folded, "items"), place, entry)
+        take_checked(assertion, entry, known);
     json_decref(known);
     json_decref(folded);
 }

@@ -17,8 +17,9 @@ static int list_formats(struct invocation *invocation, struct error *err)
     json_t *formats = session_formats(invocation->session);
     size_t place = 0;
     json_t *format = NULL;
-    json_array_foreach(formats, place, format) text_append(
-        &invocation->text, "%s %s\n", member_text(format, "pattern"), member_text(format, "format"));
+    json_array_foreach (formats, place, format)
+        text_append(&invocation->text, "%s %s\n", member_text(format, "pattern"),
+                    member_text(format, "format"));
     if (place == 0)
         text_append(&invocation->text, "There are no formats.\n");
     json_object_set_new(invocation->data, "formats", json_deep_copy(formats));

@@ -28,8 +28,7 @@ static void tell_rest(struct invocation *invocation, const json_t *answer, json_
     const char *separator = " ";
     const char *state = NULL;
     json_t *count = NULL;
-    json_object_foreach(json_object_get(answer, "tally"), state, count)
-    {
+    json_object_foreach (json_object_get(answer, "tally"), state, count) {
         json_t *example = json_pack("{ss}", "state", state);
         text_append(&invocation->text, "%s%lld %s", separator, (long long)json_integer_value(count),
                     words_of(example));
@@ -95,7 +94,8 @@ static int tell_data(struct invocation *invocation, const struct pattern *patter
         return -1;
     size_t place = 0;
     json_t *datum = NULL;
-    json_array_foreach(json_object_get(found, "data"), place, datum) tell_datum(invocation, datum);
+    json_array_foreach (json_object_get(found, "data"), place, datum)
+        tell_datum(invocation, datum);
     if (place >= MOST_LISTED)
         tell_rest(invocation, found, (json_int_t)place, datum_state_words);
     json_decref(found);
@@ -133,8 +133,7 @@ static int tell_computations(struct invocation *invocation, const struct pattern
     json_int_t shown = 0;
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(answer, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(answer, "items"), place, entry) {
         json_t *ranks = json_object_get(entry, "ranks");
         tell_computation(invocation, json_object_get(entry, "item"), ranks);
         json_int_t times = member_number(json_object_get(entry, "item"), "times");

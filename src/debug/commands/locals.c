@@ -88,8 +88,7 @@ static void tell_computation(const struct listing_of_locals *listing, const json
     }
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(computation, "variables"), name, value)
-    {
+    json_object_foreach (json_object_get(computation, "variables"), name, value) {
         char *words = value_words(value);
         if (listing->is_shown)
             text_append(text, "  %s = %s\n", name, words);
@@ -109,8 +108,7 @@ static int run(struct invocation *invocation, struct error *err)
     json_object_set_new(invocation->data, "variables", json_array());
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(position, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(position, "items"), place, entry) {
         struct listing_of_locals listing = {invocation, json_object_get(entry, "ranks"),
                                             place < MOST_COMPUTATIONS};
         tell_computation(&listing, json_object_get(entry, "item"));

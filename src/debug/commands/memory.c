@@ -82,8 +82,7 @@ static void tell_nodes(struct invocation *invocation, json_t *nodes)
     json_t **uses = NULL;
     const char *host = NULL;
     json_t *use = NULL;
-    json_object_foreach(nodes, host, use)
-    {
+    json_object_foreach (nodes, host, use) {
         json_object_set_new(use, "name", json_string(host));
         arrput(uses, use);
     }
@@ -95,8 +94,7 @@ static void tell_ranks(struct invocation *invocation, const json_t *answer)
     json_t **uses = NULL;
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(answer, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(answer, "items"), place, entry) {
         json_t *use = json_object_get(entry, "item");
         json_t *ranks = json_object_get(entry, "ranks");
         json_object_del(use, "key");
@@ -113,8 +111,7 @@ static void tell_names(struct invocation *invocation, json_t *kinds)
     json_t **uses = NULL;
     const char *number = NULL;
     json_t *use = NULL;
-    json_object_foreach(kinds, number, use)
-    {
+    json_object_foreach (kinds, number, use) {
         const json_t *declaration = json_array_get(declarations, strtoul(number, NULL, DECIMAL));
         const char *sub = member_text(declaration, "function");
         char *name = text_format("%s%s%s", sub, *sub ? "." : "", member_text(declaration, "name"));

@@ -45,10 +45,9 @@ static void add_stack(struct stack_tree *tree, const json_t *ranks, const json_t
     size_t node = STACK_ROOT;
     size_t place = 0;
     json_t *member = NULL;
-    json_array_foreach(json_object_get(item, "frames"), place, member) node =
-        add_frame(tree, node, member, member_text(item, "stop"));
-    json_array_foreach(ranks, place, member)
-    {
+    json_array_foreach (json_object_get(item, "frames"), place, member)
+        node = add_frame(tree, node, member, member_text(item, "stop"));
+    json_array_foreach (ranks, place, member) {
         json_int_t last = json_integer_value(json_array_get(member, 1));
         for (json_int_t rank = json_integer_value(json_array_get(member, 0)); rank <= last && rank < size;
              rank++)
@@ -62,8 +61,7 @@ static json_t *stack_for_tools(json_t *ranks, const json_t *item)
     json_t *stack = json_pack("{s:O, s:o}", "ranks", ranks, "frames", frames);
     size_t place = 0;
     json_t *frame = NULL;
-    json_array_foreach(json_object_get(item, "frames"), place, frame)
-    {
+    json_array_foreach (json_object_get(item, "frames"), place, frame) {
         if (kind_of(frame) == FRAME_MPI)
             json_object_set(stack, "call", json_object_get(frame, "function"));
         if (kind_of(frame) != FRAME_PROGRAM)
@@ -124,8 +122,7 @@ static int where(struct invocation *invocation, struct error *err)
     char *gaps = NULL;
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(answer, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(answer, "items"), place, entry) {
         json_t *ranks = json_object_get(entry, "ranks");
         const json_t *item = json_object_get(entry, "item");
         if (json_object_get(item, "missing")) {

@@ -13,8 +13,7 @@ static char **list_stops(const json_t *positions, int size)
     char **stops = (char **)allocate((size_t)size, sizeof *stops);
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(positions, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(positions, "items"), place, entry) {
         const json_t *computation = json_object_get(entry, "item");
         const char *state = member_text(computation, "state");
         if (text_equal(state, "running"))
@@ -22,8 +21,7 @@ static char **list_stops(const json_t *positions, int size)
         char *call = computation_words(computation);
         size_t range_place = 0;
         json_t *range = NULL;
-        json_array_foreach(json_object_get(entry, "ranks"), range_place, range)
-        {
+        json_array_foreach (json_object_get(entry, "ranks"), range_place, range) {
             json_int_t last = json_integer_value(json_array_get(range, 1));
             for (json_int_t rank = json_integer_value(json_array_get(range, 0)); rank <= last && rank < size;
                  rank++)

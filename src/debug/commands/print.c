@@ -37,8 +37,7 @@ static int apply_formats(const struct printing *printing, struct error *err)
     const json_t *data = json_object_get(found, "data");
     size_t place = 0;
     json_t *row = NULL;
-    json_array_foreach(printing->rows, place, row)
-    {
+    json_array_foreach (printing->rows, place, row) {
         const json_t *datum = json_array_get(data, place);
         if (text_equal(member_text(datum, "title"), member_text(row, "name")))
             json_object_set(row, "formatted", json_object_get(datum, "formatted"));

@@ -47,8 +47,7 @@ static void append_queue(char **text, const char *title, const json_t *entries)
     const char *line = NULL;
     json_t *ranks = NULL;
     text_append(text, "%s\n", title);
-    json_object_foreach(ranks_by_line, line, ranks)
-    {
+    json_object_foreach (ranks_by_line, line, ranks) {
         if (count++ == MOST_LINES) {
             text_append(text, "  and %zu more; `on RANKS` narrows it down\n",
                         json_object_size(ranks_by_line) - MOST_LINES);
@@ -68,8 +67,7 @@ static void reply_with_queues(struct invocation *invocation, const json_t *pendi
         json_t *entries = json_array();
         size_t place = 0;
         json_t *entry = NULL;
-        json_array_foreach(pending, place, entry)
-        {
+        json_array_foreach (pending, place, entry) {
             if (text_equal(member_text(entry, "kind"), QUEUES[i].kind))
                 json_array_append(entries, entry);
         }

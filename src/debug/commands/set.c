@@ -182,8 +182,7 @@ static int list_variables(struct invocation *invocation)
     json_t *variables = session_variables(invocation->session);
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(variables, name, value)
-    {
+    json_object_foreach (variables, name, value) {
         char *words = value_words(value);
         text_append(&invocation->text, "$%s = %s\n", name, words);
         free(words);

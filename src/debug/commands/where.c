@@ -58,8 +58,7 @@ static void add_stack(json_t *stacks, const json_t *ranks, const json_t *computa
     const char *state = computation_state_words(computation);
     size_t place = 0;
     json_t *stack = NULL;
-    json_array_foreach(stacks, place, stack)
-    {
+    json_array_foreach (stacks, place, stack) {
         if (json_equal(json_object_get(stack, "frames"), frames) &&
             text_equal(member_text(stack, "state"), state)) {
             json_object_set_new(stack, "ranks", ranks_union(json_object_get(stack, "ranks"), ranks));
@@ -82,8 +81,7 @@ static int run(struct invocation *invocation, struct error *err)
     json_t *idle = ranks_union(json_object_get(position, "answered"), NULL);
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(position, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(position, "items"), place, entry) {
         add_stack(stacks, json_object_get(entry, "ranks"), json_object_get(entry, "item"));
         json_t *rest = ranks_without(idle, json_object_get(entry, "ranks"));
         json_decref(idle);

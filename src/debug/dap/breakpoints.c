@@ -51,8 +51,7 @@ static void remove_others(struct adapter *adapter, json_t *before, const json_t 
 {
     const char *command = NULL;
     json_t *breakpoint = NULL;
-    json_object_foreach(before, command, breakpoint)
-    {
+    json_object_foreach (before, command, breakpoint) {
         /* It fails only if the user has removed it in the console. */
         struct error ignored;
         if (!json_object_get(kept, command))
@@ -112,16 +111,14 @@ json_t *dap_set_breakpoints(struct adapter *adapter, const json_t *arguments, st
     char **commands = NULL;
     size_t index = 0;
     json_t *item = NULL;
-    json_array_foreach(json_object_get(arguments, "breakpoints"), index, item)
-    {
+    json_array_foreach (json_object_get(arguments, "breakpoints"), index, item) {
         json_int_t line = (int)number_in(item, "line") + 1LL - adapter->first_line;
         arrput(commands, with_condition(text_format("break %s:%" JSON_INTEGER_FORMAT, file, line), item));
     }
     free(file);
 
     json_t *body = replace_group(adapter, text_in(source, "path"), commands);
-    json_array_foreach(json_object_get(body, "breakpoints"), index, item)
-    {
+    json_array_foreach (json_object_get(body, "breakpoints"), index, item) {
         json_t *wanted = json_array_get(json_object_get(arguments, "breakpoints"), index);
         json_object_set(item, "source", source);
         if (!json_object_get(item, "line"))
@@ -135,8 +132,7 @@ json_t *dap_set_function_breakpoints(struct adapter *adapter, const json_t *argu
     char **commands = NULL;
     size_t index = 0;
     const json_t *wanted = NULL;
-    json_array_foreach(json_object_get(arguments, "breakpoints"), index, wanted)
-    {
+    json_array_foreach (json_object_get(arguments, "breakpoints"), index, wanted) {
         if (!text_in(wanted, "name")) {
             texts_free(commands);
             fail(err, "a function breakpoint needs a name");
@@ -152,8 +148,7 @@ json_t *dap_set_exception_breakpoints(struct adapter *adapter, const json_t *arg
     char **commands = NULL;
     size_t index = 0;
     const json_t *filter = NULL;
-    json_array_foreach(json_object_get(arguments, "filters"), index, filter)
-    {
+    json_array_foreach (json_object_get(arguments, "filters"), index, filter) {
         if (!text_equal(json_string_value(filter), FINDING_FILTER)) {
             texts_free(commands);
             fail(err, "the only exception filter is \"" FINDING_FILTER "\"");

@@ -71,7 +71,7 @@ static json_t *completion_targets(const char *typed, const json_t *completion)
     json_t *targets = json_array();
     size_t index = 0;
     json_t *word = NULL;
-    json_array_foreach(json_object_get(completion, "words"), index, word)
+    json_array_foreach (json_object_get(completion, "words"), index, word)
         json_array_append_new(targets, json_pack("{sO sI}", "label", word, "length", replaced));
     return targets;
 }

@@ -38,8 +38,7 @@ static void on_stopped(struct adapter *adapter, const json_t *event)
     json_t *points = json_array();
     size_t index = 0;
     const json_t *cause = NULL;
-    json_array_foreach(causes, index, cause)
-    {
+    json_array_foreach (causes, index, cause) {
         if (text_equal(text_in(cause, "reason"), "breakpoint"))
             json_array_append(points, json_object_get(cause, "point"));
     }

@@ -44,8 +44,7 @@ static void run_first_commands(struct adapter *adapter)
 {
     size_t index = 0;
     const json_t *line = NULL;
-    json_array_foreach(adapter_setting(adapter, "commands"), index, line)
-    {
+    json_array_foreach (adapter_setting(adapter, "commands"), index, line) {
         struct error err;
         json_t *response = adapter_ask(adapter, "command", json_string_value(line), &err);
         if (response)

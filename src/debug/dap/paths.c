@@ -17,8 +17,7 @@ static char *translate(const json_t *source_map, const char *path, bool is_for_e
     size_t replaced = 0;
     const char *job_folder = NULL;
     json_t *editor_folder = NULL;
-    json_object_foreach((json_t *)source_map, job_folder, editor_folder)
-    {
+    json_object_foreach ((json_t *)source_map, job_folder, editor_folder) {
         const char *from = is_for_editor ? job_folder : json_string_value(editor_folder);
         size_t length = length_without_slash(from);
         if (strncmp(path, from, length) == 0 && path[length] == '/' && length >= replaced) {

@@ -34,13 +34,11 @@ static bool holds_only_texts(json_t *container)
     size_t index = 0;
     const char *key = NULL;
     json_t *member = NULL;
-    json_array_foreach(container, index, member)
-    {
+    json_array_foreach (container, index, member) {
         if (!json_is_string(member))
             return false;
     }
-    json_object_foreach(container, key, member)
-    {
+    json_object_foreach (container, key, member) {
         if (!json_is_string(member))
             return false;
     }
@@ -87,8 +85,7 @@ static int set_variables(json_t *variables, struct error *err)
 {
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(variables, name, value)
-    {
+    json_object_foreach (variables, name, value) {
         if (setenv(name, json_string_value(value), 1) < 0)
             return fail(err, "'%s' in \"env\" is not the name of a variable", name);
     }
@@ -99,7 +96,8 @@ static void add_words(char ***words, const json_t *list)
 {
     size_t index = 0;
     const json_t *word = NULL;
-    json_array_foreach(list, index, word) arrput(*words, text_copy(json_string_value(word)));
+    json_array_foreach (list, index, word)
+        arrput(*words, text_copy(json_string_value(word)));
 }
 
 static char **run_words(const json_t *settings)

@@ -46,8 +46,7 @@ static const json_t *stack_of(const struct adapter *adapter, int rank)
 {
     size_t index = 0;
     const json_t *stack = NULL;
-    json_array_foreach(adapter->stacks, index, stack)
-    {
+    json_array_foreach (adapter->stacks, index, stack) {
         if (ranks_have(json_object_get(stack, "ranks"), rank))
             return stack;
     }

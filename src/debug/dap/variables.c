@@ -101,8 +101,7 @@ static json_t *scope_variables(struct adapter *adapter, int rank, struct error *
     json_t *names = json_object();
     size_t index = 0;
     const json_t *item = NULL;
-    json_array_foreach(json_object_get(json_object_get(response, "data"), "variables"), index, item)
-    {
+    json_array_foreach (json_object_get(json_object_get(response, "data"), "variables"), index, item) {
         char *name = name_in_scope(item, rank);
         if (!json_object_get(names, name)) {
             json_t *variable = variable_of_item(adapter, item, text_in(item, "name"));

@@ -40,7 +40,7 @@ json_t *folding_of_reply(int rank, const json_t *reply, const json_t *limit)
     json_t *errors = json_array();
     size_t place = 0;
     json_t *item = NULL;
-    json_array_foreach(json_object_get(reply, "items"), place, item)
+    json_array_foreach (json_object_get(reply, "items"), place, item)
         json_array_append_new(items, json_pack("{sOsO}", "ranks", ranks, "item", item));
     json_t *error = json_object_get(reply, "error");
     if (json_is_string(error))
@@ -110,8 +110,7 @@ json_t *folding_of_all(const json_t *answers)
     size_t limit = MOST_FOLDED_ITEMS;
     size_t place = 0;
     json_t *answer = NULL;
-    json_array_foreach(answers, place, answer)
-    {
+    json_array_foreach (answers, place, answer) {
         add_to_ranks(folded, "answered", json_object_get(answer, "answered"));
         more += count_in(answer, "more");
         if (json_is_integer(json_object_get(answer, "limit")) && count_in(answer, "limit") < limit)

@@ -63,8 +63,7 @@ json_t *data_find(struct session *session, json_t *request, const json_t *ranks,
     json_t *datum = NULL;
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(answer, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(answer, "items"), place, entry) {
         const json_t *key = json_object_get(json_object_get(entry, "item"), "key");
         /* The latest message that a sender knows need not be the receiver's. */
         if (session_model(session) == FOR_MPI || !json_equal(key, json_object_get(datum, "key"))) {
@@ -160,6 +159,6 @@ void data_give_titles(json_t *data)
 {
     size_t place = 0;
     json_t *datum = NULL;
-    json_array_foreach(data, place, datum)
+    json_array_foreach (data, place, datum)
         json_object_set_new(datum, "title", json_taking_text(title_among(datum, data)));
 }

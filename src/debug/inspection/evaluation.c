@@ -174,11 +174,11 @@ static void name_rows(json_t *rows)
     json_t *data = json_array();
     size_t place = 0;
     json_t *row = NULL;
-    json_array_foreach(rows, place, row) json_array_append(data, json_object_get(row, "datum"));
+    json_array_foreach (rows, place, row)
+        json_array_append(data, json_object_get(row, "datum"));
     data_give_titles(data);
     json_decref(data);
-    json_array_foreach(rows, place, row)
-    {
+    json_array_foreach (rows, place, row) {
         json_object_set(row, "name", json_object_get(json_object_get(row, "datum"), "title"));
         if (json_object_get(row, "computation"))
             json_object_set_new(row, "name",

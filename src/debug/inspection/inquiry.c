@@ -44,7 +44,8 @@ json_int_t inquiry_total(const json_t *answer)
     json_int_t total = 0;
     const char *name = NULL;
     json_t *count = NULL;
-    json_object_foreach(json_object_get(answer, "tally"), name, count) total += json_integer_value(count);
+    json_object_foreach (json_object_get(answer, "tally"), name, count)
+        total += json_integer_value(count);
     return total;
 }
 
@@ -54,8 +55,9 @@ struct activity inquire_activity(struct session *session)
     json_t *sums = json_object();
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry) tally_merge(
-        sums, json_object_get(entry, "item"), (json_int_t)ranks_count(json_object_get(entry, "ranks")));
+    json_array_foreach (json_object_get(folded, "items"), place, entry)
+        tally_merge(sums, json_object_get(entry, "item"),
+                    (json_int_t)ranks_count(json_object_get(entry, "ranks")));
     struct activity activity = {.movable = member_number(sums, "ready") + member_number(sums, "running") +
                                            member_number(sums, "held") + member_number(sums, "stopped"),
                                 .has_mail = member_number(sums, "sent") != member_number(sums, "received")};

@@ -102,8 +102,7 @@ void tally_merge(json_t *sums, json_t *tally, json_int_t times)
 {
     const char *name = NULL;
     json_t *member = NULL;
-    json_object_foreach(tally, name, member)
-    {
+    json_object_foreach (tally, name, member) {
         json_t *known = json_object_get(sums, name);
         if (!json_is_object(member)) {
             json_object_set_new(sums, name,
@@ -130,8 +129,7 @@ json_t *listings_merge(json_t *folded, size_t most)
     json_t *merged = json_pack("{s[]s{}sI}", "items", "tally", "most", (json_int_t)most);
     size_t place = 0;
     json_t *listing = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, listing)
-    {
+    json_array_foreach (json_object_get(folded, "items"), place, listing) {
         json_t *ranks = json_object_get(listing, "ranks");
         json_t *entries = json_object_get(json_object_get(listing, "item"), "entries");
         for (size_t i = 0; i < json_array_size(entries); i++) {

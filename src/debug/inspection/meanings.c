@@ -37,7 +37,7 @@ static char *list_locals(const json_t *position)
         const json_t *computation = folded_item(position, i);
         const char *word = NULL;
         json_t *value = NULL;
-        json_object_foreach(json_object_get(computation, "variables"), word, value)
+        json_object_foreach (json_object_get(computation, "variables"), word, value)
             texts_add_once(&words, word);
         add_parameters(&words, json_object_get(computation, "inputs"));
         add_parameters(&words, json_object_get(computation, "outputs"));

@@ -69,15 +69,13 @@ static void add_link(struct writer_map *map, json_t *link)
 {
     size_t place = 0;
     json_t *part = NULL;
-    json_array_foreach(json_object_get(link, "writes"), place, part)
-    {
+    json_array_foreach (json_object_get(link, "writes"), place, part) {
         char *text = key_as_member(json_object_get(part, "key"));
         if (!json_object_get(map->by_output, text))
             json_object_set(map->by_output, text, link);
         free(text);
     }
-    json_array_foreach(json_object_get(link, "may_write"), place, part)
-    {
+    json_array_foreach (json_object_get(link, "may_write"), place, part) {
         char *text = instance_text(json_object_get(part, "key"));
         if (!json_object_get(map->by_instance, text))
             json_object_set_new(map->by_instance, text, json_array());
@@ -111,8 +109,7 @@ static int learn_around(struct writer_map *map, const json_t *key, struct error 
     json_t *entries = json_object_get(answer, "items");
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(entries, place, entry)
-    {
+    json_array_foreach (entries, place, entry) {
         json_t *link = json_object_get(entry, "item");
         json_object_del(link, "key");
         json_object_set(link, "ranks", json_object_get(entry, "ranks"));
@@ -185,8 +182,7 @@ static struct writer find_possible_writer(const struct writer_map *map, const js
     struct writer best = {0};
     size_t place = 0;
     json_t *candidate = NULL;
-    json_array_foreach(json_object_get(map->by_instance, text), place, candidate)
-    {
+    json_array_foreach (json_object_get(map->by_instance, text), place, candidate) {
         const json_t *range = json_object_get(candidate, "range");
         if (!range_has(range, key))
             continue;

@@ -50,8 +50,7 @@ static void add_stops(json_t *answer, struct desk *desk, const json_t *ranks)
     json_t *positions = desk_ask_guests(desk, operation, ranks);
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(positions, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(positions, "items"), place, entry) {
         const json_t *computation = json_object_get(entry, "item");
         if (!text_equal(member_text(computation, "state"), "running"))
             add_item(answer, json_incref(json_object_get(entry, "ranks")), item_of_stop(computation));
@@ -102,8 +101,7 @@ static int rank_on_node(const struct watched_process *process, const struct proc
 {
     size_t place = 0;
     json_t *pair = NULL;
-    json_array_foreach(corrections, place, pair)
-    {
+    json_array_foreach (corrections, place, pair) {
         if (json_integer_value(json_array_get(pair, 0)) == process->number)
             return (int)json_integer_value(json_array_get(pair, 1));
     }

@@ -50,7 +50,7 @@ static json_t *answer(struct desk *desk, const json_t *body, const json_t *ranks
     json_t *sums = json_object();
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry)
+    json_array_foreach (json_object_get(folded, "items"), place, entry)
         add_item(sums, json_object_get(entry, "item"), json_object_get(entry, "ranks"));
     json_decref(folded);
     return sums;

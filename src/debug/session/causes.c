@@ -126,8 +126,7 @@ static void append_briefly(char **text, const json_t *folded, item_wording *word
     json_t *ranks_by_line = json_object();
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(folded, "items"), place, entry) {
         char *line = words_of(json_object_get(entry, "item"));
         json_object_set_new_nocheck(
             ranks_by_line, line,
@@ -136,8 +135,7 @@ static void append_briefly(char **text, const json_t *folded, item_wording *word
     }
     size_t count = 0;
     const char *line = NULL;
-    json_object_foreach(ranks_by_line, line, entry)
-    {
+    json_object_foreach (ranks_by_line, line, entry) {
         char *ranks = ranks_words(entry);
         if (count++ < MOST_SHOWN_COMPUTATIONS)
             text_append(text, "  %s: %s\n", ranks, line);
@@ -189,8 +187,7 @@ void causes_add(json_t *causes, json_t *cause)
 {
     size_t place = 0;
     json_t *known = NULL;
-    json_array_foreach(causes, place, known)
-    {
+    json_array_foreach (causes, place, known) {
         if (json_equal(known, cause)) {
             json_decref(cause);
             return;

@@ -54,8 +54,8 @@ size_t chronicle_count_lost(struct session *session)
     size_t lost = 0;
     const char *point = NULL;
     json_t *count = NULL;
-    json_object_foreach(json_object_get(chronicle_of(session), "lost"), point, count) lost +=
-        (size_t)json_integer_value(count);
+    json_object_foreach (json_object_get(chronicle_of(session), "lost"), point, count)
+        lost += (size_t)json_integer_value(count);
     return lost;
 }
 

@@ -75,7 +75,8 @@ static void offer_names(struct offers *offers, struct session *session)
         offer_members(offers, json_object_get(program, "macros"), "name", "$");
         const char *name = NULL;
         json_t *value = NULL;
-        json_object_foreach(session->variables, name, value) offer(offers, "$", name, strlen(name));
+        json_object_foreach (session->variables, name, value)
+            offer(offers, "$", name, strlen(name));
         return;
     }
     offer_members(offers, json_object_get(program, "kinds"), "name", "");

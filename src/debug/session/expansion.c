@@ -67,7 +67,8 @@ static int fail_unknown(const struct expansion *expansion, const char *name)
     struct guess guess = {.typed = name};
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach((json_t *)expansion->variables, key, value) guess_offer(&guess, key);
+    json_object_foreach ((json_t *)expansion->variables, key, value)
+        guess_offer(&guess, key);
     const json_t *macros = json_object_get(expansion->program, "macros");
     for (size_t i = 0; i < json_array_size(macros); i++)
         guess_offer(&guess, member_text(json_array_get(macros, i), "name"));

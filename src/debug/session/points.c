@@ -15,8 +15,7 @@ void session_update_point(struct session *session, struct point *point)
 {
     size_t place = 0;
     json_t *rule = NULL;
-    json_array_foreach(point->rules, place, rule)
-    {
+    json_array_foreach (point->rules, place, rule) {
         if (!json_object_get(rule, "id"))
             json_object_set_new(rule, "id", json_integer(++session->last_rule_id));
     }

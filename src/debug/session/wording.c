@@ -127,8 +127,7 @@ void append_computation_detail(char **text, const json_t *computation)
     const char *name = NULL;
     json_t *value = NULL;
     size_t count = 0;
-    json_object_foreach(json_object_get(computation, "variables"), name, value)
-    {
+    json_object_foreach (json_object_get(computation, "variables"), name, value) {
         char *words = value_words(value);
         text_append(text, "%s%s = %s", count++ ? ", " : "  ", name, words);
         free(words);
@@ -245,8 +244,7 @@ void append_folded(char **text, const json_t *folded, item_wording *words_of)
 {
     size_t place = 0;
     json_t *entry = NULL;
-    json_array_foreach(json_object_get(folded, "items"), place, entry)
-    {
+    json_array_foreach (json_object_get(folded, "items"), place, entry) {
         char *ranks = ranks_words(json_object_get(entry, "ranks"));
         char *words = words_of(json_object_get(entry, "item"));
         bool has_end = *words && words[strlen(words) - 1] == '\n';

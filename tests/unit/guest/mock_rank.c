@@ -191,8 +191,8 @@ static bool has_all_of(const json_t *value, json_t *expected)
         has_all = has_all_of(json_array_get(value, i), json_array_get(expected, i));
     const char *key = NULL;
     json_t *member = NULL;
-    json_object_foreach(expected, key, member) has_all =
-        has_all && has_all_of(json_object_get(value, key), member);
+    json_object_foreach (expected, key, member)
+        has_all = has_all && has_all_of(json_object_get(value, key), member);
     return has_all;
 }
 

@@ -91,7 +91,7 @@ static void visit_passed(struct standing *standing, json_t *computation)
     static const char *const DETAILS[] = {"variables", "inputs", "outputs", "ancestors", "frames"};
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(computation, "variables"), name, value)
+    json_object_foreach (json_object_get(computation, "variables"), name, value)
         add_remembered(standing, name, value);
     add_remembered_data(standing, json_object_get(computation, "inputs"));
     add_remembered_data(standing, json_object_get(computation, "outputs"));
