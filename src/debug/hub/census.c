@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "base/clock.h"
 #include "base/containers.h"
 #include "base/json_file.h"
 #include "base/text.h"
@@ -80,8 +79,9 @@ bool census_hears(const struct census *census, uint32_t node)
     if (node > arrlenu(census->fleet->links))
         return true;
     const struct tree_node *link = &census->fleet->links[node - 1];
+    /* The time that the root has spent on other work since is not the node's silence. */
     return link->transport == TRANSPORT_TCP &&
-           clock_milliseconds() - link->heard_ms < NODE_SILENCE_PATIENCE_MS;
+           link->heard_ms + NODE_SILENCE_PATIENCE_MS > census->fleet->listed_ms;
 }
 
 /* Ranks that are blocked in a call have no guest to say so. */

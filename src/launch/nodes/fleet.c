@@ -90,11 +90,17 @@ static void update_node(struct fleet *fleet, struct far_node *node, const struct
     free(host);
 }
 
+static void list_links(struct fleet *fleet)
+{
+    fleet->listed_ms = clock_milliseconds();
+    tree_root_list_nodes(fleet->tree, &fleet->links);
+}
+
 static void collect_far_nodes(struct fleet *fleet)
 {
     /* Events first, so that the list has the node of each. */
     struct tree_event *events = tree_root_take_events(fleet->tree, TREE_LANE_RECORD);
-    tree_root_list_nodes(fleet->tree, &fleet->links);
+    list_links(fleet);
     for (ptrdiff_t i = 0; i < arrlen(fleet->links); i++) {
         if (i == arrlen(fleet->nodes))
             arrput(fleet->nodes, ((struct far_node){.number = (uint32_t)i + 1}));
@@ -137,7 +143,7 @@ static uint64_t give_order(struct fleet *fleet, enum order order, const uint8_t 
         sleep_milliseconds(CHECK_EVERY_MS);
         size_t answers = tree_root_answers(fleet->tree, &folded);
         if (fleet->is_finished)
-            tree_root_list_nodes(fleet->tree, &fleet->links);
+            list_links(fleet);
         else
             fleet_collect(fleet);
         is_answered = answers >= count_listeners(fleet);

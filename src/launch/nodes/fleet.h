@@ -14,7 +14,8 @@ struct fleet {
     struct agent *agent;
     const struct replay *replay;
     struct far_node *nodes;  /* a vector, by number from 1 */
-    struct tree_node *links; /* a vector, for the collections' own use */
+    struct tree_node *links; /* a vector, as the tree last listed them */
+    uint64_t listed_ms;
     struct current_look look;
     bool is_finished;
 };
