@@ -4,6 +4,9 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(BLOCKS REQUIRED IMPORTED_TARGET libzstd libxxhash)
 pkg_check_modules(LIBXML REQUIRED IMPORTED_TARGET libxml-2.0)
 pkg_check_modules(ZEROMQ REQUIRED IMPORTED_TARGET libzmq>=4.2.1)
+# CMake reads the -isystem of ZeroMQ's own dependencies in another way the second time, and would then rebuild everything.
+pkg_get_variable(zeromq_headers libzmq includedir)
+set_target_properties(PkgConfig::ZEROMQ PROPERTIES INTERFACE_COMPILE_OPTIONS "" INTERFACE_INCLUDE_DIRECTORIES "${zeromq_headers}")
 pkg_check_modules(LIBEDIT IMPORTED_TARGET libedit>=3.1)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 
@@ -21,8 +24,8 @@ parlens_layer(base PkgConfig::JANSSON)
 target_include_directories(parlens_base SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 if(PARLENS_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  # -O1 compiles in 60% of the time, and optimises fewer faults away.
-  target_compile_options(parlens_base PUBLIC ${sanitizers} -O1)
+  # -O1 compiles in 60% of the time, and optimises fewer faults away. Their reports need only lines.
+  target_compile_options(parlens_base PUBLIC ${sanitizers} -O1 -g1)
   target_link_options(parlens_base PUBLIC ${sanitizers})
   # stb_ds shifts signed bytes in its hash function.
   set_source_files_properties(base/containers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)

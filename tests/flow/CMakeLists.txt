@@ -7,7 +7,7 @@ function(flow_tests_under name sanitizers)
   add_library(flow_${name} STATIC ${runtime_sources} cluster.c debugged.c ../unit/support/testing.c
                                   ${PROJECT_SOURCE_DIR}/src/base/text.c)
   target_include_directories(flow_${name} SYSTEM PUBLIC ${STB_INCLUDE_DIR})
-  target_compile_options(flow_${name} PUBLIC -O1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_compile_options(flow_${name} PUBLIC -O1 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_link_options(flow_${name} PUBLIC -fsanitize=${sanitizers})
   target_link_libraries(flow_${name} PUBLIC PkgConfig::CMOCKA pthread xxhash ${CMAKE_DL_LIBS} m)
   # The linter needs each file once.
