@@ -189,15 +189,21 @@ static void unfold_body(struct walk *walk, const struct luna_body *body)
     unbind_to(walk, mark);
 }
 
-static void unfold_pass(struct walk *walk, const struct luna_statement *statement, struct range counter,
-                        unsigned pass)
+static void enter_pass(struct walk *walk, const struct luna_statement *statement, struct range counter,
+                       unsigned pass)
 {
-    ptrdiff_t mark = arrlen(walk->hidden);
     enter(walk, statement, pass);
     if (statement->counter) {
         walk->result->scopes[walk->scope].counter = counter;
         bind_value(walk, statement->counter, counter);
     }
+}
+
+static void unfold_pass(struct walk *walk, const struct luna_statement *statement, struct range counter,
+                        unsigned pass)
+{
+    ptrdiff_t mark = arrlen(walk->hidden);
+    enter_pass(walk, statement, counter, pass);
     unfold_body(walk, statement->body);
     leave(walk);
     unbind_to(walk, mark);
@@ -245,9 +251,7 @@ static enum truth test_while(struct walk *walk, const struct luna_statement *loo
                              unsigned pass)
 {
     ptrdiff_t mark = arrlen(walk->hidden);
-    enter(walk, loop, pass);
-    walk->result->scopes[walk->scope].counter = counter;
-    bind_value(walk, loop->counter, counter);
+    enter_pass(walk, loop, counter, pass);
     walk->work += walk->weights[loop->id];
     record(walk, loop, LUNA_ROLE_INPUT);
     enum truth truth = range_truth(value_of(walk, loop->condition));
