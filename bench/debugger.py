@@ -165,7 +165,10 @@ def measure_agents(setup: Setup) -> Iterator[Row]:
         result=f"{few.idle_bytes_per_second:,.0f} to {many.idle_bytes_per_second:,.0f} bytes per s",
     )
     yield Row(
-        f"`where`, for which each agent takes a stack, {STEP}",
+        f"`where`, {STEP}, ms",
         setup.mpi,
-        result=f"{few.where_milliseconds:.0f} to {many.where_milliseconds:.0f} ms",
+        {Tool.PARLENS: many.where_milliseconds},
+        result=f"{few.where_milliseconds:.0f} to {many.where_milliseconds:.0f}",
+        target=f"< {MOST_MILLISECONDS}",
+        met=many.where_milliseconds < MOST_MILLISECONDS,
     )

@@ -112,17 +112,33 @@ static int rank_on_node(const struct watched_process *process, const struct proc
     return NO_RANK;
 }
 
+static bool is_at_hand(const struct watched_process *process)
+{
+    return !process->has_ended && process->life.pid > 0;
+}
+
+static size_t count_at_hand(const struct agent *agent)
+{
+    size_t count = 0;
+    FOR_EACH (process, agent->processes)
+        count += is_at_hand(*process);
+    return count;
+}
+
 static json_t *answer_with_stacks(struct desk *desk, const json_t *body, const json_t *ranks)
 {
     json_t *answer = json_pack("{s:[], s:[], s:[], s:i}", "items", "answered", "errors", "more", 0);
     add_stops(answer, desk, ranks);
+    /* Reading the node's table of processes takes far longer than asking the guests. */
+    if (ranks_count(json_object_get(answer, "answered")) == count_at_hand(desk_agent(desk)))
+        return answer;
 
     struct snapshot snapshot = {0};
     struct job_stacks *job = snapshot_job(&snapshot, "");
     struct process_entry *table = process_table_read(getuid());
     FOR_EACH (process, desk_agent(desk)->processes) {
-        bool is_at_hand = !(*process)->has_ended && (*process)->life.pid > 0;
-        int rank = is_at_hand ? rank_on_node(*process, table, json_object_get(body, "corrections")) : NO_RANK;
+        int rank = is_at_hand(*process) ? rank_on_node(*process, table, json_object_get(body, "corrections"))
+                                        : NO_RANK;
         if (rank >= 0 && ranks_have(ranks, rank) && !ranks_have(json_object_get(answer, "answered"), rank))
             job_add_home(job, (struct rank_home){rank, (*process)->life.pid, NULL});
     }
