@@ -89,7 +89,7 @@ rule_fit_computation(const struct rule *rule, const struct gate_computation *com
 static inline const struct gate_name *rule_fit_datum(const struct rule *rule, const struct gate_datum *datum,
                                                      uint32_t marks)
 {
-    if (!rule_fits_marks(rule, marks) || !sieve_fits_datum(rule->sieve, datum))
+    if (!datum || !rule_fits_marks(rule, marks) || !sieve_fits_datum(rule->sieve, datum))
         return NULL;
     FOR_EACH (exception, rule->exceptions) {
         if (sieve_fits_datum(*exception, datum))
