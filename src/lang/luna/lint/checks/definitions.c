@@ -2,24 +2,14 @@
 #include "base/containers.h"
 #include "base/text.h"
 #include "lang/luna/lint/checks.h"
-
-static bool have_same_parameters(const struct luna_sub *first, const struct luna_sub *second)
-{
-    if (arrlen(first->parameters) != arrlen(second->parameters))
-        return false;
-    for (ptrdiff_t i = 0; i < arrlen(first->parameters); i++) {
-        if (first->parameters[i].type != second->parameters[i].type)
-            return false;
-    }
-    return true;
-}
+#include "lang/luna/syntax/tree.h"
 
 static void check_hidden(struct lint *lint, const struct luna_sub *hidden)
 {
     const struct luna_sub *winner = hidden->replacement;
     const struct luna_file *main_file = lint->program->files[0];
     bool is_repeated = hidden->kind == LUNA_SUB_IMPORT && text_equal(hidden->c_name, winner->c_name) &&
-                       have_same_parameters(hidden, winner);
+                       luna_have_same_parameters(hidden, winner);
     bool is_included_twice =
         hidden->position.file == winner->position.file && hidden->position.offset == winner->position.offset;
     bool is_overridden = hidden->position.file != main_file && winner->position.file == main_file;
@@ -64,7 +54,7 @@ void check_definitions(struct lint *lint)
         const struct luna_sub *first = shget(imports, sub->c_name);
         if (!first)
             shput(imports, sub->c_name, sub);
-        else if (!have_same_parameters(first, sub))
+        else if (!luna_have_same_parameters(first, sub))
             report_rival_imports(lint, first, sub);
     }
     shfree(imports);
