@@ -87,7 +87,7 @@ static void lines_do_not_depend_on_cuts(void **state)
 static void take_output(struct output_pipe *output, char **text)
 {
     json_t *event = output_pipe_take(output);
-    text_append(text, "%s", packet_string(event, "text"));
+    text_append(text, "%s", member_text(event, "text"));
     json_decref(event);
 }
 

@@ -121,7 +121,7 @@ static int await_arrival(struct session *session, const json_t *target, struct e
 static int supply(struct session *session, const json_t *target, json_t *value, struct error *err)
 {
     json_t *present = job_present_ranks(session_job(session));
-    int rank = (int)json_integer_value(json_array_get(json_array_get(present, 0), 0));
+    int rank = ranks_first(present);
     json_t *one_rank = ranks_range(rank, rank);
     json_t *request = inquiry_request("supply", NULL, 1);
     json_object_update_new(request, json_pack("{sOsO*sO}", "key", json_object_get(target, "key"), "scope",

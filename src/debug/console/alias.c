@@ -63,7 +63,7 @@ static int show(const json_t *aliases, const char *name, char **text, struct err
 {
     if (!json_object_get(aliases, name))
         return fail(err, "there is no alias %s; `alias` lists them", name);
-    text_append(text, "%s = %s\n", name, packet_string(aliases, name));
+    text_append(text, "%s = %s\n", name, member_text(aliases, name));
     return 0;
 }
 

@@ -20,7 +20,7 @@ static void note_event(struct client *client, const json_t *event)
 {
     if (packet_is(event, "event", "hello") && !client->hello) {
         client->hello = json_incref(json_object_get(event, "data"));
-        client->is_running = text_equal(packet_string(client->hello, "state"), "running");
+        client->is_running = text_equal(member_text(client->hello, "state"), "running");
     } else if (packet_is(event, "event", "running")) {
         client->is_running = true;
     } else if (packet_is(event, "event", "stopped")) {

@@ -26,7 +26,7 @@ static int detach(struct client *client, const char *words, char **text, struct 
     if (client->has_exited)
         return 0;
     const struct link_plan *plan = &client->plan->link;
-    const char *run = packet_string(client->hello, "run");
+    const char *run = member_text(client->hello, "run");
     text_append(text, "Detached. The job goes on. To join it again: parlens attach");
     append_argument(text, "--ssh ", plan->ssh_host);
     append_argument(text, "--ssh-command ", plan->ssh_command);

@@ -17,7 +17,7 @@ void display_finish_line(struct display *display)
 
 static void show_text(struct display *display, const json_t *packet, const char *place)
 {
-    const char *text = packet_string(packet, "text");
+    const char *text = member_text(packet, "text");
     if (!text[0])
         return;
     if (display->make_room)

@@ -19,7 +19,7 @@ static json_t *ask(struct client *client, const char *line, struct error *err)
     json_t *response = client_ask(client, "command", line);
     if (packet_is(response, "response", "ok"))
         return response;
-    char *reason = words_trim(packet_string(response, "text"));
+    char *reason = words_trim(member_text(response, "text"));
     fail(err, "%s", reason);
     free(reason);
     json_decref(response);
@@ -106,13 +106,13 @@ static int pause_job(struct client *client, struct error *err)
  * own frame, or NULL. */
 static char *frame_choice(struct client *client, const char *rank)
 {
-    if (!text_equal(packet_string(client->hello, "model"), "mpi"))
+    if (!text_equal(member_text(client->hello, "model"), "mpi"))
         return NULL;
     char *line = text_format("where on %s", rank);
     json_t *response = client_ask(client, "command", line);
     const json_t *stack = json_array_get(packet_datum(response, "stacks"), 0);
     const json_t *frame = json_array_get(json_object_get(stack, "frames"), 0);
-    const char *file = path_leaf(packet_string(frame, "file"));
+    const char *file = path_leaf(member_text(frame, "file"));
     json_int_t number = json_integer_value(json_object_get(frame, "line"));
     bool is_compiled = number > 0 && !text_equal(strrchr(file, '.'), ".py");
     char *choice =

@@ -26,7 +26,7 @@ static json_t *list_commands(struct client *client)
     if (!packet_is(response, "response", "ok"))
         return response;
     /* The root's list ends at the first blank line. */
-    const char *listing = packet_string(response, "text");
+    const char *listing = member_text(response, "text");
     const char *gap = strstr(listing, "\n\n");
     size_t length = gap ? (size_t)(gap - listing) + 1 : strlen(listing);
     char *text = text_format("%.*s", (int)length, listing);

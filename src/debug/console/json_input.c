@@ -14,7 +14,7 @@ static json_t *answer_packet(struct client *client, const struct text_line *line
     json_t *request = packet_read_request(line->text, line->size);
     if (!packet_is(request, "request", NULL))
         return request;
-    const char *text = packet_string(request, "text");
+    const char *text = member_text(request, "text");
     json_t *response = packet_is(request, "request", "complete") ? help_complete(client, text)
                                                                  : dispatch_command(client, text);
     json_object_set_new(response, "id", json_integer(packet_id(request)));

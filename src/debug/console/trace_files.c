@@ -53,7 +53,7 @@ int trace_files_open(struct trace_files *files, const char *name, const char *li
 bool trace_files_write(const struct trace_files *files, const json_t *event)
 {
     const struct trace_file *file = find(files, json_string_value(packet_datum(event, "to")));
-    return file && dprintf(file->descriptor, "%s", packet_string(event, "text")) >= 0;
+    return file && dprintf(file->descriptor, "%s", member_text(event, "text")) >= 0;
 }
 
 void trace_files_free(struct trace_files *files)

@@ -10,11 +10,6 @@ const char *text_in(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-json_int_t number_in(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 void adapter_free(struct adapter *adapter)
 {
     link_close(adapter->link);
@@ -36,7 +31,7 @@ static void send_message(struct adapter *adapter, json_t *message)
 static json_t *response_to(const json_t *request, bool is_success, json_t *body)
 {
     const char *command = text_in(request, "command");
-    return json_pack("{ss sI ss sb so*}", "type", "response", "request_seq", number_in(request, "seq"),
+    return json_pack("{ss sI ss sb so*}", "type", "response", "request_seq", member_number(request, "seq"),
                      "command", command ? command : "", "success", is_success, "body", body);
 }
 
@@ -98,7 +93,7 @@ static json_t *await_response(struct adapter *adapter, json_int_t id)
             json_array_append_new(adapter->overtaken_events, packet);
             if (text_equal(text_in(packet, "code"), "closed"))
                 return NULL;
-        } else if (number_in(packet, "id") == id || text_equal(text_in(packet, "code"), "bad-packet")) {
+        } else if (member_number(packet, "id") == id || text_equal(text_in(packet, "code"), "bad-packet")) {
             return packet;
         } else {
             json_decref(packet);
@@ -170,7 +165,7 @@ const json_t *adapter_setting(const struct adapter *adapter, const char *name)
 
 int adapter_rank_asked(const struct adapter *adapter, const json_t *arguments, struct error *err)
 {
-    json_int_t thread = number_in(arguments, "threadId");
+    json_int_t thread = member_number(arguments, "threadId");
     if (thread < thread_of_rank(0) || thread >= thread_of_rank(adapter->ranks))
         return fail(err, "no rank has the thread id %" JSON_INTEGER_FORMAT, thread);
     return (int)thread - thread_of_rank(0);

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/json_members.h"
 #include "debug/link/link.h"
 
 struct adapter {
@@ -63,9 +64,8 @@ void adapter_forget_stop(struct adapter *adapter);
 /* A member of the launch or attach request's arguments, or NULL. */
 const json_t *adapter_setting(const struct adapter *adapter, const char *name);
 
-/* NULL and 0 if the member is missing or of another type. */
+/* NULL if the member is missing or of another type. */
 const char *text_in(const json_t *object, const char *key);
-json_int_t number_in(const json_t *object, const char *key);
 
 /* Thread ids start at 1, as some editors take 0 for none. */
 static inline int thread_of_rank(int rank)

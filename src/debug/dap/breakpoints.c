@@ -35,10 +35,10 @@ static json_t *set_one(struct adapter *adapter, const char *command)
     if (!response)
         return unverified(err.text);
     const json_t *data = json_object_get(response, "data");
-    json_t *breakpoint = json_pack("{sb sI}", "verified", true, "id", number_in(data, "point"));
-    if (number_in(data, "line") > 0)
+    json_t *breakpoint = json_pack("{sb sI}", "verified", true, "id", member_number(data, "point"));
+    if (member_number(data, "line") > 0)
         json_object_set_new(breakpoint, "line",
-                            json_integer(number_in(data, "line") - 1 + adapter->first_line));
+                            json_integer(member_number(data, "line") - 1 + adapter->first_line));
     /* It stays set, as the place may be in a library that is loaded later. */
     if (text_in(data, "doubt"))
         json_object_update_new(breakpoint, json_pack("{sb ss ss}", "verified", false, "reason", "pending",
@@ -56,7 +56,7 @@ static void remove_others(struct adapter *adapter, json_t *before, const json_t 
         struct error ignored;
         if (!json_object_get(kept, command))
             json_decref(adapter_command(adapter, &ignored, "break remove %" JSON_INTEGER_FORMAT,
-                                        number_in(breakpoint, "id")));
+                                        member_number(breakpoint, "id")));
     }
 }
 
@@ -112,7 +112,7 @@ json_t *dap_set_breakpoints(struct adapter *adapter, const json_t *arguments, st
     size_t index = 0;
     json_t *item = NULL;
     json_array_foreach (json_object_get(arguments, "breakpoints"), index, item) {
-        json_int_t line = (int)number_in(item, "line") + 1LL - adapter->first_line;
+        json_int_t line = (int)member_number(item, "line") + 1LL - adapter->first_line;
         arrput(commands, with_condition(text_format("break %s:%" JSON_INTEGER_FORMAT, file, line), item));
     }
     free(file);
@@ -122,7 +122,7 @@ json_t *dap_set_breakpoints(struct adapter *adapter, const json_t *arguments, st
         json_t *wanted = json_array_get(json_object_get(arguments, "breakpoints"), index);
         json_object_set(item, "source", source);
         if (!json_object_get(item, "line"))
-            json_object_set_new(item, "line", json_integer(number_in(wanted, "line")));
+            json_object_set_new(item, "line", json_integer(member_number(wanted, "line")));
     }
     return body;
 }

@@ -66,7 +66,7 @@ json_t *dap_evaluate(struct adapter *adapter, const json_t *arguments, struct er
 
 static json_t *completion_targets(const char *typed, const json_t *completion)
 {
-    size_t start = (size_t)number_in(completion, "start");
+    size_t start = (size_t)member_number(completion, "start");
     json_int_t replaced = start < strlen(typed) ? (json_int_t)units_of(typed + start) : 0;
     json_t *targets = json_array();
     size_t index = 0;
@@ -79,7 +79,7 @@ static json_t *completion_targets(const char *typed, const json_t *completion)
 json_t *dap_completions(struct adapter *adapter, const json_t *arguments, struct error *err)
 {
     const char *line = text_in(arguments, "text") ? text_in(arguments, "text") : "";
-    json_int_t column = number_in(arguments, "column");
+    json_int_t column = member_number(arguments, "column");
     size_t units = column > adapter->first_column ? (size_t)(column - adapter->first_column) : 0;
     char *typed = text_format("%.*s", (int)bytes_of_units(line, units), line);
     json_t *response = adapter_ask(adapter, "complete", typed, err);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "debug/dap/lifecycle.h"
+#include "debug/language/rank_ranges.h"
 
 enum {
     /* So that a job that floods the editor can still be paused. */
@@ -20,11 +21,6 @@ static const char *editor_reason(const char *reason)
     if (text_equal(reason, "pause") || text_equal(reason, "held"))
         return "pause";
     return "exception";
-}
-
-static int first_rank_of(const json_t *cause)
-{
-    return (int)json_integer_value(json_array_get(json_array_get(json_object_get(cause, "ranks"), 0), 0));
 }
 
 static json_t *first_line_of(const char *text)
@@ -49,8 +45,8 @@ static void on_stopped(struct adapter *adapter, const json_t *event)
     const json_t *first = json_array_get(causes, 0);
     adapter_tell(adapter, "stopped",
                  json_pack("{ss si sb so so*}", "reason", editor_reason(text_in(first, "reason")), "threadId",
-                           thread_of_rank(first_rank_of(first)), "allThreadsStopped", true,
-                           "hitBreakpointIds", points, "text", first_line_of(text_in(first, "text"))));
+                           thread_of_rank(ranks_first(json_object_get(first, "ranks"))), "allThreadsStopped",
+                           true, "hitBreakpointIds", points, "text", first_line_of(text_in(first, "text"))));
 }
 
 /* It may also have been set going from the editor's console, or by another client. */
@@ -76,7 +72,7 @@ static void on_exited(struct adapter *adapter, const json_t *event)
 {
     adapter_print(adapter, "console", text_in(event, "text"));
     adapter_tell(adapter, "exited",
-                 json_pack("{sI}", "exitCode", number_in(json_object_get(event, "data"), "status")));
+                 json_pack("{sI}", "exitCode", member_number(json_object_get(event, "data"), "status")));
     lifecycle_end(adapter, text_in(event, "text"));
 }
 

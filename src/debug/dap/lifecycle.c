@@ -60,7 +60,7 @@ void lifecycle_greet(struct adapter *adapter, const json_t *hello)
     const json_t *data = json_object_get(hello, "data");
     adapter->has_greeted = true;
     adapter->is_mpi = text_equal(text_in(data, "model"), "mpi");
-    adapter->ranks = (int)number_in(data, "ranks");
+    adapter->ranks = (int)member_number(data, "ranks");
     adapter->is_started = !text_equal(text_in(data, "state"), "not-started");
     adapter->is_running = text_equal(text_in(data, "state"), "running");
     adapter_print(adapter, "console", text_in(hello, "text"));

@@ -103,9 +103,9 @@ static void add_words(char ***words, const json_t *list)
 static char **run_words(const json_t *settings)
 {
     char **words = NULL;
-    if (number_in(settings, "ranks") > 0) {
+    if (member_number(settings, "ranks") > 0) {
         arrput(words, text_copy("-n"));
-        arrput(words, text_format("%" JSON_INTEGER_FORMAT, number_in(settings, "ranks")));
+        arrput(words, text_format("%" JSON_INTEGER_FORMAT, member_number(settings, "ranks")));
     }
     add_words(&words, json_object_get(settings, "runOptions"));
     arrput(words, text_copy("--"));

@@ -13,7 +13,7 @@ enum {
 
 int rank_of_frame(const struct adapter *adapter, const json_t *arguments)
 {
-    json_int_t rank = number_in(arguments, "frameId") / MOST_FRAMES - thread_of_rank(0);
+    json_int_t rank = member_number(arguments, "frameId") / MOST_FRAMES - thread_of_rank(0);
     return rank >= 0 && rank < adapter->ranks ? (int)rank : -1;
 }
 
@@ -55,7 +55,7 @@ static const json_t *stack_of(const struct adapter *adapter, int rank)
 
 static bool has_source(const json_t *frame)
 {
-    return text_in(frame, "file") && number_in(frame, "line") > 0;
+    return text_in(frame, "file") && member_number(frame, "line") > 0;
 }
 
 static const char *function_of(const json_t *frame)
@@ -72,7 +72,7 @@ static json_t *editor_frame(const struct adapter *adapter, const json_t *frame, 
     }
     char *path = path_for_editor(adapter_setting(adapter, "sourceMap"), text_in(frame, "file"));
     json_object_set_new(shown, "source", json_pack("{ss ss}", "name", path_leaf(path), "path", path));
-    json_object_set_new(shown, "line", json_integer(number_in(frame, "line") - 1 + adapter->first_line));
+    json_object_set_new(shown, "line", json_integer(member_number(frame, "line") - 1 + adapter->first_line));
     json_object_set_new(shown, "column", json_integer(adapter->first_column));
     free(path);
     return shown;
@@ -102,10 +102,11 @@ json_t *dap_stack_trace(struct adapter *adapter, const json_t *arguments, struct
         return NULL;
     json_t *frames = editor_frames(adapter, rank);
     size_t total = json_array_size(frames);
-    size_t levels = number_in(arguments, "levels") > 0 ? (size_t)number_in(arguments, "levels") : total;
+    size_t levels =
+        member_number(arguments, "levels") > 0 ? (size_t)member_number(arguments, "levels") : total;
     json_t *page = json_array();
-    for (size_t i = (size_t)number_in(arguments, "startFrame"); i < total && json_array_size(page) < levels;
-         i++)
+    for (size_t i = (size_t)member_number(arguments, "startFrame");
+         i < total && json_array_size(page) < levels; i++)
         json_array_append(page, json_array_get(frames, i));
     json_decref(frames);
     return json_pack("{so sI}", "stackFrames", page, "totalFrames", (json_int_t)total);

@@ -53,7 +53,7 @@ static json_t *plain_variable(json_t *name, const char *text)
 
 static json_int_t elements_in(const json_t *container)
 {
-    return number_in(container, "size") /
+    return member_number(container, "size") /
            (json_int_t)element_size(element_named(text_in(container, "element")));
 }
 
@@ -70,12 +70,11 @@ json_t *variable_of_item(struct adapter *adapter, const json_t *item, const char
     json_t *variable = plain_variable(json_string(expression), text_in(item, "text"));
     json_object_set_new(variable, "evaluateName", json_string(expression));
     const json_t *value = json_object_get(item, "value");
-    if (number_in(value, "size") > 0) {
-        json_int_t rank =
-            json_integer_value(json_array_get(json_array_get(json_object_get(item, "ranks"), 0), 0));
+    if (member_number(value, "size") > 0) {
+        json_int_t rank = ranks_first(json_object_get(item, "ranks"));
         make_openable(adapter, variable,
                       json_pack("{sI ss sI ss*}", "rank", rank, "block", expression, "size",
-                                number_in(value, "size"), "element", text_in(value, "element")));
+                                member_number(value, "size"), "element", text_in(value, "element")));
     }
     return variable;
 }
@@ -120,7 +119,7 @@ static json_t *readings(struct adapter *adapter, const json_t *block)
 {
     json_t *variables = json_array();
     for (size_t i = 0; i < COUNT_OF(READINGS); i++) {
-        if ((size_t)number_in(block, "size") % element_size(READINGS[i]) != 0)
+        if ((size_t)member_number(block, "size") % element_size(READINGS[i]) != 0)
             continue;
         json_t *typed = json_deep_copy(block);
         json_object_set_new(typed, "element", json_string(element_name(READINGS[i])));
@@ -151,8 +150,8 @@ static void add_elements(json_t *variables, const json_t *slice, json_int_t firs
 static json_t *elements(struct adapter *adapter, const json_t *block, const json_t *arguments,
                         struct error *err)
 {
-    json_int_t first = number_in(arguments, "start");
-    json_int_t count = number_in(arguments, "count");
+    json_int_t first = member_number(arguments, "start");
+    json_int_t count = member_number(arguments, "count");
     if (first < 0 || first >= elements_in(block) || text_equal(text_in(arguments, "filter"), "named"))
         return json_array();
     if (count <= 0 || count > MOST_ELEMENTS_SHOWN)
@@ -162,7 +161,7 @@ static json_t *elements(struct adapter *adapter, const json_t *block, const json
     json_t *response = adapter_command(
         adapter, err, "print (%s) as %s[%" JSON_INTEGER_FORMAT "..%" JSON_INTEGER_FORMAT "] on %d",
         text_in(block, "block"), text_in(block, "element"), first, first + count - 1,
-        (int)number_in(block, "rank"));
+        (int)member_number(block, "rank"));
     if (!response)
         return NULL;
     json_t *variables = json_array();
@@ -176,12 +175,12 @@ static json_t *elements(struct adapter *adapter, const json_t *block, const json
 json_t *dap_variables(struct adapter *adapter, const json_t *arguments, struct error *err)
 {
     const json_t *container =
-        json_array_get(adapter->containers, (size_t)number_in(arguments, "variablesReference") - 1);
+        json_array_get(adapter->containers, (size_t)member_number(arguments, "variablesReference") - 1);
     json_t *variables = NULL;
     if (!container)
         fail(err, "that variable is of an earlier stop");
     else if (json_object_get(container, "scope"))
-        variables = scope_variables(adapter, (int)number_in(container, "scope"), err);
+        variables = scope_variables(adapter, (int)member_number(container, "scope"), err);
     else if (text_in(container, "element"))
         variables = elements(adapter, container, arguments, err);
     else

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/socket.h>
-#include <sys/utsname.h>
 
 #include "base/clock.h"
 #include "base/containers.h"
@@ -23,7 +22,6 @@ enum {
 struct desk {
     struct agent *agent;
     struct desk_owner owner;
-    char *host;
     int listener; /* -1 unless it is open */
     bool lacks_descriptors;
     struct desk_guest **guests; /* a vector */
@@ -33,11 +31,8 @@ struct desk {
 
 struct desk *desk_create(struct agent *agent, struct desk_owner owner)
 {
-    struct utsname system;
-    uname(&system);
     struct desk *desk = NEW(struct desk);
-    *desk = (struct desk){
-        .agent = agent, .owner = owner, .host = text_printable(system.nodename), .listener = -1};
+    *desk = (struct desk){.agent = agent, .owner = owner, .listener = -1};
     return desk;
 }
 
@@ -63,18 +58,12 @@ void desk_destroy(struct desk *desk)
     desk_close(desk);
     json_decref(desk->orders);
     json_decref(desk->silent);
-    free(desk->host);
     free(desk);
 }
 
 struct agent *desk_agent(const struct desk *desk)
 {
     return desk->agent;
-}
-
-const char *desk_host(const struct desk *desk)
-{
-    return desk->host;
 }
 
 void desk_list_descriptors(const struct desk *desk, int **descriptors)

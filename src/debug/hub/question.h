@@ -31,7 +31,6 @@ json_t *desk_ask_guests(struct desk *desk, const json_t *operation, const json_t
 void fold_equal_items(json_t *folded, const json_t *answer);
 
 struct agent *desk_agent(const struct desk *desk);
-const char *desk_host(const struct desk *desk);
 
 enum {
     MOST_FOLDED_ITEMS = 10000

@@ -21,7 +21,7 @@ static const json_t *key_of(const json_t *entry)
 
 static json_int_t first_rank(const json_t *entry)
 {
-    return json_integer_value(json_array_get(json_array_get(json_object_get(entry, "ranks"), 0), 0));
+    return ranks_first(json_object_get(entry, "ranks"));
 }
 
 static int compare_keys(const json_t *first, const json_t *second)

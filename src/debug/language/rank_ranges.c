@@ -156,3 +156,8 @@ char *ranks_words(const json_t *ranks)
     }
     return words;
 }
+
+int ranks_first(const json_t *ranks)
+{
+    return (int)json_integer_value(json_array_get(json_array_get(ranks, 0), 0));
+}

@@ -13,6 +13,8 @@ json_t *ranks_union(const json_t *first, const json_t *second);
 json_t *ranks_without(const json_t *ranks, const json_t *removed);
 bool ranks_have(const json_t *ranks, int rank);
 size_t ranks_count(const json_t *ranks);
+/* 0 if there is none. */
+int ranks_first(const json_t *ranks);
 
 /* "rank 3" or "ranks 0,2-63". The caller frees it. */
 char *ranks_words(const json_t *ranks);

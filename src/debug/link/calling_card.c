@@ -87,7 +87,7 @@ int calling_card_save(const struct calling_card *card, const char *path, struct 
 
 static bool card_from_json(struct calling_card *card, const json_t *document)
 {
-    const char *key = packet_string(document, "key");
+    const char *key = member_text(document, "key");
     *card = (struct calling_card){
         .contact = {.port = (uint16_t)json_integer_value(json_object_get(document, "port")),
                     .addresses = json_texts_member(document, "addresses")},

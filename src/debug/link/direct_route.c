@@ -67,7 +67,7 @@ static json_t *take_from_root(struct direct_route *route, bool has_job_ended)
     json_t *packet = listener_take(route->listener);
     /* A program may print for long before it comes to MPI_Init and "hello". */
     if (!had_knocked && route->job.process.pid)
-        keeper_tell_run_folder(route->job.lifeline, packet_string(listener_knock(route->listener), "run"));
+        keeper_tell_run_folder(route->job.lifeline, member_text(listener_knock(route->listener), "run"));
     route->has_seen_exit |= packet_is(packet, "event", "exited");
     if (!packet) {
         notice_absence(route, has_job_ended);
@@ -105,7 +105,7 @@ static bool send_request(struct route *base, const json_t *request)
     struct direct_route *route = (struct direct_route *)base;
     struct child *process = &route->job.process;
     bool is_quit =
-        packet_is(request, "request", "command") && text_equal(packet_string(request, "text"), "quit");
+        packet_is(request, "request", "command") && text_equal(member_text(request, "text"), "quit");
     /* The root cannot hear it yet, or no longer. */
     if (is_quit && (route->early_requests || !route->listener) && !child_has_ended(process)) {
         kill(process->pid, SIGINT);

@@ -154,12 +154,6 @@ json_int_t packet_id(const json_t *packet)
     return json_integer_value(json_object_get(packet, "id"));
 }
 
-const char *packet_string(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 json_t *packet_datum(const json_t *packet, const char *key)
 {
     return json_object_get(json_object_get(packet, "data"), key);
@@ -167,8 +161,8 @@ json_t *packet_datum(const json_t *packet, const char *key)
 
 bool packet_is(const json_t *packet, const char *type, const char *code)
 {
-    return text_equal(packet_string(packet, "type"), type) &&
-           (!code || text_equal(packet_string(packet, "code"), code));
+    return text_equal(member_text(packet, "type"), type) &&
+           (!code || text_equal(member_text(packet, "code"), code));
 }
 
 char *packet_to_text(const json_t *packet)

@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "base/json_members.h"
+
 enum {
     MOST_REQUEST_BYTES = 64 * 1024,
     MOST_PACKET_BYTES = 256 * 1024 * 1024
@@ -32,8 +34,6 @@ json_t *packet_read_request(const char *bytes, size_t size);
 json_t *packet_read_reply(const char *bytes, size_t size);
 
 json_int_t packet_id(const json_t *packet);
-/* "" if there is no such string. */
-const char *packet_string(const json_t *object, const char *key);
 /* A member of its `data`, or NULL. */
 json_t *packet_datum(const json_t *packet, const char *key);
 /* `code` may be NULL for any. */

@@ -145,7 +145,7 @@ static void announce_stop(struct session *session)
     session->state = JOB_PAUSED;
     const json_t *first_ranks = json_object_get(json_array_get(causes, 0), "ranks");
     if (json_array_size(first_ranks) > 0)
-        session->focus = (int)json_integer_value(json_array_get(json_array_get(first_ranks, 0), 0));
+        session->focus = ranks_first(first_ranks);
     char *text = causes_words(causes);
     const json_t *running = json_object_get(session->halt.activity, "running_on");
     if (session_model(session) == FOR_DATAFLOW && json_array_size(running) > 0) {

@@ -24,7 +24,7 @@ static json_t *ask_for_program(struct session *session)
     json_t *present = job_present_ranks(session->job);
     json_t *program = NULL;
     if (json_array_size(present) > 0) {
-        int rank = (int)json_integer_value(json_array_get(json_array_get(present, 0), 0));
+        int rank = ranks_first(present);
         json_t *ranks = ranks_range(rank, rank);
         json_t *answer = job_ask_guests(session->job, json_pack("{s:s}", "op", "program"), ranks);
         program = json_incref(folded_item(answer, 0));

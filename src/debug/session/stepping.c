@@ -13,7 +13,7 @@ enum {
 
 static int lowest_rank(const json_t *ranks)
 {
-    return json_array_size(ranks) ? (int)json_integer_value(json_array_get(json_array_get(ranks, 0), 0)) : -1;
+    return json_array_size(ranks) ? ranks_first(ranks) : -1;
 }
 
 /* The rank that has stopped at a fragment; or else one that has some ready, if it can be the last one. */

@@ -36,17 +36,6 @@ static const char *translate(const struct translation *table, size_t count, cons
     return "unknown";
 }
 
-const char *member_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-json_int_t member_number(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 json_t *json_of_text(const char *text)
 {
     return text ? json_from_bytes(text, strlen(text)) : json_string("");

@@ -8,11 +8,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-
-/* A member's text, or "" if it has none. Borrowed. */
-const char *member_text(const json_t *object, const char *key);
-/* Or 0. */
-json_int_t member_number(const json_t *object, const char *key);
+#include "base/json_members.h"
 
 /* A JSON string of any bytes: those that are not UTF-8 are replaced. Line ends are kept. */
 json_t *json_of_text(const char *text);

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/json_file.h"
+#include "base/json_members.h"
 #include "base/text.h"
 #include "debug/stacks/stacks_json.h"
 #include "model/mpi/world.h"
@@ -33,16 +34,11 @@ char *question_write(const struct question *question)
     return operand;
 }
 
-static json_int_t number_member(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 int question_read(struct question *question, const char *operand, struct error *err)
 {
     json_t *document = json_loads(operand + strlen(NODE_QUESTION_PREFIX), 0, NULL);
-    json_int_t format = number_member(document, "format");
-    json_int_t samples = number_member(document, "samples");
+    json_int_t format = member_number(document, "format");
+    json_int_t samples = member_number(document, "samples");
     int result = 0;
     if (format > PROTOCOL_FORMAT)
         result = fail(err, "%s", OTHER_VERSION);
@@ -50,13 +46,13 @@ int question_read(struct question *question, const char *operand, struct error *
         result = fail(err, "the question to this node is damaged");
     else
         *question = (struct question){
-            .selection = {.user = (uid_t)number_member(document, "user"),
+            .selection = {.user = (uid_t)member_number(document, "user"),
                           .launches = json_texts_member(document, "launches"),
                           .slurm_job = json_text_member(document, "slurm_job"),
                           .slurm_step = json_text_member(document, "slurm_step")},
             .sampling = {.samples = (int)samples,
-                         .interval_ms = (uint64_t)number_member(document, "interval_ms"),
-                         .timeout_ms = (uint64_t)number_member(document, "timeout_ms"),
+                         .interval_ms = (uint64_t)member_number(document, "interval_ms"),
+                         .timeout_ms = (uint64_t)member_number(document, "timeout_ms"),
                          .shows_all_frames = json_is_true(json_object_get(document, "all_frames")),
                          .shows_all_threads = json_is_true(json_object_get(document, "all_threads"))}};
     json_decref(document);
@@ -125,15 +121,15 @@ static bool read_node(struct stack_tree *tree, const json_t *object, const struc
 {
     struct stack_frame frame = {.function = json_text_member(object, "function"),
                                 .file = json_text_member(object, "file"),
-                                .line = (int)number_member(object, "line"),
+                                .line = (int)member_number(object, "line"),
                                 .text = json_text_member(object, "text"),
                                 .module = json_text_member(object, "module"),
-                                .offset = (uint64_t)number_member(object, "offset")};
+                                .offset = (uint64_t)member_number(object, "offset")};
     const char *kind = json_string_value(json_object_get(object, "kind"));
     while (frame.kind < FRAME_KINDS && !text_equal(FRAME_KIND_NAMES[frame.kind], kind))
         frame.kind++;
     bool is_code = frame.kind == FRAME_PROGRAM || frame.kind == FRAME_LIBRARY || frame.kind == FRAME_DETAIL;
-    size_t parent = (size_t)number_member(object, "parent");
+    size_t parent = (size_t)member_number(object, "parent");
     size_t index = arrlenu(tree->nodes);
     bool is_good = frame.kind < FRAME_KINDS && (frame.function || (frame.module && is_code)) &&
                    parent < index && tree->nodes[parent].depth < MAX_TREE_DEPTH &&
@@ -181,7 +177,7 @@ static bool read_job(struct snapshot *snapshot, const json_t *object)
     char *key = json_text_member(object, "key");
     struct job_stacks *job = key ? snapshot_job(snapshot, key) : NULL;
     free(key);
-    json_int_t size = number_member(object, "size");
+    json_int_t size = member_number(object, "size");
     if (!job || job->size > 0 || size < 1 || size > MAX_RANKS)
         return false;
     job->size = (int)size;
@@ -198,7 +194,7 @@ static struct node_answer read_answer(const char *sender, const char *pieces)
 {
     struct node_answer answer = {.sender = text_printable(sender)};
     json_t *document = json_loadb(pieces, arrlenu(pieces), 0, NULL);
-    json_int_t format = number_member(document, "format");
+    json_int_t format = member_number(document, "format");
     const json_t *jobs = json_object_get(document, "jobs");
     arrput(answer.snapshot.hosts, json_text_member(document, "host"));
     answer.snapshot.leads = json_texts_member(document, "leads");
